@@ -1,0 +1,17 @@
+//! Literal strings: UTF-8, ended by a zero byte, four bytes to a word with the first in the low bits.
+
+/// The string at the start of `words`. Bytes that are not UTF-8 become U+FFFD.
+pub fn decode_string(words: &[u32]) -> String {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+pub fn encode_string(bytes: &[u8]) -> impl Iterator<Item = u32> + '_ {
+    (0..=bytes.len() / 4)
+        .map(|word| bytes[word * 4..].iter().take(4).rev().fold(0, |packed, &b| packed << 8 | u32::from(b)))
+}
+
+/// How many words the string at the start of `words` takes, if it ends.
+pub(super) fn string_length(words: &[u32]) -> Option<usize> {
+    words.iter().position(|word| word.to_le_bytes().contains(&0)).map(|last| last + 1)
+}

@@ -1,0 +1,12 @@
+//! A SPIR-V assembler, validator, optimizer and interpreter that shows its work.
+
+#![allow(dead_code, unused_imports)]
+
+mod diagnostic;
+
+mod grammar;
+
+mod binary;
+
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
+pub use grammar::TargetEnv;
