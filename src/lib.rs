@@ -8,5 +8,7 @@ mod grammar;
 
 mod binary;
 
+mod validate;
+
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;

@@ -1,0 +1,117 @@
+//! The decorations of each id and member, with groups expanded.
+
+use super::{Context, Lists};
+use crate::binary::{Instruction, Module};
+use crate::grammar::{Decoration, Op};
+
+/// One decoration on one target.
+#[derive(Clone, Copy)]
+pub struct Applied<'m> {
+    pub target: u32,
+    pub member: Option<u32>,
+    pub decoration: Decoration,
+    pub parameters: &'m [u32],
+    /// The index of the instruction that states it.
+    source: u32,
+}
+
+impl Applied<'_> {
+    /// The first parameter, or zero.
+    pub fn value(&self) -> u32 {
+        self.parameters.first().copied().unwrap_or(0)
+    }
+
+    /// The index of the instruction that states it, so that a fault can be reported there.
+    pub fn index(&self) -> usize {
+        self.source as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Collector<'m> {
+    /// Keyed by the index of the target's definition.
+    applied: Vec<(u32, Applied<'m>)>,
+    group_uses: Vec<Instruction<'m>>,
+}
+
+impl<'m> Collector<'m> {
+    #[inline]
+    pub fn visit(&mut self, module: &Module, inst: Instruction<'m>) {
+        let (member, at) = match inst.op() {
+            Op::Decorate | Op::DecorateId | Op::DecorateString => (None, 1),
+            Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => (Some(inst.arg(1)), 2),
+            Op::GroupDecorate | Op::GroupMemberDecorate => return self.group_uses.push(inst),
+            _ => return,
+        };
+        let (decoration, parameters) = (Decoration(inst.arg(at)), &inst.args()[at + 1..]);
+        self.add(module, Applied { target: inst.arg(0), member, decoration, parameters, source: inst.index() as u32 });
+    }
+
+    fn add(&mut self, module: &Module, applied: Applied<'m>) {
+        self.applied.extend(module.definition_index(applied.target).map(|index| (index as u32, applied)));
+    }
+
+    pub fn finish(mut self, module: &Module) -> Lists<Applied<'m>> {
+        if !self.group_uses.is_empty() {
+            self.expand_groups(module);
+        }
+        self.sorted(module)
+    }
+
+    fn sorted(&mut self, module: &Module) -> Lists<Applied<'m>> {
+        self.applied.sort_unstable_by_key(|(index, it)| (*index, it.member, it.decoration, it.source));
+        Lists::new(module.len(), &self.applied)
+    }
+
+    fn expand_groups(&mut self, module: &Module) {
+        // Two of a kind show every fault that more would, and bound what a group can add to each target.
+        self.sorted(module);
+        let is_whole = |(_, it): &&(u32, Applied)| it.member.is_none();
+        let runs = self.applied.chunk_by(|a, b| a.0 == b.0 && a.1.decoration == b.1.decoration);
+        let kept: Vec<_> = runs.flat_map(|run| run.iter().filter(is_whole).take(2)).copied().collect();
+        let groups = Lists::new(module.len(), &kept);
+        for inst in std::mem::take(&mut self.group_uses) {
+            let Some(group) = module.definition(inst.arg(0)).filter(|def| def.op() == Op::DecorationGroup) else {
+                continue;
+            };
+            for target in inst.args()[1..].chunks(if inst.op() == Op::GroupDecorate { 1 } else { 2 }) {
+                for &applied in groups.get(group.index()) {
+                    self.add(module, Applied { target: target[0], member: target.get(1).copied(), ..applied });
+                }
+            }
+        }
+    }
+}
+
+impl<'m> Context<'m> {
+    /// Every decoration in the module, in the order of the targets' definitions.
+    pub fn all_decorations(&self) -> &[Applied<'m>] {
+        self.decorations.items()
+    }
+
+    /// The decorations of `id` and then of its members, sorted by member and kind.
+    pub fn decorations(&self, id: u32) -> &[Applied<'m>] {
+        self.module.definition_index(id).map_or(&[], |index| self.decorations.get(index))
+    }
+
+    /// The decorations of one member, or with `None` of `id` itself.
+    pub fn decorations_at(&self, id: u32, member: Option<u32>) -> &[Applied<'m>] {
+        let all = self.decorations(id);
+        &all[all.partition_point(|it| it.member < member)..all.partition_point(|it| it.member <= member)]
+    }
+
+    pub fn decoration_at(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<&Applied<'m>> {
+        let all = self.decorations(id);
+        let first = all.partition_point(|it| (it.member, it.decoration) < (member, decoration));
+        all.get(first).filter(|it| it.member == member && it.decoration == decoration)
+    }
+
+    /// A decoration of `id` itself.
+    pub fn decoration(&self, id: u32, decoration: Decoration) -> Option<&Applied<'m>> {
+        self.decoration_at(id, None, decoration)
+    }
+
+    pub fn is_decorated(&self, id: u32, decoration: Decoration) -> bool {
+        self.decoration(id, decoration).is_some()
+    }
+}

@@ -1,0 +1,55 @@
+//! The capabilities and extensions that a module declares.
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::binary::Instruction;
+use crate::grammar::{Capability, Op, OperandKind};
+
+#[derive(Default)]
+pub struct Features {
+    /// One bit for each capability, implied ones included.
+    capabilities: Vec<u64>,
+    extensions: FxHashSet<String>,
+}
+
+impl Features {
+    pub fn declare(&mut self, inst: Instruction) {
+        match inst.op() {
+            Op::Capability => self.add(Capability(inst.arg(0))),
+            Op::ConditionalCapabilityINTEL => self.add(Capability(inst.arg(1))),
+            op => _ = self.extensions.insert(inst.string(usize::from(op != Op::Extension))),
+        }
+    }
+
+    /// Recursion follows the grammar's implications, never the input.
+    fn add(&mut self, capability: Capability) {
+        let Some(enumerant) = OperandKind::Capability.enumerant(capability.0).filter(|_| !self.has(capability)) else {
+            return;
+        };
+        let word = capability.0 as usize / 64;
+        self.capabilities.resize(self.capabilities.len().max(word + 1), 0);
+        self.capabilities[word] |= 1 << (capability.0 % 64);
+        enumerant.availability.capabilities.iter().for_each(|&implied| self.add(implied));
+    }
+
+    #[inline]
+    fn has(&self, capability: Capability) -> bool {
+        self.capabilities.get(capability.0 as usize / 64).is_some_and(|word| word >> (capability.0 % 64) & 1 != 0)
+    }
+}
+
+impl Context<'_> {
+    /// Whether the capability is declared, or implied by one that is.
+    pub fn has(&self, capability: Capability) -> bool {
+        self.features.has(capability)
+    }
+
+    pub fn has_any(&self, capabilities: &[Capability]) -> bool {
+        capabilities.iter().any(|&capability| self.features.has(capability))
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.features.extensions.contains(name)
+    }
+}

@@ -1,0 +1,239 @@
+//! Functions, entry points, and which of them reach which.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use super::{Context, Lists, Stages};
+use crate::binary::{Instruction, Module};
+use crate::grammar::{ExecutionMode, ExecutionModel, Op, OperandKind};
+use crate::validate::message::related;
+use crate::validate::rule::{Check, Rule, fail};
+
+const NONE: u32 = u32::MAX;
+
+pub struct Function<'m> {
+    /// Its position in [`Context::functions`].
+    pub number: usize,
+    /// The `OpFunction`.
+    pub inst: Instruction<'m>,
+    /// The indices of its instructions, from `OpFunction` to `OpFunctionEnd`.
+    pub range: Range<usize>,
+    pub has_body: bool,
+    /// The stages of the entry points whose call trees hold it.
+    pub stages: Stages,
+}
+
+pub struct EntryPoint<'m> {
+    /// The `OpEntryPoint`.
+    pub inst: Instruction<'m>,
+    pub model: ExecutionModel,
+    /// The set of `model` alone.
+    pub stage: Stages,
+    /// The id of its function.
+    pub function: u32,
+    pub interface: &'m [u32],
+}
+
+/// A property of entry points. It captures nothing, so the functions reached by those that have it can be kept.
+type EntryTest = fn(&Context, &EntryPoint) -> bool;
+
+pub struct Functions<'m> {
+    all: Vec<Function<'m>>,
+    entry_points: Vec<EntryPoint<'m>>,
+    /// For each instruction, the number of its function.
+    owners: Vec<u32>,
+    /// For each instruction, the index of its block's label.
+    labels: Vec<u32>,
+    callees: Lists<u32>,
+    /// Sorted by function id and mode.
+    modes: Vec<Instruction<'m>>,
+    /// For each test asked so far, an entry point that passes it and reaches each function.
+    reached: RefCell<Vec<(usize, Vec<u32>)>>,
+}
+
+pub struct Collector<'m> {
+    functions: Functions<'m>,
+    calls: Vec<(u32, u32)>,
+    owner: u32,
+    label: u32,
+}
+
+impl<'m> Collector<'m> {
+    pub fn new(instructions: usize) -> Self {
+        let functions = Functions {
+            all: Vec::new(),
+            entry_points: Vec::new(),
+            owners: Vec::with_capacity(instructions),
+            labels: Vec::with_capacity(instructions),
+            callees: Lists::new(0, &[]),
+            modes: Vec::new(),
+            reached: RefCell::default(),
+        };
+        Self { functions, calls: Vec::new(), owner: NONE, label: NONE }
+    }
+
+    #[inline]
+    pub fn visit(&mut self, inst: Instruction<'m>) {
+        let Functions { all, entry_points, owners, labels, modes, .. } = &mut self.functions;
+        let index = inst.index();
+        match inst.op() {
+            Op::EntryPoint | Op::ConditionalEntryPointINTEL => entry_points.push(EntryPoint::new(inst)),
+            Op::ExecutionMode | Op::ExecutionModeId => modes.push(inst),
+            Op::Function => {
+                let (number, stages) = (all.len(), Stages::default());
+                (self.owner, self.label) = (number as u32, NONE);
+                all.push(Function { number, inst, range: index..index + 1, has_body: false, stages });
+            }
+            Op::Label if self.owner != NONE => {
+                self.label = index as u32;
+                all[self.owner as usize].has_body = true;
+            }
+            Op::FunctionCall if self.owner != NONE => self.calls.push((self.owner, inst.arg(0))),
+            Op::FunctionEnd if self.owner != NONE => {
+                all[self.owner as usize].range.end = index + 1;
+                owners.push(std::mem::replace(&mut self.owner, NONE));
+                self.label = NONE;
+                return labels.push(NONE);
+            }
+            _ => {}
+        }
+        owners.push(self.owner);
+        labels.push(self.label);
+    }
+
+    pub fn finish(self, module: &Module) -> Functions<'m> {
+        let mut functions = self.functions;
+        let numbered = |&(caller, callee): &(u32, u32)| Some((caller, functions.number_of(module, callee)? as u32));
+        let calls: Vec<_> = self.calls.iter().filter_map(numbered).collect();
+        functions.callees = Lists::new(functions.all.len(), &calls);
+        functions.modes.sort_by_key(|mode| (mode.arg(0), mode.arg(1)));
+        let mut work = Vec::new();
+        for entry in &functions.entry_points {
+            work.extend(functions.number_of(module, entry.function).map(|number| number as u32));
+            while let Some(number) = work.pop() {
+                let stages = &mut functions.all[number as usize].stages;
+                if !stages.intersects(entry.stage) {
+                    *stages = *stages | entry.stage;
+                    work.extend(functions.callees.get(number as usize));
+                }
+            }
+        }
+        functions
+    }
+}
+
+impl Functions<'_> {
+    fn number_of(&self, module: &Module, id: u32) -> Option<usize> {
+        module.definition(id).filter(|def| def.op() == Op::Function).map(|def| self.owners[def.index()] as usize)
+    }
+}
+
+impl<'m> EntryPoint<'m> {
+    fn new(inst: Instruction<'m>) -> Self {
+        let first = usize::from(inst.op() != Op::EntryPoint);
+        let model = ExecutionModel(inst.arg(first));
+        let ids = inst.arg_kinds().iter().rev().take_while(|&&kind| kind == OperandKind::IdRef).count();
+        let interface = &inst.args()[inst.args().len() - ids..];
+        Self { inst, model, stage: Stages::of(&[model]), function: inst.arg(first + 1), interface }
+    }
+
+    pub fn name(&self) -> String {
+        self.inst.string(2 + usize::from(self.inst.op() != Op::EntryPoint))
+    }
+}
+
+impl<'m> Context<'m> {
+    pub fn functions(&self) -> &[Function<'m>] {
+        &self.functions.all
+    }
+
+    pub fn entry_points(&self) -> &[EntryPoint<'m>] {
+        &self.functions.entry_points
+    }
+
+    /// The function that `id` names.
+    pub fn function(&self, id: u32) -> Option<&Function<'m>> {
+        self.functions.number_of(self.module, id).map(|number| &self.functions.all[number])
+    }
+
+    /// The function that holds the instruction.
+    #[inline]
+    pub fn function_of(&self, inst: Instruction) -> Option<&Function<'m>> {
+        self.functions.all.get(self.functions.owners[inst.index()] as usize)
+    }
+
+    /// The index of the label of the block that holds the instruction at `index`.
+    #[inline]
+    pub fn block_at(&self, index: usize) -> Option<usize> {
+        Some(self.functions.labels[index]).filter(|&label| label != NONE).map(|label| label as usize)
+    }
+
+    /// The numbers of the functions that a function calls.
+    pub fn callees(&self, number: usize) -> &[u32] {
+        self.functions.callees.get(number)
+    }
+
+    /// The execution modes of an entry point's function, sorted by mode.
+    pub fn modes(&self, function: u32) -> &[Instruction<'m>] {
+        let all = &self.functions.modes;
+        &all[all.partition_point(|it| it.arg(0) < function)..all.partition_point(|it| it.arg(0) <= function)]
+    }
+
+    pub fn mode(&self, function: u32, mode: ExecutionMode) -> Option<Instruction<'m>> {
+        let modes = self.modes(function);
+        modes.get(modes.partition_point(|it| it.arg(1) < mode.0)).copied().filter(|it| it.arg(1) == mode.0)
+    }
+
+    pub fn has_mode(&self, function: u32, mode: ExecutionMode) -> bool {
+        self.mode(function, mode).is_some()
+    }
+
+    /// The stages that can reach the instruction.
+    pub fn stages_reaching(&self, inst: Instruction) -> Stages {
+        self.function_of(inst).map_or(Stages::default(), |function| function.stages)
+    }
+
+    /// An entry point that passes `test` and can reach the instruction. Each test walks the call graph once.
+    pub fn entry_reaching(&self, inst: Instruction, test: EntryTest) -> Option<&EntryPoint<'m>> {
+        let (number, key) = (self.function_of(inst)?.number, test as usize);
+        let known = self.functions.reached.borrow().iter().find(|(other, _)| *other == key).map(|(_, by)| by[number]);
+        let entry = known.unwrap_or_else(|| {
+            let by = self.reach(&|entry| test(self, entry));
+            let entry = by[number];
+            self.functions.reached.borrow_mut().push((key, by));
+            entry
+        });
+        self.entry_points().get(entry as usize)
+    }
+
+    /// For each function, the first entry point that passes `test` and reaches it.
+    fn reach(&self, test: &dyn Fn(&EntryPoint) -> bool) -> Vec<u32> {
+        let mut by = vec![NONE; self.functions().len()];
+        let mut work = Vec::new();
+        for (position, entry) in self.entry_points().iter().enumerate().filter(|(_, entry)| test(entry)) {
+            work.extend(self.function(entry.function).map(|function| function.number as u32));
+            while let Some(number) = work.pop() {
+                if by[number as usize] == NONE {
+                    by[number as usize] = position as u32;
+                    work.extend(self.callees(number as usize));
+                }
+            }
+        }
+        by
+    }
+
+    /// Requires that only `allowed` stages reach `inst`; `what` names the thing limited, or is empty for the
+    /// instruction itself. The fault is the function's being called from there, so it is reported at the function.
+    pub fn require_stages(&self, inst: Instruction, allowed: Stages, rule: &Rule, what: &str) -> Check {
+        let Some(function) = self.function_of(inst) else { return Ok(()) };
+        let others = function.stages.without(allowed);
+        if others.is_empty() || !self.is_first(rule, function.inst.result_id()) {
+            return Ok(());
+        }
+        let what = if what.is_empty() { crate::validate::message::instruction_name(inst) } else { what };
+        let (id, here) = (function.inst.result_id(), related(inst, "used here"));
+        let template = "{id} runs in the {} stage, but uses {}, which is only for {}";
+        _ = fail!(self, function.inst, rule, template, id, others, what, allowed, here);
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! What the checks know about a module: side tables over the one parse, and queries on them.
+//!
+//! Every query is total. An id that is undefined, or of the wrong sort, gives `None`, `Op::Nop` or the type that
+//! [`Type::is_none`], so no check can panic on what an earlier one has refused.
+
+mod decorations;
+mod features;
+mod functions;
+mod lists;
+mod report;
+mod stages;
+mod types;
+
+use std::cell::OnceCell;
+
+use super::Options;
+use crate::binary::{Instruction, Module};
+use crate::grammar::{AddressingModel, MemoryModel, Op, Version};
+pub use decorations::Applied;
+pub use functions::{EntryPoint, Function};
+pub use lists::Lists;
+pub use stages::Stages;
+pub use types::{Contents, Type};
+
+pub struct Context<'m> {
+    pub module: &'m Module<'m>,
+    pub options: &'m Options,
+    pub version: Version,
+    pub addressing_model: AddressingModel,
+    pub memory_model: MemoryModel,
+    features: features::Features,
+    types: types::Types<'m>,
+    decorations: Lists<Applied<'m>>,
+    functions: functions::Functions<'m>,
+    users: OnceCell<Lists<u32>>,
+    findings: report::Findings<'m>,
+}
+
+impl<'m> Context<'m> {
+    pub fn new(module: &'m Module<'m>, options: &'m Options, names: &'m dyn Fn(u32) -> String) -> Self {
+        let mut features = features::Features::default();
+        let mut types = types::Types::new(module.len());
+        let mut decorations = decorations::Collector::default();
+        let mut functions = functions::Collector::new(module.len());
+        let mut models = None;
+        for inst in module.instructions() {
+            match inst.op() {
+                Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::ConditionalExtensionINTEL => {
+                    features.declare(inst);
+                }
+                Op::MemoryModel => _ = models.get_or_insert((inst.arg(0), inst.arg(1))),
+                _ => {
+                    types.visit(module, inst);
+                    decorations.visit(module, inst);
+                }
+            }
+            functions.visit(inst);
+        }
+        let (addressing_model, memory_model) = models.unwrap_or_default();
+        Self {
+            module,
+            options,
+            version: module.header.version,
+            addressing_model: AddressingModel(addressing_model),
+            memory_model: MemoryModel(memory_model),
+            features,
+            types,
+            decorations: decorations.finish(module),
+            functions: functions.finish(module),
+            users: OnceCell::new(),
+            findings: report::Findings::new(names),
+        }
+    }
+
+    pub fn is_vulkan(&self) -> bool {
+        self.options.target_env.is_vulkan()
+    }
+
+    pub fn is_opencl(&self) -> bool {
+        self.options.target_env.is_opencl()
+    }
+
+    /// The instruction at an index in the module.
+    #[inline]
+    pub fn at(&self, index: usize) -> Instruction<'m> {
+        self.module.instruction(index)
+    }
+
+    #[inline]
+    pub fn def(&self, id: u32) -> Option<Instruction<'m>> {
+        self.module.definition(id)
+    }
+
+    /// The definition of `id`, if it has this opcode.
+    pub fn def_if(&self, id: u32, op: Op) -> Option<Instruction<'m>> {
+        self.def(id).filter(|def| def.op() == op)
+    }
+
+    /// The opcode that defines `id`.
+    pub fn op_of(&self, id: u32) -> Op {
+        self.def(id).map_or(Op::Nop, Instruction::op)
+    }
+
+    /// Whether `id` is a constant or a specialization constant, of any type.
+    pub fn is_constant(&self, id: u32) -> bool {
+        self.op_of(id).is_constant()
+    }
+
+    /// The bits of an integer `OpConstant` or `OpConstantNull`. A specialization constant has no known value.
+    pub fn constant(&self, id: u32) -> Option<u64> {
+        types::integer_constant(self.module, id)
+    }
+
+    /// As [`Self::constant`], with a signed type's sign extended.
+    pub fn signed_constant(&self, id: u32) -> Option<i64> {
+        let (bits, ty) = (self.constant(id)?, self.type_of(id));
+        let unused = if ty.signed { 64 - ty.width.clamp(1, 64) } else { 0 };
+        Some((bits << unused) as i64 >> unused)
+    }
+
+    /// The instructions that use `id`, as an operand or a result type, once for each use and in module order.
+    /// The first call indexes the whole module.
+    pub fn users(&self, id: u32) -> impl Iterator<Item = Instruction<'m>> + Clone + '_ {
+        let users = self.users.get_or_init(|| self.index_users());
+        let list = self.module.definition_index(id).map_or(&[][..], |index| users.get(index));
+        list.iter().map(|&user| self.at(user as usize))
+    }
+
+    fn index_users(&self) -> Lists<u32> {
+        let mut uses = Vec::with_capacity(self.module.words().len() / 2);
+        for inst in self.module.instructions() {
+            for id in inst.used_ids().chain([inst.type_id()]) {
+                uses.extend(self.module.definition_index(id).map(|def| (def as u32, inst.index() as u32)));
+            }
+        }
+        Lists::new(self.module.len(), &uses)
+    }
+}

@@ -1,0 +1,303 @@
+//! Each type's shape, worked out once so that no check walks a type to learn it.
+
+use std::ops::BitOr;
+
+use super::Context;
+use crate::binary::{Instruction, Module};
+use crate::grammar::{FPEncoding, Op, StorageClass};
+
+/// Types are equal when their ids are.
+#[derive(Clone, Copy)]
+pub struct Type<'m> {
+    pub id: u32,
+    pub op: Op,
+    /// The declaration's operands: a struct's members, an image's parameters.
+    pub args: &'m [u32],
+    /// A vector's component, a matrix's column, an array's or tensor's element, a pointer's pointee, an image's
+    /// sampled type or a sampled image's image; otherwise zero.
+    pub element: u32,
+    /// One for a scalar; the components, columns, elements or members of a composite; zero where not known.
+    pub count: u32,
+    /// The scalar that a scalar, vector, matrix or cooperative matrix is made of; otherwise zero.
+    pub scalar: u32,
+    /// The opcode, width, signedness and encoding of `scalar`. A Boolean's width is one.
+    pub scalar_op: Op,
+    pub width: u32,
+    pub signed: bool,
+    pub encoding: Option<FPEncoding>,
+    /// A pointer's storage class.
+    pub storage: StorageClass,
+    pub contents: Contents,
+}
+
+/// What a type is or holds, at any depth short of a pointer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Contents(u32);
+
+impl Contents {
+    pub const BOOL: Self = Self(1);
+    pub const INT8: Self = Self(1 << 1);
+    pub const INT16: Self = Self(1 << 2);
+    pub const INT32: Self = Self(1 << 3);
+    pub const INT64: Self = Self(1 << 4);
+    /// IEEE half precision only.
+    pub const FLOAT16: Self = Self(1 << 5);
+    pub const FLOAT32: Self = Self(1 << 6);
+    pub const FLOAT64: Self = Self(1 << 7);
+    pub const BFLOAT16: Self = Self(1 << 8);
+    pub const FLOAT8: Self = Self(1 << 9);
+    /// An integer or float of none of the widths above.
+    pub const OTHER_NUMBER: Self = Self(1 << 10);
+    pub const RUNTIME_ARRAY: Self = Self(1 << 11);
+    pub const MATRIX: Self = Self(1 << 12);
+    pub const COOPERATIVE_MATRIX: Self = Self(1 << 13);
+    pub const VECTOR_ID: Self = Self(1 << 14);
+    /// An image, a sampler or a sampled image.
+    pub const IMAGE_OR_SAMPLER: Self = Self(1 << 15);
+    /// Any other type whose representation is hidden.
+    pub const OTHER_OPAQUE: Self = Self(1 << 16);
+    pub const PHYSICAL_BUFFER_POINTER: Self = Self(1 << 17);
+    pub const OTHER_POINTER: Self = Self(1 << 18);
+    pub const UNTYPED_POINTER: Self = Self(1 << 19);
+    pub const LONG_VECTOR: Self = Self(1 << 20);
+}
+
+impl BitOr for Contents {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+const NO_TYPE: Type = Type {
+    id: 0,
+    op: Op::Nop,
+    args: &[],
+    element: 0,
+    count: 0,
+    scalar: 0,
+    scalar_op: Op::Nop,
+    width: 0,
+    signed: false,
+    encoding: None,
+    storage: StorageClass(u32::MAX),
+    contents: Contents(0),
+};
+
+impl PartialEq for Type<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Type<'_> {
+    /// Whether this stands for the type of something that has none.
+    pub fn is_none(&self) -> bool {
+        self.id == 0
+    }
+
+    /// One of `args`, or zero past their end.
+    pub fn arg(&self, index: usize) -> u32 {
+        self.args.get(index).copied().unwrap_or(0)
+    }
+
+    /// Whether it holds any of these.
+    pub fn contains(&self, contents: Contents) -> bool {
+        self.contents.0 & contents.0 != 0
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.op == Op::TypeVoid
+    }
+
+    pub fn is_bool(&self) -> bool {
+        self.op == Op::TypeBool
+    }
+
+    pub fn is_int(&self) -> bool {
+        self.op == Op::TypeInt
+    }
+
+    pub fn is_int_of(&self, width: u32) -> bool {
+        self.is_int() && self.width == width
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.op == Op::TypeFloat
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.op, Op::TypeBool | Op::TypeInt | Op::TypeFloat)
+    }
+
+    /// Whether its length is a literal or, as with cooperative vectors, an id.
+    pub fn is_vector(&self) -> bool {
+        matches!(self.op, Op::TypeVector | Op::TypeVectorIdEXT)
+    }
+
+    /// Whether it is a scalar with this opcode, or a vector of them.
+    pub fn is_scalar_or_vector_of(&self, scalar_op: Op) -> bool {
+        self.scalar_op == scalar_op && (self.op == scalar_op || self.is_vector())
+    }
+
+    pub fn is_cooperative_matrix(&self) -> bool {
+        matches!(self.op, Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+    }
+
+    /// Whether sized or not.
+    pub fn is_array(&self) -> bool {
+        matches!(self.op, Op::TypeArray | Op::TypeRuntimeArray)
+    }
+
+    pub fn is_struct(&self) -> bool {
+        self.op == Op::TypeStruct
+    }
+
+    /// Whether typed or not.
+    pub fn is_pointer(&self) -> bool {
+        matches!(self.op, Op::TypePointer | Op::TypeUntypedPointerKHR)
+    }
+}
+
+pub struct Types<'m> {
+    /// `NO_TYPE`, then the module's types in order.
+    all: Vec<Type<'m>>,
+    /// For each instruction, the places in `all` of the type that it declares and of its result type.
+    slots: Vec<[u32; 2]>,
+}
+
+impl<'m> Types<'m> {
+    pub fn new(instructions: usize) -> Self {
+        Self { all: vec![NO_TYPE], slots: vec![[0; 2]; instructions] }
+    }
+
+    #[inline]
+    pub fn visit(&mut self, module: &'m Module, inst: Instruction<'m>) {
+        if inst.type_id() != 0 {
+            self.slots[inst.index()][1] = self.slot(module, inst.type_id(), 0);
+        } else if inst.result_id() != 0 && inst.op().is_type() {
+            let ty = self.describe(module, inst);
+            self.slots[inst.index()][0] = self.all.len() as u32;
+            self.all.push(ty);
+        }
+    }
+
+    #[inline]
+    fn slot(&self, module: &Module, id: u32, which: usize) -> u32 {
+        module.definition_index(id).map_or(0, |index| self.slots[index][which])
+    }
+
+    fn describe(&self, module: &'m Module, inst: Instruction<'m>) -> Type<'m> {
+        let (id, op, args) = (inst.result_id(), inst.op(), inst.args());
+        let plain = Type { id, op, args, ..NO_TYPE };
+        let scalar = Type { count: 1, scalar: id, scalar_op: op, width: inst.arg(0), ..plain };
+        let earlier = |id| &self.all[self.slot(module, id, 0) as usize];
+        let contents_of = |id| match module.definition(id) {
+            // Only a pointer may be named before it is declared.
+            Some(later) if later.op() == Op::TypePointer => pointer_contents(later.arg(0)),
+            _ => earlier(id).contents,
+        };
+        let length = || integer_constant(module, inst.arg(1)).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
+        let holding = |own| Type { element: inst.arg(0), contents: contents_of(inst.arg(0)) | own, ..plain };
+        let numeric = |count, own| {
+            let Type { scalar, scalar_op, width, signed, encoding, .. } = *earlier(inst.arg(0));
+            Type { count, scalar, scalar_op, width, signed, encoding, ..holding(own) }
+        };
+        let nothing = Contents::default();
+        let long = |count| if count > 4 { Contents::LONG_VECTOR } else { nothing };
+        match op {
+            Op::TypeVoid | Op::TypeFunction => plain,
+            Op::TypeBool => Type { width: 1, contents: Contents::BOOL, ..scalar },
+            Op::TypeInt => Type { signed: inst.arg(1) != 0, contents: number_contents(inst), ..scalar },
+            Op::TypeFloat => {
+                Type { encoding: args.get(1).copied().map(FPEncoding), contents: number_contents(inst), ..scalar }
+            }
+            Op::TypeVector => numeric(inst.arg(1), long(inst.arg(1))),
+            Op::TypeVectorIdEXT => numeric(length(), Contents::VECTOR_ID | long(length())),
+            Op::TypeMatrix => numeric(inst.arg(1), Contents::MATRIX),
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => numeric(0, Contents::COOPERATIVE_MATRIX),
+            Op::TypeArray => Type { count: length(), ..holding(nothing) },
+            Op::TypeRuntimeArray => holding(Contents::RUNTIME_ARRAY),
+            Op::TypeNodePayloadArrayAMDX => holding(nothing),
+            Op::TypeStruct => {
+                let contents = args.iter().fold(nothing, |all, &member| all | contents_of(member));
+                Type { count: args.len() as u32, contents, ..plain }
+            }
+            Op::TypePointer | Op::TypeUntypedPointerKHR => {
+                let untyped = if op == Op::TypePointer { nothing } else { Contents::UNTYPED_POINTER };
+                let contents = pointer_contents(inst.arg(0)) | untyped;
+                Type { storage: StorageClass(inst.arg(0)), element: inst.arg(1), contents, ..plain }
+            }
+            Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => holding(Contents::IMAGE_OR_SAMPLER),
+            Op::TypeTensorARM => Type { element: inst.arg(0), contents: Contents::OTHER_OPAQUE, ..plain },
+            _ => Type { contents: Contents::OTHER_OPAQUE, ..plain },
+        }
+    }
+}
+
+fn pointer_contents(storage: u32) -> Contents {
+    match StorageClass(storage) {
+        StorageClass::PhysicalStorageBuffer => Contents::PHYSICAL_BUFFER_POINTER,
+        _ => Contents::OTHER_POINTER,
+    }
+}
+
+fn number_contents(inst: Instruction) -> Contents {
+    match (inst.op(), inst.args()) {
+        (Op::TypeInt, [8, _]) => Contents::INT8,
+        (Op::TypeInt, [16, _]) => Contents::INT16,
+        (Op::TypeInt, [32, _]) => Contents::INT32,
+        (Op::TypeInt, [64, _]) => Contents::INT64,
+        (Op::TypeFloat, [8, ..]) => Contents::FLOAT8,
+        (Op::TypeFloat, [16]) => Contents::FLOAT16,
+        (Op::TypeFloat, [16, _]) => Contents::BFLOAT16,
+        (Op::TypeFloat, [32, ..]) => Contents::FLOAT32,
+        (Op::TypeFloat, [64, ..]) => Contents::FLOAT64,
+        _ => Contents::OTHER_NUMBER,
+    }
+}
+
+pub fn integer_constant(module: &Module, id: u32) -> Option<u64> {
+    let def = module.definition(id).filter(|def| matches!(def.op(), Op::Constant | Op::ConstantNull))?;
+    let is_integer = module.definition(def.type_id())?.op() == Op::TypeInt;
+    is_integer.then(|| u64::from(def.arg(1)) << 32 | u64::from(def.arg(0)))
+}
+
+impl<'m> Context<'m> {
+    /// The type that `id` declares.
+    pub fn ty(&self, id: u32) -> &Type<'m> {
+        &self.types.all[self.types.slot(self.module, id, 0) as usize]
+    }
+
+    /// The type of the value `id`.
+    pub fn type_of(&self, id: u32) -> &Type<'m> {
+        &self.types.all[self.types.slot(self.module, id, 1) as usize]
+    }
+
+    #[inline]
+    pub fn result_type(&self, inst: Instruction) -> &Type<'m> {
+        &self.types.all[self.types.slots[inst.index()][1] as usize]
+    }
+
+    /// The type of the value that is this one of the instruction's `args`.
+    #[inline]
+    pub fn arg_type(&self, inst: Instruction, index: usize) -> &Type<'m> {
+        self.type_of(inst.arg(index))
+    }
+
+    /// See [`Type::element`].
+    pub fn element(&self, ty: &Type) -> &Type<'m> {
+        self.ty(ty.element)
+    }
+
+    /// Every type, in module order: each comes after its parts, apart from forward pointers.
+    pub fn types(&self) -> &[Type<'m>] {
+        &self.types.all[1..]
+    }
+
+    /// The type's position in [`Self::types`] plus one, or zero: an index for side tables.
+    pub fn type_slot(&self, id: u32) -> usize {
+        self.types.slot(self.module, id, 0) as usize
+    }
+}
