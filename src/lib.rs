@@ -8,6 +8,8 @@ mod grammar;
 
 mod binary;
 
+mod eval;
+
 mod validate;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
