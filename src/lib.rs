@@ -8,6 +8,8 @@ mod grammar;
 
 mod binary;
 
+mod text;
+
 mod eval;
 
 mod validate;

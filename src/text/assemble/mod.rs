@@ -1,0 +1,257 @@
+//! The assembler. It checks only what it needs in order to encode, so it can build invalid modules, and after
+//! an error it carries on at the next instruction.
+
+mod ids;
+mod operands;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::lexer::{Token, Tokens};
+use super::lines::Lines;
+use super::number::{NumberType, parse_word};
+use super::vocabulary::{closest, opcode_without_prefix};
+use crate::binary::{HEADER_WORDS, MAGIC, MAX_BINARY_BYTES, MAX_INSTRUCTION_WORDS, decode_string};
+use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::grammar::{ExtSet, InstructionSpec, Op, OperandKind, TargetEnv, Version};
+use ids::Ids;
+
+/// The registered number of the Khronos assembler, whose bytes these are.
+const GENERATOR: u32 = 7 << 16;
+/// Past this many errors, the text is not assembly with slips in it.
+const MAX_ERRORS: usize = 1000;
+
+/// How to assemble.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AssembleOptions {
+    /// Sets the module's version to the newest that this environment takes. With `None`, a leading
+    /// `; Version: 1.3` comment sets it, and failing that it is the newest of all.
+    pub target_env: Option<TargetEnv>,
+    /// Gives `%7` the id 7; named ids fill the gaps. Otherwise ids count up in order of appearance.
+    pub preserve_numeric_ids: bool,
+}
+
+/// Byte offsets into a text, which is at most 256 MiB.
+pub type Span = Range<u32>;
+
+pub struct Assembled {
+    pub words: Vec<u32>,
+    /// Each instruction's text, with the offset of its first word.
+    pub spans: Vec<(u32, Span)>,
+    /// Each id's name, without the `%`, by rising id.
+    pub names: Vec<(u32, Span)>,
+}
+
+pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Assembled, Error> {
+    let mut assembler = Assembler::new(text, options);
+    let (mut spans, mut errors) = (Vec::new(), Vec::new());
+    while let Some(first) = assembler.tokens.peek() {
+        if let Err(error) = assembler.instruction() {
+            errors.push(*error);
+            while assembler.tokens.take_operand().is_some() {}
+        }
+        spans.push((assembler.start as u32, first.start as u32..assembler.tokens.end as u32));
+        if assembler.words.len() > MAX_BINARY_BYTES / 4 {
+            let message = format!("the module is larger than the limit of {} MiB", MAX_BINARY_BYTES >> 20);
+            return Err(Diagnostic::error("input.too-large", message).into());
+        }
+        if errors.len() == MAX_ERRORS {
+            errors.push(Diagnostic::error("text.too-many-errors", format!("stopped after {MAX_ERRORS} errors")));
+            break;
+        }
+    }
+    if !errors.is_empty() {
+        return Err(Error::input(errors));
+    }
+    let version = options.target_env.map(TargetEnv::spirv_version).or_else(|| commented_version(text));
+    let Assembler { mut words, ids, .. } = assembler;
+    let version = version.unwrap_or(Version::LATEST).word();
+    words[..HEADER_WORDS].copy_from_slice(&[MAGIC, version, GENERATOR, ids.bound(), 0]);
+    Ok(Assembled { words, spans, names: ids.into_names() })
+}
+
+/// The version in the header comment that the disassembler writes.
+fn commented_version(text: &[u8]) -> Option<Version> {
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut comments = lines.take_while(|line| line.is_empty() || line.starts_with(b";"));
+    comments.find_map(|line| match line.strip_prefix(b"; Version: 1.")? {
+        [minor @ b'0'..=b'9'] => Some(Version::new(1, minor - b'0')).filter(|&version| version <= Version::LATEST),
+        _ => None,
+    })
+}
+
+type Step<T = ()> = Result<T, Box<Diagnostic>>;
+
+struct Assembler<'t> {
+    text: &'t [u8],
+    tokens: Tokens<'t>,
+    lines: OnceCell<Lines>,
+    ids: Ids<'t>,
+    words: Vec<u32>,
+    /// The current instruction's first word, opcode and its text.
+    start: usize,
+    op: Op,
+    opcode: Token<'t>,
+    /// Set by a `!` immediate: the rest of the instruction is not matched against the grammar.
+    raw: bool,
+    types: FxHashMap<u32, Option<NumberType>>,
+    value_types: FxHashMap<u32, u32>,
+    sets: FxHashMap<u32, ExtSet>,
+    /// The results of instructions that had errors. Their users stay quiet about what they cannot know.
+    broken: rustc_hash::FxHashSet<u32>,
+}
+
+impl<'t> Assembler<'t> {
+    fn new(text: &'t [u8], options: &AssembleOptions) -> Self {
+        Self {
+            text,
+            tokens: Tokens::new(text),
+            lines: OnceCell::new(),
+            ids: Ids::new(text, options.preserve_numeric_ids),
+            words: vec![0; HEADER_WORDS],
+            start: HEADER_WORDS,
+            op: Op::Nop,
+            opcode: Token { text: b"", start: 0 },
+            raw: false,
+            types: FxHashMap::default(),
+            value_types: FxHashMap::default(),
+            sets: FxHashMap::default(),
+            broken: Default::default(),
+        }
+    }
+
+    fn instruction(&mut self) -> Step {
+        (self.start, self.raw) = (self.words.len(), false);
+        let is_assignment = self.tokens.at_assignment();
+        let Some(first) = self.tokens.take() else { return Ok(()) };
+        if !is_assignment {
+            return self.operation(None, first);
+        }
+        self.tokens.take();
+        let outcome = match self.tokens.peek().filter(|_| !self.tokens.at_assignment()) {
+            Some(opcode) => {
+                self.tokens.take();
+                self.operation(Some(first), opcode)
+            }
+            None => Err(self.error("text.expected-opcode", first, "is not followed by an opcode")),
+        };
+        if outcome.is_err() {
+            self.broken.extend(self.ids.get(first));
+        }
+        outcome
+    }
+
+    fn operation(&mut self, result: Option<Token<'t>>, opcode: Token<'t>) -> Step {
+        self.opcode = opcode;
+        if result.is_none() && opcode.text.starts_with(b"!") {
+            self.raw_operand(opcode)?;
+            return self.raw_operands();
+        }
+        if result.is_none() && opcode.text.starts_with(b"OpUnknown(") {
+            return self.unknown_instruction();
+        }
+        let Some(spec) = opcode.text.strip_prefix(b"Op").and_then(opcode_without_prefix) else {
+            return Err(self.not_an_opcode(opcode));
+        };
+        self.op = Op(spec.number);
+        self.words.push(spec.number.into());
+        match (result, spec.has_result) {
+            (Some(_), true) | (None, false) => {}
+            (Some(result), false) => {
+                return Err(self.error(
+                    "text.result-id",
+                    result,
+                    &format!("cannot be set: {} has no result", spec.name),
+                ));
+            }
+            (None, true) => {
+                return Err(self.error("text.result-id", opcode, "has a result: write `%name = ` before it"));
+            }
+        }
+        if spec.has_type {
+            self.operand(OperandKind::IdResultType, "result type")?;
+        }
+        if let Some(result) = result {
+            self.id(result)?;
+        }
+        self.operands(spec.operands)?;
+        if self.raw {
+            self.raw_operands()?;
+        }
+        let count = self.words.len() - self.start;
+        if count > MAX_INSTRUCTION_WORDS {
+            let fault = format!("has {count} words, past the limit of {MAX_INSTRUCTION_WORDS} for one instruction");
+            return Err(self.error("text.too-long", opcode, &fault));
+        }
+        self.words[self.start] |= (count as u32) << 16;
+        result.map_or(Ok(()), |result| self.record(spec, result))?;
+        match self.tokens.peek_operand() {
+            Some(extra) if !self.tokens.at_line_start() && !extra.text.starts_with(b"!") => {
+                Err(self.error("text.extra-operand", extra, &format!("is one operand more than {} takes", spec.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Remembers what later literals and extended instructions need to know about a result.
+    fn record(&mut self, spec: &InstructionSpec, result: Token<'t>) -> Step {
+        let words = &self.words[self.start + 1..];
+        let repeated = if spec.has_type {
+            self.value_types.insert(words[1], words[0]).is_some()
+        } else if self.op.is_type() {
+            self.types.insert(words[0], NumberType::declared_by(self.op, &words[1..])).is_some()
+        } else if self.op == Op::ExtInstImport {
+            self.sets.insert(words[0], ExtSet::from_import_name(&decode_string(&words[1..]))).is_some()
+        } else {
+            false
+        };
+        if repeated { Err(self.error("text.duplicate-id", result, "is already defined")) } else { Ok(()) }
+    }
+
+    /// `OpUnknown(opcode, word count)` and that many words less one.
+    fn unknown_instruction(&mut self) -> Step {
+        let mut head = self.opcode;
+        while !head.text.ends_with(b")") && !self.tokens.at_line_start() && self.tokens.take_operand().is_some() {
+            head.text = &self.text[head.start..self.tokens.end];
+        }
+        let number = |text: &str| parse_word(text.trim()).filter(|&number| number <= 0xFFFF);
+        let numbers = head.as_str().strip_prefix("OpUnknown(").and_then(|rest| rest.strip_suffix(')')?.split_once(','));
+        let Some((Some(opcode), Some(count @ 1..))) = numbers.map(|(opcode, count)| (number(opcode), number(count)))
+        else {
+            return Err(self.error("text.unknown-opcode", head, "is not of the form `OpUnknown(opcode, word count)`"));
+        };
+        self.words.push(count << 16 | opcode);
+        self.raw_operands()?;
+        match self.words.len() - self.start {
+            found if found == count as usize => Ok(()),
+            found => Err(self.error("text.word-count", head, &format!("has {found} words with its operands"))),
+        }
+    }
+
+    fn not_an_opcode(&self, word: Token<'t>) -> Box<Diagnostic> {
+        if word.text.starts_with(b"%") {
+            let fault = "does not start an instruction: write `%name = Op...`, with spaces around the `=`";
+            return self.error("text.expected-opcode", word, fault);
+        }
+        let error = self.error("text.unknown-opcode", word, "is not an opcode");
+        let exact = opcode_without_prefix(word.text).map(|spec| spec.name);
+        suggest(error, exact.or_else(|| closest(word.as_str(), &mut Op::all().iter().map(|spec| spec.name))))
+    }
+
+    /// An error whose message is the word and then `fault`.
+    #[cold]
+    fn error(&self, code: &'static str, word: Token<'t>, fault: &str) -> Box<Diagnostic> {
+        let place = self.lines.get_or_init(|| Lines::new(self.text)).place(self.text, word.span());
+        Box::new(Diagnostic::error(code, format!("`{}` {fault}", word.excerpt())).at(place))
+    }
+}
+
+fn suggest(error: Box<Diagnostic>, name: Option<&str>) -> Box<Diagnostic> {
+    match name {
+        Some(name) => Box::new(error.note(format!("did you mean `{name}`?"), Place::default())),
+        None => error,
+    }
+}

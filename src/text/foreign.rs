@@ -1,0 +1,79 @@
+//! Names what an input is when it is not SPIR-V, and how to get SPIR-V from it.
+
+use super::lexer::Lexer;
+use super::vocabulary::opcode_without_prefix;
+use crate::binary::MAGIC;
+use crate::diagnostic::{Diagnostic, Error, Place};
+
+/// How much of a text is searched for the marks of another language.
+const SAMPLE_BYTES: usize = 64 << 10;
+
+const FROM_HLSL: &str = "compile the HLSL source with `dxc -spirv`";
+const FROM_LLVM: &str = "translate it with `llc -mtriple=spirv64 -filetype=obj` or `llvm-spirv`";
+
+/// First bytes, format and remedy.
+const BINARIES: [(&[u8], &str, &str); 7] = [
+    (b"DXBC", "a DXIL or DXBC container", FROM_HLSL),
+    (b"DXIL", "DXIL", FROM_HLSL),
+    (b"BC\xC0\xDE", "LLVM bitcode or bare DXIL", FROM_LLVM),
+    (b"MTLB", "a Metal library", "compile the shader's source to SPIR-V"),
+    (b"\x7FELF", "an ELF file", "extract the module from it"),
+    (b"\x1F\x8B", "a gzip archive", "unpack it first"),
+    (b"PK\x03\x04", "a zip archive", "unpack it first"),
+];
+
+/// Marks, language and remedy. The first language with a mark in the text is named.
+const SOURCES: [(&[&str], &str, &str); 8] = [
+    (&["version https://git-lfs"], "a Git LFS pointer", "fetch the file with `git lfs pull`"),
+    (&["dxil-ms-dx", "@dx.op.", "!dx."], "DXIL", FROM_HLSL),
+    (&["target triple", "target datalayout", "; ModuleID"], "LLVM IR", FROM_LLVM),
+    (&["#version"], "GLSL", "compile it with `glslang -V` or `glslc`"),
+    (
+        &["@vertex", "@fragment", "@compute", "@group(", "@location(", "var<", "<f32>", "-> f32", "-> vec"],
+        "WGSL",
+        "compile it with `naga` or `tint`",
+    ),
+    (&["__kernel", "kernel void", "get_global_id"], "OpenCL C", "compile it with `clang --target=spirv64`"),
+    (
+        &["SV_", "cbuffer", "numthreads", "register(", "float4", "float3", "Texture2D", "StructuredBuffer"],
+        "HLSL",
+        "compile it with `dxc -spirv` or `slangc`",
+    ),
+    (&["gl_", "layout(", "layout (", "vec4", "vec3", "void main"], "GLSL", "compile it with `glslang -V` or `glslc`"),
+];
+
+fn refusal(what: &str, remedy: &str) -> Result<(), Error> {
+    let error = Diagnostic::error("input.not-spirv", format!("the input looks like {what}, not SPIR-V"));
+    Err(error.note(remedy, Place::default()).into())
+}
+
+pub fn refuse_binary(bytes: &[u8]) -> Result<(), Error> {
+    let found = BINARIES.iter().find(|(start, ..)| bytes.starts_with(start));
+    found.map_or(Ok(()), |(_, what, remedy)| refusal(what, remedy))
+}
+
+pub fn refuse_non_text(text: &[u8]) -> Result<(), Error> {
+    if text.starts_with(&MAGIC.to_le_bytes()[..3]) {
+        return refusal("a binary that was cut short or re-encoded as text", "write it with `-o`, not a shell's `>`");
+    }
+    let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    let first_word = Lexer::new(text).next().map_or(&[][..], |word| word.text);
+    if text.iter().take(256).any(|&byte| byte == 0) || first_word.iter().take(4).any(is_binary) {
+        let message = format!("the input is not text, and does not start with SPIR-V's magic number {MAGIC:#010x}");
+        return Err(Diagnostic::error("binary.magic", message).into());
+    }
+    Ok(())
+}
+
+/// For a text that does not start as assembly does.
+pub fn refuse_source(text: &[u8]) -> Result<(), Error> {
+    let sample = &text[..text.len().min(SAMPLE_BYTES)];
+    let is_opcode = |word: &[u8]| word.strip_prefix(b"Op").and_then(opcode_without_prefix).is_some();
+    let sample = String::from_utf8_lossy(sample);
+    let mut code = sample.lines().map(|line| line.split("//").next().unwrap_or_default());
+    if code.any(|line| Lexer::new(line.as_bytes()).take(3).any(|word| is_opcode(word.text))) {
+        return Ok(());
+    }
+    let found = SOURCES.iter().find(|(marks, ..)| marks.iter().any(|mark| sample.contains(mark)));
+    found.map_or(Ok(()), |(_, what, remedy)| refusal(what, remedy))
+}

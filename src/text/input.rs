@@ -1,0 +1,137 @@
+//! Works out what an input is, and undoes what shells, editors and terminals did to it.
+
+use std::borrow::Cow;
+
+use super::lexer::Lexer;
+use super::{foreign, hex};
+use crate::binary::{MAGIC, MAX_BINARY_BYTES};
+use crate::diagnostic::{Diagnostic, Error};
+
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+const ESCAPE: u8 = 0x1B;
+
+/// A module in any form. Functions take `impl Into<Input>`, so pass a reference to a string, bytes or words.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Input<'a> {
+    /// The contents of a file: a binary of either byte order, assembly in UTF-8 or UTF-16, or a C array of
+    /// hexadecimal words or bytes.
+    Bytes(&'a [u8]),
+    /// A binary, of either byte order.
+    Words(&'a [u32]),
+}
+
+macro_rules! input_from {
+    ($([$($generics:tt)*] $from:ty => $variant:ident),*) => {$(
+        impl<'a, $($generics)*> From<&'a $from> for Input<'a> {
+            fn from(input: &'a $from) -> Self {
+                Self::$variant(input.as_ref())
+            }
+        }
+    )*};
+}
+
+input_from! {
+    [] str => Bytes, [] String => Bytes, [] [u8] => Bytes, [] Vec<u8> => Bytes, [const N: usize] [u8; N] => Bytes,
+    [] [u32] => Words, [] Vec<u32> => Words, [const N: usize] [u32; N] => Words
+}
+
+pub enum Decoded<'a> {
+    Words(Vec<u32>),
+    Assembly(Cow<'a, [u8]>),
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn decode(self) -> Result<Decoded<'a>, Error> {
+        let bytes = match self {
+            Self::Words(words) => {
+                check_size(size_of_val(words), MAX_BINARY_BYTES, "binary")?;
+                return Ok(Decoded::Words(in_native_order(words.to_vec())));
+            }
+            Self::Bytes(bytes) if starts_with_magic(bytes) => return words_of(bytes).map(Decoded::Words),
+            Self::Bytes(bytes) => bytes,
+        };
+        foreign::refuse_binary(bytes)?;
+        check_size(bytes.len(), MAX_TEXT_BYTES, "text")?;
+        let text = without_colour(with_line_feeds(as_utf8(bytes)));
+        foreign::refuse_non_text(&text)?;
+        match Lexer::new(&text).next() {
+            None => Err(Diagnostic::error("input.empty", "the input holds no instructions").into()),
+            Some(first) if first.looks_like_opcode() || matches!(first.text[0], b'%' | b'!') => {
+                Ok(Decoded::Assembly(text))
+            }
+            Some(_) => match hex::read_array(&text) {
+                Some(bytes) => words_of(&bytes?).map(Decoded::Words),
+                None => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),
+            },
+        }
+    }
+}
+
+fn check_size(size: usize, limit: usize, what: &str) -> Result<(), Error> {
+    if size > limit {
+        let message = format!("the {what} is larger than the limit of {} MiB", limit >> 20);
+        return Err(Diagnostic::error("input.too-large", message).into());
+    }
+    Ok(())
+}
+
+pub fn starts_with_magic(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
+}
+
+fn words_of(bytes: &[u8]) -> Result<Vec<u32>, Error> {
+    check_size(bytes.len(), MAX_BINARY_BYTES, "binary")?;
+    let (words, []) = bytes.as_chunks() else {
+        let message = format!("the binary ends inside a word: its {} bytes are not a multiple of 4", bytes.len());
+        return Err(Diagnostic::error("binary.truncated", message).into());
+    };
+    Ok(in_native_order(words.iter().map(|&word| u32::from_le_bytes(word)).collect()))
+}
+
+fn in_native_order(mut words: Vec<u32>) -> Vec<u32> {
+    if words.first() == Some(&MAGIC.swap_bytes()) {
+        words.iter_mut().for_each(|word| *word = word.swap_bytes());
+    }
+    words
+}
+
+fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xFF, 0xFE, units @ ..] => (units, u16::from_le_bytes),
+        [0xFE, 0xFF, units @ ..] => (units, u16::from_be_bytes),
+        [1..=0x7F, 0, 1..=0x7F, 0, ..] => (bytes, u16::from_le_bytes),
+        [0, 1..=0x7F, 0, 1..=0x7F, ..] => (bytes, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, text @ ..] | text => return text.into(),
+    };
+    let units: Vec<u16> = units.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units).into_bytes().into()
+}
+
+/// Where every line ends in CRLF, so do the lines inside strings, and they did not to begin with. In any other
+/// file a string's carriage returns are its own.
+fn with_line_feeds(text: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    let mut lines = text.split_inclusive(|&byte| byte == b'\n');
+    if !lines.all(|line| line.ends_with(b"\r\n") || !line.ends_with(b"\n")) {
+        return text;
+    }
+    if !text.contains(&b'\n') {
+        return text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+    }
+    let ends_line = |at: usize| text[at..].starts_with(b"\r\n");
+    (0..text.len()).filter(|&at| !ends_line(at)).map(|at| text[at]).collect()
+}
+
+/// Drops a terminal's colour codes, unless they are only inside strings.
+fn without_colour(text: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    if !text.contains(&ESCAPE) || !Lexer::new(&text).any(|word| word.text[0] != b'"' && word.text.contains(&ESCAPE)) {
+        return text;
+    }
+    let mut pieces = text.split(|&byte| byte == ESCAPE);
+    let mut plain = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        let code = piece.iter().take_while(|byte| matches!(byte, b'[' | b';' | b'0'..=b'9')).count();
+        plain.extend_from_slice(piece[code..].strip_prefix(b"m").unwrap_or(piece));
+    }
+    plain.into()
+}

@@ -1,0 +1,33 @@
+//! SPIR-V as text: the assembler, the disassembler, and inputs in every form that people have them.
+
+mod assemble;
+mod blocks;
+mod disassemble;
+mod float;
+mod foreign;
+mod hex;
+mod input;
+mod lexer;
+mod lines;
+mod names;
+mod number;
+mod print;
+mod render;
+mod source;
+mod vocabulary;
+
+pub use assemble::AssembleOptions;
+pub use disassemble::{DisassembleOptions, disassemble};
+pub use input::{Input, MAX_TEXT_BYTES};
+pub use names::Names;
+pub use print::{Part, Role, instruction_parts, instruction_text};
+pub use render::render;
+pub use source::Source;
+pub use vocabulary::closest;
+
+use crate::diagnostic::Error;
+
+/// Assembles `text` as `spirv-as` does with no flags.
+pub fn assemble(text: &str) -> Result<Vec<u32>, Error> {
+    Source::read(text.into(), &AssembleOptions::default()).map(Source::into_words)
+}
