@@ -14,5 +14,14 @@ mod eval;
 
 mod validate;
 
+mod api;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
+#[cfg(feature = "cli")]
+pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
+pub use text::{AssembleOptions, DisassembleOptions, Input};

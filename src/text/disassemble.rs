@@ -20,28 +20,27 @@ const MAX_LISTING_BYTES: usize = 1 << 30;
 
 /// How to disassemble. The defaults are those of `spirv-dis` writing to a file.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DisassembleOptions {
     /// Starts with the header, as comments.
-    pub header: bool,
+    pub(crate) header: bool,
     /// Lines the opcodes up in a column.
-    pub indent: bool,
+    pub(crate) indent: bool,
     /// Writes `%float`, not `%6`.
-    pub friendly_names: bool,
+    pub(crate) friendly_names: bool,
     /// Indents each block by its depth in structured control flow.
-    pub nested_indent: bool,
+    pub(crate) nested_indent: bool,
     /// Prints blocks in the order of structured control flow.
-    pub reorder_blocks: bool,
+    pub(crate) reorder_blocks: bool,
     /// Adds each instruction's byte offset.
-    pub offsets: bool,
+    pub(crate) offsets: bool,
     /// Adds section headings, and each id's decorations.
-    pub comments: bool,
+    pub(crate) comments: bool,
     /// Adds a terminal's colour codes.
-    pub color: bool,
+    pub(crate) color: bool,
     /// Prints an instruction that the grammar lacks as `OpUnknown`; otherwise it is an error.
-    pub handle_unknown_opcodes: bool,
+    pub(crate) handle_unknown_opcodes: bool,
     /// The largest id bound to accept.
-    pub max_id_bound: u32,
+    pub(crate) max_id_bound: u32,
 }
 
 impl Default for DisassembleOptions {

@@ -96,7 +96,8 @@ fn in_native_order(mut words: Vec<u32>) -> Vec<u32> {
     words
 }
 
-fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
+/// A text file's contents without its byte-order mark, and in UTF-8 if it was in UTF-16.
+pub fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
         [0xFF, 0xFE, units @ ..] => (units, u16::from_le_bytes),
         [0xFE, 0xFF, units @ ..] => (units, u16::from_be_bytes),

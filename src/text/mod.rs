@@ -18,16 +18,14 @@ mod vocabulary;
 
 pub use assemble::AssembleOptions;
 pub use disassemble::{DisassembleOptions, disassemble};
-pub use input::{Input, MAX_TEXT_BYTES};
+pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
 pub use names::Names;
 pub use print::{Part, Role, instruction_parts, instruction_text};
 pub use render::render;
 pub use source::Source;
 pub use vocabulary::closest;
 
-use crate::diagnostic::Error;
-
 /// Assembles `text` as `spirv-as` does with no flags.
-pub fn assemble(text: &str) -> Result<Vec<u32>, Error> {
+pub fn assemble(text: &str) -> Result<Vec<u32>, crate::diagnostic::Error> {
     Source::read(text.into(), &AssembleOptions::default()).map(Source::into_words)
 }

@@ -8,6 +8,7 @@ use super::lines::Lines;
 use super::names::Names;
 use crate::binary::{HEADER_WORDS, Module};
 use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::grammar::TargetEnv;
 
 pub struct Source {
     words: Vec<u32>,
@@ -43,6 +44,12 @@ impl Source {
                 }
             }
         })
+    }
+
+    /// Reads an input for use in `env`. Assembly gets the version that its header comment states, so that a
+    /// disassembly stands for its binary, and failing that the newest that `env` takes.
+    pub fn read_for(input: Input<'_>, env: TargetEnv) -> Result<Self, Error> {
+        Self::read(input, &AssembleOptions { fallback_env: env, ..AssembleOptions::default() })
     }
 
     pub fn words(&self) -> &[u32] {

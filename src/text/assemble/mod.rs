@@ -23,15 +23,14 @@ const GENERATOR: u32 = 7 << 16;
 /// Past this many errors, the text is not assembly with slips in it.
 const MAX_ERRORS: usize = 1000;
 
-/// How to assemble.
+/// How to assemble. The default is `spirv-as` with no flags.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct AssembleOptions {
-    /// Sets the module's version to the newest that this environment takes. With `None`, a leading
-    /// `; Version: 1.3` comment sets it, and failing that it is the newest of all.
-    pub target_env: Option<TargetEnv>,
-    /// Gives `%7` the id 7; named ids fill the gaps. Otherwise ids count up in order of appearance.
-    pub preserve_numeric_ids: bool,
+    /// Decides the header's version.
+    pub(crate) target_env: Option<TargetEnv>,
+    /// Decides it if neither `target_env` nor a `; Version:` comment does.
+    pub(crate) fallback_env: TargetEnv,
+    pub(crate) preserve_numeric_ids: bool,
 }
 
 /// Byte offsets into a text, which is at most 256 MiB.
@@ -68,7 +67,7 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Assembled, Err
     }
     let version = options.target_env.map(TargetEnv::spirv_version).or_else(|| commented_version(text));
     let Assembler { mut words, ids, .. } = assembler;
-    let version = version.unwrap_or(Version::LATEST).word();
+    let version = version.unwrap_or(options.fallback_env.spirv_version()).word();
     words[..HEADER_WORDS].copy_from_slice(&[MAGIC, version, GENERATOR, ids.bound(), 0]);
     Ok(Assembled { words, spans, names: ids.into_names() })
 }

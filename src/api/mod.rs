@@ -1,0 +1,28 @@
+//! The public functions, their options, and the flags that every front end spells those options in.
+
+mod assemble;
+mod disassemble;
+pub(crate) mod flags;
+mod validate;
+
+pub use assemble::assemble;
+pub use disassemble::disassemble;
+pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
+pub use validate::{ValidateOptions, Validation, validate};
+
+use crate::diagnostic::Diagnostic;
+use crate::text::{self, Input};
+
+/// Shows diagnostics about `input` as rustc does, each under its line of assembly or of the disassembly.
+/// `path` is what to call the input.
+///
+/// ```
+/// let text = "OpCapability Shadr";
+/// let error = spvlab::assemble(text, &Default::default()).unwrap_err();
+/// let shown = spvlab::render(text, "a.spvasm", &error.diagnostics);
+/// assert!(shown.contains("--> a.spvasm:1:14"));
+/// assert!(shown.contains("did you mean `Shader`?"));
+/// ```
+pub fn render<'a>(input: impl Into<Input<'a>>, path: &str, diagnostics: &[Diagnostic]) -> String {
+    text::render(input.into(), path, diagnostics, false)
+}

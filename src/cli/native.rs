@@ -1,0 +1,130 @@
+//! The host of the native command.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use walkdir::WalkDir;
+
+use super::{Host, Status, Stream};
+
+/// A batch that ends sooner than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Runs the `spvlab` command on this process's arguments.
+#[doc(hidden)]
+pub fn command() -> ExitCode {
+    match std::env::args_os().skip(1).map(|word| word.into_string()).collect::<Result<Vec<_>, _>>() {
+        Ok(words) => super::main(&words, &Native { started: Instant::now(), bar: ProgressBar::hidden() }).into(),
+        Err(word) => {
+            eprintln!("error: the argument {word:?} is not Unicode");
+            (Status::Usage as u8).into()
+        }
+    }
+}
+
+struct Native {
+    started: Instant,
+    bar: ProgressBar,
+}
+
+impl Host for Native {
+    fn read(&self, path: Option<&Path>, limit: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match path {
+            Some(path) => File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?,
+            None => io::stdin().take(limit as u64).read_to_end(&mut bytes)?,
+        };
+        Ok(bytes)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            // A device or a pipe, such as /dev/null, must not be replaced.
+            return fs::write(path, bytes);
+        }
+        // A symbolic link stays, and its target changes.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(file.persist(path).map(drop)?)
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        fs::create_dir_all(path)
+    }
+
+    fn files_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>> {
+        if !path.is_dir() {
+            return Ok(None);
+        }
+        let mut files = Vec::new();
+        for entry in WalkDir::new(path) {
+            let entry = entry?;
+            if !entry.path().is_dir() {
+                files.extend(entry.path().strip_prefix(path).map(Path::to_owned));
+            }
+        }
+        Ok(Some(files))
+    }
+
+    fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        self.bar.suspend(|| match stream {
+            Stream::Error => io::stderr().write_all(bytes),
+            _ => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        })
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        match stream {
+            Stream::Input => io::stdin().is_terminal(),
+            Stream::Output => io::stdout().is_terminal(),
+            Stream::Error => io::stderr().is_terminal(),
+        }
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
+    fn now(&self) -> f64 {
+        self.started.elapsed().as_secs_f64() * 1000.0
+    }
+
+    fn for_each(&self, count: usize, threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {
+        if count == 1 {
+            return work(0);
+        }
+        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} modules, {eta} left");
+        self.bar.set_style(style.expect("the template is well formed"));
+        self.bar.set_length(count as u64);
+        // Indices are handed out in order, so that results can be printed in order as they come.
+        let next = AtomicUsize::new(0);
+        let worker = || {
+            for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < count) {
+                work(index);
+                if self.bar.is_hidden() && self.bar.elapsed() > PATIENCE {
+                    self.bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
+                self.bar.inc(1);
+            }
+        };
+        let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+        thread::scope(|scope| {
+            // If the system refuses a thread, those that it gave do the work.
+            (1..threads.min(count)).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, worker));
+            worker();
+        });
+        self.bar.finish_and_clear();
+    }
+}

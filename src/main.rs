@@ -1,0 +1,5 @@
+//! The `spvlab` command.
+
+fn main() -> std::process::ExitCode {
+    spvlab::command()
+}
