@@ -66,9 +66,9 @@ fn successors(module: &Module<'_>, block: Range<usize>) -> Vec<(u32, usize)> {
         Op::Branch => labels.push((branch.arg(0), if is_header { 2 } else { 0 })),
         Op::BranchConditional => labels.extend([(branch.arg(2), 2), (branch.arg(1), 2)]),
         Op::Switch => {
-            let cases: Vec<u32> = branch.used_ids().skip(2).collect();
-            labels.push((branch.arg(1), 2));
-            labels.extend(cases.into_iter().rev().map(|case| (case, 2)));
+            let first = labels.len();
+            labels.extend(branch.used_ids().skip(1).map(|target| (target, 2)));
+            labels[first..].reverse();
         }
         _ => {}
     }

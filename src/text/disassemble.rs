@@ -15,6 +15,8 @@ use crate::grammar::{Class, Op, generator_name};
 const OPCODE_COLUMN: usize = 15;
 /// The leftmost place for a comment after an instruction.
 const COMMENT_COLUMN: usize = 50;
+/// How far one long line can push the comments of the lines after it.
+const MAX_SHARED_COMMENT_COLUMN: usize = 256;
 /// Names and nesting multiply a module's size, so the text has a limit of its own.
 const MAX_LISTING_BYTES: usize = 1 << 30;
 
@@ -212,8 +214,9 @@ impl Listing<'_> {
             return;
         }
         let width = visible_width(&self.out[start..]);
-        self.comment_column = self.comment_column.max(width + 2).max(COMMENT_COLUMN).next_multiple_of(4);
-        self.pad(self.comment_column - width);
+        let column = self.comment_column.max(width + 2).max(COMMENT_COLUMN).next_multiple_of(4);
+        self.comment_column = column.min(MAX_SHARED_COMMENT_COLUMN);
+        self.pad(column - width);
         self.out.extend_from_slice(b"; ");
         self.out.append(&mut comment);
     }

@@ -153,7 +153,8 @@ impl Printer<'_> {
                     name_or_number(kind.enumerant(bit).map(|bit| bit.name), bit, out);
                 }
             }
-            _ => name_or_number(kind.enumerant(word).map(|enumerant| enumerant.name), word, out),
+            // Only an empty mask can lack a name here.
+            _ => out.extend_from_slice(kind.enumerant(word).map_or("!0", |enumerant| enumerant.name).as_bytes()),
         }
         self.paint(RESET, out);
     }

@@ -50,7 +50,9 @@ impl<'t> Assembler<'t> {
         if spec.category == Category::Composite {
             let is_case = self.op == Op::Switch;
             self.operand(if is_case { Kind::LiteralContextDependentNumber } else { spec.parts[0] }, name)?;
-            return self.operand(spec.parts[1], name);
+            // `spirv-as` leaves half a pair of ids for the validator to find.
+            let is_cut_short = kind == Kind::PairIdRefIdRef && !self.has_operand(kind);
+            return if is_cut_short { Ok(()) } else { self.operand(spec.parts[1], name) };
         }
         // `OpSpecConstantOp %int OpIAdd` is a slip in an operand, not the start of an instruction.
         let takes_opcode = kind == Kind::LiteralSpecConstantOpInteger && !self.tokens.at_line_start();
