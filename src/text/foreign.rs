@@ -1,7 +1,6 @@
 //! Names what an input is when it is not SPIR-V, and how to get SPIR-V from it.
 
 use super::lexer::Lexer;
-use super::vocabulary::opcode_without_prefix;
 use crate::binary::MAGIC;
 use crate::diagnostic::{Diagnostic, Error, Place};
 
@@ -65,13 +64,12 @@ pub fn refuse_non_text(text: &[u8]) -> Result<(), Error> {
     Ok(())
 }
 
-/// For a text that does not start as assembly does.
+/// Passes any text in which a line starts as an instruction does.
 pub fn refuse_source(text: &[u8]) -> Result<(), Error> {
     let sample = &text[..text.len().min(SAMPLE_BYTES)];
-    let is_opcode = |word: &[u8]| word.strip_prefix(b"Op").and_then(opcode_without_prefix).is_some();
     let sample = String::from_utf8_lossy(sample);
     let mut code = sample.lines().map(|line| line.split("//").next().unwrap_or_default());
-    if code.any(|line| Lexer::new(line.as_bytes()).take(3).any(|word| is_opcode(word.text))) {
+    if code.any(|line| Lexer::new(line.as_bytes()).take(3).any(|word| word.looks_like_opcode())) {
         return Ok(());
     }
     let found = SOURCES.iter().find(|(marks, ..)| marks.iter().any(|mark| sample.contains(mark)));

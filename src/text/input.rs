@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lexer::Lexer;
-use super::{foreign, hex};
+use super::{array, foreign};
 use crate::binary::{MAGIC, MAX_BINARY_BYTES};
 use crate::diagnostic::{Diagnostic, Error};
 
@@ -57,10 +57,10 @@ impl<'a> Input<'a> {
         foreign::refuse_non_text(&text)?;
         match Lexer::new(&text).next() {
             None => Err(Diagnostic::error("input.empty", "the input holds no instructions").into()),
-            Some(first) if first.looks_like_opcode() || matches!(first.text[0], b'%' | b'!') => {
-                Ok(Decoded::Assembly(text))
-            }
-            Some(_) => match hex::read_array(&text) {
+            Some(first) if first.looks_like_opcode() || first.text[0] == b'!' => Ok(Decoded::Assembly(text)),
+            // LLVM IR can start with a `%` too.
+            Some(first) if first.text[0] == b'%' => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),
+            Some(_) => match array::read(&text) {
                 Some(bytes) => words_of(&bytes?).map(Decoded::Words),
                 None => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),
             },

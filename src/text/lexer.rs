@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// Text that is copied from a web page has these for spaces.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
 #[derive(Clone, Copy)]
 pub struct Token<'t> {
     pub text: &'t [u8],
@@ -69,10 +72,14 @@ impl<'t> Iterator for Lexer<'t> {
     type Item = Token<'t>;
 
     fn next(&mut self) -> Option<Token<'t>> {
-        self.skip_while(|byte| byte.is_ascii_whitespace());
-        while *self.text.get(self.at)? == b';' {
-            self.skip_while(|byte| byte != b'\n');
+        loop {
             self.skip_while(|byte| byte.is_ascii_whitespace());
+            match self.text[self.at..] {
+                [] => return None,
+                [b';', ..] => self.skip_while(|byte| byte != b'\n'),
+                [0xC2, 0xA0, ..] => self.at += NO_BREAK_SPACE.len(),
+                _ => break,
+            }
         }
         let (start, mut quoted) = (self.at, false);
         while let Some(&byte) = self.text.get(self.at) {
@@ -80,6 +87,7 @@ impl<'t> Iterator for Lexer<'t> {
                 b'"' => quoted = !quoted,
                 b'\\' if quoted && self.at + 1 < self.text.len() => self.at += 1,
                 _ if !quoted && (byte == b';' || byte.is_ascii_whitespace()) => break,
+                0xC2 if !quoted && self.text[self.at..].starts_with(NO_BREAK_SPACE) => break,
                 _ => {}
             }
             self.at += 1;

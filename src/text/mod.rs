@@ -1,11 +1,11 @@
 //! SPIR-V as text: the assembler, the disassembler, and inputs in every form that people have them.
 
+mod array;
 mod assemble;
 mod blocks;
 mod disassemble;
 mod float;
 mod foreign;
-mod hex;
 mod input;
 mod lexer;
 mod lines;

@@ -1,1 +1,8 @@
 //! The integration tests, linked as one binary.
+
+mod assembler;
+mod command;
+mod disassembler;
+mod inputs;
+mod layering;
+mod support;

@@ -7,7 +7,7 @@ mod operands;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Token, Tokens};
 use super::lines::Lines;
@@ -50,7 +50,7 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Assembled, Err
     while let Some(first) = assembler.tokens.peek() {
         if let Err(error) = assembler.instruction() {
             errors.push(*error);
-            while assembler.tokens.take_operand().is_some() {}
+            assembler.skip_instruction();
         }
         spans.push((assembler.start as u32, first.start as u32..assembler.tokens.end as u32));
         if assembler.words.len() > MAX_BINARY_BYTES / 4 {
@@ -77,7 +77,9 @@ fn commented_version(text: &[u8]) -> Option<Version> {
     let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let mut comments = lines.take_while(|line| line.is_empty() || line.starts_with(b";"));
     comments.find_map(|line| match line.strip_prefix(b"; Version: 1.")? {
-        [minor @ b'0'..=b'9'] => Some(Version::new(1, minor - b'0')).filter(|&version| version <= Version::LATEST),
+        [minor @ b'0'..=b'9'] | [minor @ b'0'..=b'9', b' ', ..] => {
+            Some(Version::new(1, minor - b'0')).filter(|&version| version <= Version::LATEST)
+        }
         _ => None,
     })
 }
@@ -100,7 +102,7 @@ struct Assembler<'t> {
     value_types: FxHashMap<u32, u32>,
     sets: FxHashMap<u32, ExtSet>,
     /// The results of instructions that had errors. Their users stay quiet about what they cannot know.
-    broken: rustc_hash::FxHashSet<u32>,
+    broken: FxHashSet<u32>,
 }
 
 impl<'t> Assembler<'t> {
@@ -118,7 +120,7 @@ impl<'t> Assembler<'t> {
             types: FxHashMap::default(),
             value_types: FxHashMap::default(),
             sets: FxHashMap::default(),
-            broken: Default::default(),
+            broken: FxHashSet::default(),
         }
     }
 
@@ -141,6 +143,14 @@ impl<'t> Assembler<'t> {
             self.broken.extend(self.ids.get(first));
         }
         outcome
+    }
+
+    /// Moves on to the next instruction, or to a line that looks like a misspelt one.
+    fn skip_instruction(&mut self) {
+        let is_attempt = |word: Token<'_>| word.text[0].is_ascii_alphabetic() || word.text.contains(&b'=');
+        while self.tokens.peek_operand().is_some_and(|word| !(is_attempt(word) && self.tokens.at_line_start())) {
+            self.tokens.take();
+        }
     }
 
     fn operation(&mut self, result: Option<Token<'t>>, opcode: Token<'t>) -> Step {

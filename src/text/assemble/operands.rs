@@ -128,7 +128,7 @@ impl<'t> Assembler<'t> {
 
     /// Gives up on an instruction whose meaning depends on one that had an error.
     fn skip_operands(&mut self) -> Step {
-        while self.tokens.take_operand().is_some() {}
+        self.skip_instruction();
         self.raw = true;
         Ok(())
     }
