@@ -19,6 +19,8 @@ mod api;
 #[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(feature = "rspirv")]
+pub use api::rspirv::{from_rspirv, to_rspirv};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
 #[cfg(feature = "cli")]
 pub use cli::command;

@@ -3,6 +3,8 @@
 mod assemble;
 mod disassemble;
 pub(crate) mod flags;
+#[cfg(feature = "rspirv")]
+pub(crate) mod rspirv;
 mod validate;
 
 pub use assemble::assemble;
