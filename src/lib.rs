@@ -14,10 +14,15 @@ mod eval;
 
 mod validate;
 
+mod trace;
+
 mod api;
 
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "wasm"))]
 mod cli;
+
+#[cfg(feature = "wasm")]
+mod wasm;
 
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};

@@ -96,6 +96,13 @@ pub struct ExtSetSpec {
     pub instructions: &'static [InstructionSpec],
 }
 
+#[cfg(feature = "wasm")]
+impl KindSpec {
+    pub fn all() -> &'static [Self] {
+        &KINDS
+    }
+}
+
 impl OperandKind {
     pub fn spec(self) -> &'static KindSpec {
         &KINDS[self as usize]
@@ -121,6 +128,11 @@ impl OperandKind {
 }
 
 impl ExtSet {
+    #[cfg(feature = "wasm")]
+    pub fn known() -> impl Iterator<Item = Self> {
+        EXT_SETS.iter().map(|spec| spec.set)
+    }
+
     /// The set that an `OpExtInstImport` of this name brings.
     pub fn from_import_name(name: &str) -> Self {
         let names = |known: &str| if known.ends_with('.') { name.starts_with(known) } else { name == known };

@@ -30,7 +30,7 @@ impl Names {
         names
     }
 
-    pub(super) fn given<'n>(given: impl Iterator<Item = (u32, &'n str)>) -> Self {
+    pub fn given<'n>(given: impl Iterator<Item = (u32, &'n str)>) -> Self {
         let mut names = Self::default();
         for (id, name) in given {
             names.insert(id, name.into());
@@ -65,6 +65,11 @@ impl Names {
 
     pub fn get(&self, id: u32) -> Option<&str> {
         self.by_id.get(&id).map(|name| &**name)
+    }
+
+    #[cfg(feature = "wasm")]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.by_id.iter().map(|(&id, name)| (id, &**name))
     }
 
     /// The name, or else the number.

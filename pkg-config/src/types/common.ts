@@ -55,3 +55,9 @@ export interface CommonOptions {
   /** Flags as the matching subcommand takes them. They apply after the typed options. */
   flags?: readonly string[];
 }
+
+/**
+ * `spvlab.wasm`: its URL (in Node, its path too), its bytes, or, as an `object` so that these types need no DOM
+ * library, a `URL`, a `Response` or a compiled `WebAssembly.Module`.
+ */
+export type WasmSource = string | ArrayBuffer | Uint8Array | object;

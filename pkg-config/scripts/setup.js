@@ -1,0 +1,55 @@
+// Finds, or installs, what the build needs besides Rust and Node. Tools are cached per user, outside the checkout.
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { attempt, fail, findOnPath, isStale, outputOf, root, run } from "./shell.js";
+
+export const WASM_TARGET = "wasm32-unknown-unknown";
+const CONDA_RUST = "1.96.0";
+
+const cache = process.env.SPVLAB_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "spvlab");
+
+export function installPackages() {
+  if (!isStale(join(root, "node_modules/.package-lock.json"), join(root, "package-lock.json"))) return;
+  const npm = process.env.npm_execpath ?? fail("run this through npm, as in `npm start`");
+  run(process.execPath, [npm, "ci", "--include=dev", "--ignore-scripts"]);
+}
+
+/** @param {string} rustc */
+function hasWasmTarget(rustc) {
+  const folder = outputOf(rustc, ["--print", "target-libdir", "--target", WASM_TARGET]);
+  return folder !== undefined && existsSync(folder);
+}
+
+/** The environment in which `cargo` can build for wasm. */
+export function wasmRust() {
+  if (hasWasmTarget("rustc")) return {};
+  const prefix = join(cache, `rust-${CONDA_RUST}`);
+  if (!hasWasmTarget(join(prefix, "bin/rustc"))) {
+    if (findOnPath("rustup") && attempt("rustup", ["target", "add", WASM_TARGET])) return {};
+    if (!findOnPath("micromamba")) fail(`Rust's ${WASM_TARGET} target is missing: install Rust with rustup`);
+    console.error(`rustup did not add ${WASM_TARGET}; taking a toolchain that has it from conda-forge.`);
+    const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
+    run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...packages]);
+  }
+  return { PATH: join(prefix, "bin") + delimiter + process.env.PATH };
+}
+
+/**
+ * The path of one of wasm-bindgen's programs, in the version of the crate: no other can read its output.
+ * @param {"wasm-bindgen" | "wasm-bindgen-test-runner"} program
+ */
+export function wasmBindgen(program) {
+  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"))?.[1];
+  const prefix = join(cache, `wasm-bindgen-${version}`);
+  const cached = join(prefix, "bin", program);
+  const found = [program, cached].find((path) => outputOf(path, ["--version"]) === `${program} ${version}`);
+  if (!found) run("cargo", ["install", "wasm-bindgen-cli", `--version=${version}`, "--root", prefix]);
+  return found ?? cached;
+}
+
+/** Cargo's output folder, wherever the user's configuration puts it. */
+export function targetFolder() {
+  const metadata = outputOf("cargo", ["metadata", "--no-deps", "--format-version=1"]);
+  return String(JSON.parse(metadata ?? fail("cargo is missing or failed: install Rust with rustup")).target_directory);
+}

@@ -1,0 +1,51 @@
+// The types of the script that wasm-bindgen makes from src/wasm. Its own would say `any` for each result.
+// A function that fails throws a `Failure`.
+import type { Catalog, Grammar } from "./types/catalog.js";
+import type { WasmSource } from "./types/common.js";
+import type { Optimized, Validation } from "./types/core.js";
+import type { CheckResult } from "./types/execution.js";
+import type * as T from "./types/trace.js";
+
+export default function instantiate(options: { module_or_path: WasmSource | Promise<WasmSource> }): Promise<unknown>;
+export function initSync(options: { module: Uint8Array }): unknown;
+export function __wbg_reset_state(): void;
+
+export function assemble(input: Uint8Array, flags: string[]): Uint32Array;
+export function disassemble(input: Uint8Array, flags: string[]): string;
+export function validate(input: Uint8Array, flags: string[]): Validation;
+export function optimize(input: Uint8Array, flags: string[]): Optimized;
+export function check(before: Uint8Array, after: Uint8Array, flags: string[]): CheckResult;
+export function catalog(): Catalog;
+export function grammar(): Grammar;
+
+/** Only the passes that changed the module have a snapshot. */
+export interface Recording extends Omit<T.Trace, "passes"> {
+  passes: (Omit<T.TracedPass, "snapshot"> & { snapshot?: T.Snapshot })[];
+}
+
+/** `proceed` is called as each pass starts, and stops the run by returning false. */
+export function trace(input: Uint8Array, flags: string[], proceed: (name: string, index: number) => boolean): Recording;
+
+/** Some stages of a trace. A view numbers them by their position here. */
+export interface Selection {
+  names: string;
+  snapshots: T.Snapshot[];
+}
+
+export function listing(selection: Selection, start: number, end: number): T.Line[];
+export function diff(selection: Selection, context: number | undefined): T.Diff;
+export function history(selection: Selection, identity: number): T.HistoryEvent[];
+export function controlFlow(selection: Selection): T.FunctionGraph[];
+
+/** `cli::Host`, for Node. A stream is a file descriptor, and a method that fails throws Node's own error. */
+export interface Host {
+  read(path: string | undefined, limit: number): Uint8Array;
+  write(path: string, bytes: Uint8Array): void;
+  createFolder(path: string): void;
+  filesIn(path: string): string[] | undefined;
+  print(stream: number, bytes: Uint8Array): void;
+  isTerminal(stream: number): boolean;
+  variable(name: string): string | undefined;
+}
+
+export function command(args: string[], host: Host): number;

@@ -1,0 +1,93 @@
+// Turns typed options into the command's flags. Their meaning is given once, in Rust.
+import { fields, list, text, wholeNumber } from "./arguments.js";
+import { plainError, wrongValue } from "./errors.js";
+import type { AssembleOptions, DisassembleOptions, OptimizeOptions, ValidateOptions } from "./types/core.js";
+import type { CheckOptions, RunOptions } from "./types/execution.js";
+
+type Translate = (value: unknown, what: string) => string[];
+
+/** How each option becomes flags. They come out in the table's order. */
+type Table<Options> = Record<keyof Options, Translate>;
+
+const toggle =
+  (flag: string): Translate =>
+  (value, what) => {
+    if (typeof value !== "boolean") throw wrongValue(what, "true or false", value);
+    return value ? [flag] : [];
+  };
+
+const valued =
+  (flag: string, read: (value: unknown, what: string) => string | number = text): Translate =>
+  (value, what) => [`${flag}=${read(value, what)}`];
+
+const flags: Translate = (value, what) => list(value, what).map((item) => text(item, `each of ${what}`));
+const targetEnv = valued("--target-env");
+const fp = valued("--fp");
+
+export const ASSEMBLE: Table<AssembleOptions> = {
+  targetEnv,
+  preserveNumericIds: toggle("--preserve-numeric-ids"),
+  flags,
+};
+
+export const DISASSEMBLE: Table<DisassembleOptions> = {
+  rawId: toggle("--raw-id"),
+  noHeader: toggle("--no-header"),
+  noIndent: toggle("--no-indent"),
+  flags,
+};
+
+export const VALIDATE: Table<ValidateOptions> = { targetEnv, flags };
+
+const OPTIMIZE: Table<OptimizeOptions> = {
+  specConstants(value, what) {
+    const pairs = fields(value, what).map(([id, setting]) => `${id}:${setting}`);
+    return pairs.length ? [`--set-spec-const-default-value=${pairs.join(" ")}`] : [];
+  },
+  freezeSpecConstants(value, what) {
+    if (typeof value === "boolean") return value ? ["--freeze-spec-const"] : [];
+    const ids = list(value, what).map((id) => wholeNumber(id, `each of ${what}`));
+    return ids.length ? [`--freeze-spec-const=${ids.join(",")}`] : [];
+  },
+  level(value, what) {
+    if (value !== "O" && value !== "Os") throw wrongValue(what, `"O" or "Os"`, value);
+    return [`-${value}`];
+  },
+  passes: (value, what) => flags(value, what).map((name) => `--${name}`),
+  fp,
+  targetEnv,
+  skipValidation: toggle("--skip-validation"),
+  preserveBindings: toggle("--preserve-bindings"),
+  preserveSpecConstants: toggle("--preserve-spec-constants"),
+  preserveInterface: toggle("--preserve-interface"),
+  check: toggle("--check"),
+  flags,
+};
+
+export const RUN: Table<RunOptions> = { targetEnv, seed: valued("--seed", wholeNumber), flags };
+
+export const CHECK: Table<CheckOptions> = { targetEnv, fp, seed: valued("--seed", wholeNumber), flags };
+
+/** The options that are set, after refusing any that is not among `known`: a misspelt one must not pass unseen. */
+export function knownOptions(options: unknown, known: string[]): Map<string, unknown> {
+  const given = new Map(fields(options, "the options").filter(([, value]) => value !== undefined));
+  for (const name of given.keys()) {
+    if (!known.includes(name))
+      throw plainError("usage", `\`${name}\` is not an option; choose from ${known.join(", ")}`);
+  }
+  return given;
+}
+
+export function toFlags(table: Record<string, Translate>, options: unknown): string[] {
+  const given = knownOptions(options, Object.keys(table));
+  return Object.entries(table).flatMap(([name, translate]) =>
+    given.has(name) ? translate(given.get(name), `\`${name}\``) : [],
+  );
+}
+
+/** The flags of `spvlab opt` that mean the same as these options. It needs no `init`. */
+export function optimizeFlags(options: OptimizeOptions = {}): string[] {
+  const given = toFlags(OPTIMIZE, options);
+  const choosesPasses = options.level ?? options.passes ?? options.flags;
+  return choosesPasses ? given : toFlags(OPTIMIZE, { ...options, level: "O" });
+}

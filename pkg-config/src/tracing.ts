@@ -1,0 +1,89 @@
+// The trace, and the views of it that are computed when they are asked for.
+import * as wasm from "spvlab-bindings";
+import { bytesOf, fields, wholeNumber } from "./arguments.js";
+import { classOf, wrongValue } from "./errors.js";
+import { knownOptions, optimizeFlags } from "./options.js";
+import { call } from "./runtime.js";
+import type { Input } from "./types/common.js";
+import type * as T from "./types/trace.js";
+
+/**
+ * Optimizes as `optimize` does, and records what each pass did.
+ * @throws {SpvlabError} for bad options or an invalid module
+ */
+export function trace(input: Input, options: T.TraceOptions = {}): T.Trace {
+  fields(options, "the options");
+  const { onPass, ...rest } = options;
+  if (onPass !== undefined && typeof onPass !== "function") throw wrongValue("`onPass`", "a function", onPass);
+
+  // What the caller throws is held here, so that it never unwinds through the wasm.
+  let stop: { reason: unknown } | undefined;
+  const proceed = (name: string, index: number) => {
+    try {
+      onPass?.(name, index);
+    } catch (reason) {
+      stop = { reason };
+    }
+    return !stop;
+  };
+  let recorded;
+  try {
+    recorded = call(() => wasm.trace(bytesOf(input), optimizeFlags(rest), proceed));
+  } catch (error) {
+    throw stop ? stop.reason : error;
+  }
+
+  let latest = recorded.input;
+  const passes = recorded.passes.map((pass) => ({ ...pass, snapshot: (latest = pass.snapshot ?? latest) }));
+  return { ...recorded, passes };
+}
+
+/** The instructions of one stage, as text. Joined by line breaks, they assemble to that stage's module. */
+export function listing(trace: T.Trace, stage: number, options: T.ListingOptions = {}): T.Line[] {
+  const given = knownOptions(options, ["start", "end"]);
+  const start = wholeNumber(given.get("start") ?? 0, "`start`");
+  const end = wholeNumber(given.get("end") ?? 0xffff_ffff, "`end`");
+  return call(() => wasm.listing(select(trace, [stage]), start, end));
+}
+
+/** What differs from one stage to another. Rows are aligned by identity, so renumbering is no change. */
+export function diff(trace: T.Trace, from: number, to: number, options: T.DiffOptions = {}): T.Diff {
+  const context = knownOptions(options, ["context"]).get("context");
+  const rows = context === undefined ? undefined : wholeNumber(context, "`context`");
+  return call(() => wasm.diff(select(trace, [from, to]), rows));
+}
+
+/** Each stage at which the instruction with this identity appeared, changed, moved or went. */
+export function history(trace: T.Trace, identity: number): T.HistoryEvent[] {
+  const changes = snapshotsOf(trace).flatMap((_, stage) =>
+    stage === 0 || trace.passes[stage - 1].changed ? [stage] : [],
+  );
+  const events = call(() => wasm.history(select(trace, changes), wholeNumber(identity, "the identity")));
+  return events.map((event) => ({ ...event, stage: changes[event.stage] }));
+}
+
+/** The control-flow graph of each function at one stage. */
+export function controlFlow(trace: T.Trace, stage: number): T.FunctionGraph[] {
+  return call(() => wasm.controlFlow(select(trace, [stage])));
+}
+
+/** Only the stages that a view needs are copied into the wasm. */
+function select(trace: T.Trace, stages: number[]): wasm.Selection {
+  const all = snapshotsOf(trace);
+  const snapshots = stages.map((stage) => all[wholeNumber(stage, "the stage", all.length - 1)]);
+  if (!snapshots.every(isSnapshot)) throw notATrace(trace);
+  return { names: trace.names, snapshots };
+}
+
+function snapshotsOf(trace: T.Trace): T.Snapshot[] {
+  if (!Array.isArray(trace?.passes) || typeof trace.names !== "string") throw notATrace(trace);
+  return [trace.input, ...trace.passes.map((pass) => pass?.snapshot)];
+}
+
+function isSnapshot(snapshot: T.Snapshot | undefined): boolean {
+  return classOf(snapshot?.binary) === "Uint32Array" && classOf(snapshot?.identities) === "Uint32Array";
+}
+
+function notATrace(value: unknown): Error {
+  return wrongValue("the trace", "what `trace` returned, or a structured clone of it", value);
+}

@@ -1,0 +1,20 @@
+//! What each pass did: views of the optimizer's snapshots, each computed when it is asked for.
+//!
+//! A snapshot is a complete binary and one identity for each of its instructions. All the snapshots of a run share
+//! their ids, so one table of names prints them all, and two versions of an instruction compare by their words.
+
+mod align;
+mod control_flow;
+mod diff;
+mod history;
+mod marks;
+mod source_lines;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
+pub use diff::{Counts, Diff, DiffRow, counts, diff};
+pub use history::{HistoryEvent, HistoryKind, history};
+pub use source_lines::SourceLine;
+pub use stage::{Line, Stage};

@@ -1,0 +1,81 @@
+//! One snapshot, parsed, and its instructions as lines of text.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::marks::{Marks, differing_operands};
+use super::source_lines::{SourceLine, SourceLines};
+use crate::binary::Module;
+use crate::diagnostic::Error;
+use crate::text::{Names, instruction_parts, instruction_text};
+
+/// One instruction at one stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// The position in that stage's module, from zero.
+    pub index: usize,
+    /// The number that the instruction keeps through all stages.
+    pub identity: u32,
+    /// The assembly, not indented. An id has the same name at every stage.
+    pub text: String,
+    /// The operands that differ from the other side, each as its first byte in `text` and the one past its last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<(usize, usize)>,
+    /// Where debug info places the instruction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
+}
+
+pub struct Stage<'a> {
+    pub module: Module<'a>,
+    pub identities: &'a [u32],
+    names: &'a Names,
+    source_lines: OnceCell<SourceLines>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(words: &'a [u32], identities: &'a [u32], names: &'a Names) -> Result<Self, Error> {
+        let module = Module::parse(words)?;
+        if module.len() != identities.len() {
+            return Err(Error::usage("the trace has been altered: a snapshot's identities do not fit its binary"));
+        }
+        Ok(Self { module, identities, names, source_lines: OnceCell::new() })
+    }
+
+    pub fn name(&self, id: u32) -> String {
+        format!("%{}", self.names.name(id))
+    }
+
+    pub fn line(&self, index: usize) -> Line {
+        Line {
+            index,
+            identity: self.identities[index],
+            text: instruction_text(&self.module, self.module.instruction(index), self.names),
+            marks: Marks::new(),
+            source: self.source_lines.get_or_init(|| SourceLines::new(&self.module)).at(&self.module, index),
+        }
+    }
+
+    /// As much of `range` as the module has.
+    pub fn lines(&self, range: Range<usize>) -> Vec<Line> {
+        (range.start..range.end.min(self.module.len())).map(|index| self.line(index)).collect()
+    }
+}
+
+/// Whether an instruction is the same at two stages. Snapshots share their ids, so its words decide.
+pub fn is_unchanged(before: &Module, old: usize, after: &Module, new: usize) -> bool {
+    before.instruction(old).words() == after.instruction(new).words()
+}
+
+/// An instruction's line at two stages, each marked where it differs from the other.
+pub fn marked_lines(before: &Stage, old: usize, after: &Stage, new: usize) -> (Line, Line) {
+    let (mut was, mut is) = (before.line(old), after.line(new));
+    if was.text != is.text {
+        let parts = |stage: &Stage, at| instruction_parts(&stage.module, stage.module.instruction(at), stage.names);
+        (was.marks, is.marks) = differing_operands(&parts(before, old), &parts(after, new));
+    }
+    (was, is)
+}

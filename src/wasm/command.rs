@@ -1,0 +1,83 @@
+//! The command, for `npx spvlab`: Node supplies the files and streams.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use wasm_bindgen::prelude::*;
+
+use crate::cli::{self, Host, Stream};
+
+#[wasm_bindgen]
+extern "C" {
+    /// The `Host` of the package's `bindings.d.ts`.
+    pub type NodeHost;
+
+    #[wasm_bindgen(method, catch, js_name = read)]
+    fn read_file(this: &NodeHost, path: Option<&str>, limit: usize) -> Result<Vec<u8>, NodeError>;
+    #[wasm_bindgen(method, catch, js_name = write)]
+    fn write_file(this: &NodeHost, path: &str, bytes: &[u8]) -> Result<(), NodeError>;
+    #[wasm_bindgen(method, catch, js_name = createFolder)]
+    fn make_folder(this: &NodeHost, path: &str) -> Result<(), NodeError>;
+    #[wasm_bindgen(method, catch, js_name = filesIn)]
+    fn list_files(this: &NodeHost, path: &str) -> Result<Option<Vec<String>>, NodeError>;
+    #[wasm_bindgen(method, catch, js_name = print)]
+    fn write_stream(this: &NodeHost, stream: u8, bytes: &[u8]) -> Result<(), NodeError>;
+    #[wasm_bindgen(method, js_name = isTerminal)]
+    fn is_tty(this: &NodeHost, stream: u8) -> bool;
+    #[wasm_bindgen(method, js_name = variable)]
+    fn environment(this: &NodeHost, name: &str) -> Option<String>;
+
+    type NodeError;
+
+    #[wasm_bindgen(method, getter)]
+    fn code(this: &NodeError) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn message(this: &NodeError) -> String;
+}
+
+/// Runs `spvlab` on these arguments, and returns its exit status.
+#[wasm_bindgen]
+pub fn command(arguments: Vec<String>, host: &NodeHost) -> u8 {
+    cli::main(&arguments, host)
+}
+
+impl From<NodeError> for io::Error {
+    fn from(error: NodeError) -> Self {
+        let is_broken_pipe = error.code().is_some_and(|code| code == "EPIPE");
+        Self::new(if is_broken_pipe { io::ErrorKind::BrokenPipe } else { io::ErrorKind::Other }, error.message())
+    }
+}
+
+impl Host for NodeHost {
+    fn read(&self, path: Option<&Path>, limit: usize) -> io::Result<Vec<u8>> {
+        Ok(self.read_file(path.map(Path::to_string_lossy).as_deref(), limit)?)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.write_file(&path.to_string_lossy(), bytes)?)
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        Ok(self.make_folder(&path.to_string_lossy())?)
+    }
+
+    fn files_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>> {
+        Ok(self.list_files(&path.to_string_lossy())?.map(|files| files.into_iter().map(PathBuf::from).collect()))
+    }
+
+    fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.write_stream(stream as u8, bytes)?)
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        self.is_tty(stream as u8)
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.environment(name)
+    }
+
+    fn now(&self) -> f64 {
+        super::now()
+    }
+}

@@ -1,0 +1,46 @@
+//! The boundary to JavaScript. `pkg-config/src/bindings.d.ts` gives its types, and the package wraps it: options
+//! arrive as the command's flags, and results leave as plain data.
+
+mod command;
+mod convert;
+mod grammar;
+mod views;
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+use crate::api::{self, ValidateOptions};
+use crate::diagnostic::Error;
+use crate::text::{AssembleOptions, DisassembleOptions};
+use convert::{bytes, data, words};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+}
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+pub fn assemble(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
+    Ok(words(&api::assemble(&bytes(input), &AssembleOptions::from_flags(flags)?)?))
+}
+
+#[wasm_bindgen]
+pub fn disassemble(input: &Uint8Array, flags: Vec<String>) -> Result<String, Error> {
+    api::disassemble(&bytes(input), &DisassembleOptions::from_flags(flags)?)
+}
+
+#[wasm_bindgen]
+pub fn validate(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
+    Ok(data(&api::validate(&bytes(input), &ValidateOptions::from_flags(flags)?)))
+}
+
+#[wasm_bindgen]
+pub fn grammar() -> JsValue {
+    data(&grammar::grammar())
+}

@@ -1,0 +1,99 @@
+//! Views of a trace. JavaScript holds the trace, and hands over the stages that each view needs.
+
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+use super::convert::data;
+use crate::diagnostic::Error;
+use crate::text::Names;
+use crate::trace::{self, DiffRow, Line, Stage};
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Selection;
+
+    #[wasm_bindgen(method, getter)]
+    fn names(this: &Selection) -> String;
+    #[wasm_bindgen(method, getter)]
+    fn snapshots(this: &Selection) -> Array;
+
+    type Snapshot;
+
+    #[wasm_bindgen(method, getter)]
+    fn binary(this: &Snapshot) -> Vec<u32>;
+    #[wasm_bindgen(method, getter)]
+    fn identities(this: &Snapshot) -> Vec<u32>;
+}
+
+/// A [`Selection`], copied in.
+struct Selected {
+    names: Names,
+    snapshots: Vec<(Vec<u32>, Vec<u32>)>,
+}
+
+impl Selected {
+    fn new(selection: &Selection) -> Self {
+        let snapshots = selection.snapshots().into_iter().map(Snapshot::unchecked_from_js);
+        Self {
+            names: unpack_names(&selection.names()),
+            snapshots: snapshots.map(|snapshot| (snapshot.binary(), snapshot.identities())).collect(),
+        }
+    }
+
+    fn stage(&self, position: usize) -> Result<Stage<'_>, Error> {
+        let (words, identities) = &self.snapshots[position];
+        Stage::new(words, identities, &self.names)
+    }
+}
+
+/// One string crosses the boundary far faster than a hundred thousand. A line holds an id, a space and its name.
+pub fn pack_names(names: &Names) -> String {
+    names.iter().map(|(id, name)| format!("{id} {name}\n")).collect()
+}
+
+fn unpack_names(packed: &str) -> Names {
+    let pairs = packed.split('\n').filter_map(|line| line.split_once(' '));
+    Names::given(pairs.filter_map(|(id, name)| Some((id.parse().ok()?, name))))
+}
+
+#[wasm_bindgen]
+pub fn listing(selection: &Selection, start: usize, end: usize) -> Result<JsValue, Error> {
+    Ok(data(&Selected::new(selection).stage(0)?.lines(start..end)))
+}
+
+#[wasm_bindgen]
+pub fn diff(selection: &Selection, context: Option<usize>) -> Result<JsValue, Error> {
+    let selected = Selected::new(selection);
+    let mut diff = trace::diff(&selected.stage(0)?, &selected.stage(1)?, context);
+    for row in &mut diff.rows {
+        match row {
+            DiffRow::Changed { before, after } => [before, after].into_iter().for_each(count_marks_in_utf16),
+            DiffRow::MovedFrom { before: line } | DiffRow::MovedTo { after: line } => count_marks_in_utf16(line),
+            _ => {}
+        }
+    }
+    Ok(data(&diff))
+}
+
+#[wasm_bindgen]
+pub fn history(selection: &Selection, identity: u32) -> Result<JsValue, Error> {
+    let selected = Selected::new(selection);
+    let stages = (0..selected.snapshots.len()).map(|position| (position, selected.stage(position)));
+    let mut events = trace::history(stages, identity)?;
+    events.iter_mut().for_each(|event| count_marks_in_utf16(&mut event.line));
+    Ok(data(&events))
+}
+
+#[wasm_bindgen(js_name = controlFlow)]
+pub fn control_flow(selection: &Selection) -> Result<JsValue, Error> {
+    Ok(data(&trace::graphs(&Selected::new(selection).stage(0)?)))
+}
+
+/// JavaScript indexes a string by UTF-16 units, not by bytes.
+fn count_marks_in_utf16(Line { text, marks, .. }: &mut Line) {
+    let (mut bytes, mut units) = (0, 0);
+    for offset in marks.iter_mut().flat_map(|(start, end)| [start, end]) {
+        units += text[bytes..*offset].encode_utf16().count();
+        bytes = std::mem::replace(offset, units);
+    }
+}
