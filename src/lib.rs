@@ -10,7 +10,13 @@ mod binary;
 
 mod text;
 
+mod ir;
+
+mod analysis;
+
 mod eval;
+
+mod passes;
 
 mod validate;
 

@@ -1,0 +1,156 @@
+//! Who calls whom, and what each call may do.
+
+use super::{Behaviour, Effects, Memory, effects};
+use crate::grammar::Op;
+use crate::ir::{Func, Id, Module, Section};
+
+#[derive(Clone, Default)]
+struct Node {
+    /// The calls of this function, each with the function that makes it.
+    sites: Vec<(Func, Id)>,
+    callees: Vec<Func>,
+    has_fixed_signature: bool,
+    is_recursive: bool,
+    summary: Option<Effects>,
+}
+
+#[derive(Default)]
+pub struct CallGraph {
+    nodes: Vec<Node>,
+    order: Vec<Func>,
+}
+
+impl CallGraph {
+    pub fn new(m: &Module) -> Self {
+        let mut graph = Self { nodes: vec![Node::default(); m.func_limit()], order: Vec::new() };
+        let named = m.section(Section::Modes).chain(m.section(Section::Globals)).chain(m.late_globals());
+        for arg in named.filter(|&id| m.debug_op(id).is_none()).flat_map(|id| m.args(id)) {
+            graph.fix_signature(m, arg);
+        }
+        for func in m.functions() {
+            let function = m.function(func);
+            graph.nodes[func.index()].has_fixed_signature |=
+                function.frozen || function.blocks.is_empty() || m.linkage(function.def).is_some();
+            for id in m.instructions(func) {
+                if let Some(callee) = m.callee(id) {
+                    graph.nodes[callee.index()].sites.push((func, id));
+                    graph.nodes[func.index()].callees.push(callee);
+                } else if may_name_function(m.op(id)) {
+                    m.args(id).for_each(|arg| graph.fix_signature(m, arg));
+                }
+            }
+        }
+        graph.sort(m);
+        graph
+    }
+
+    fn fix_signature(&mut self, m: &Module, id: Id) {
+        if let Some(func) = m.as_function(id) {
+            self.nodes[func.index()].has_fixed_signature = true;
+        }
+    }
+
+    /// Callees before callers. What is left over is in a cycle, or calls into one.
+    fn sort(&mut self, m: &Module) {
+        let mut waiting: Vec<usize> = self.nodes.iter().map(|node| node.callees.len()).collect();
+        self.order.extend(m.functions().filter(|func| waiting[func.index()] == 0));
+        let mut next = 0;
+        while let Some(&func) = self.order.get(next) {
+            next += 1;
+            for &(caller, _) in &self.nodes[func.index()].sites {
+                waiting[caller.index()] -= 1;
+                if waiting[caller.index()] == 0 {
+                    self.order.push(caller);
+                }
+            }
+        }
+        for func in m.functions().filter(|func| waiting[func.index()] > 0) {
+            self.nodes[func.index()].is_recursive = true;
+            self.order.push(func);
+        }
+    }
+
+    /// Works out what each function may do, for [`CallGraph::effects`].
+    pub fn summarized(m: &Module) -> Self {
+        if m.functions().nth(1).is_none() {
+            return Self::default();
+        }
+        let mut graph = Self::new(m);
+        for index in 0..graph.order.len() {
+            let func = graph.order[index];
+            let (node, function) = (&graph.nodes[func.index()], m.function(func));
+            // Another definition may stand in for one that is linked once.
+            let is_known = !function.blocks.is_empty()
+                && !function.frozen
+                && !node.is_recursive
+                && matches!(m.linkage(function.def), None | Some(crate::grammar::LinkageType::Export));
+            if is_known && !node.sites.is_empty() {
+                graph.nodes[func.index()].summary = Some(graph.summarize(m, func));
+            }
+        }
+        graph
+    }
+
+    fn summarize(&self, m: &Module, func: Func) -> Effects {
+        let mut total = Effects::NONE;
+        for id in m.instructions(func) {
+            let op = m.op(id);
+            if op.is_branch() || op.is_return() || matches!(op, Op::Variable | Op::Unreachable) {
+                continue;
+            }
+            let own = self.effects(m, id);
+            let through =
+                |operand: Option<u8>| operand.map_or(Memory::empty(), |index| outer_memory(m, m.arg(id, index.into())));
+            total.behaviour |= own.behaviour - Behaviour::SPECULATABLE;
+            total.reads |= own.reads | through(own.reads_through);
+            total.writes |= own.writes | through(own.writes_through);
+        }
+        total
+    }
+
+    /// As [`effects`], but a call inherits from its callee.
+    #[inline]
+    pub fn effects(&self, m: &Module, id: Id) -> Effects {
+        match m.callee(id).and_then(|callee| self.nodes.get(callee.index())?.summary) {
+            Some(summary) => summary,
+            None => effects(m, id),
+        }
+    }
+
+    /// Every function, callees first.
+    pub fn bottom_up(&self) -> &[Func] {
+        &self.order
+    }
+
+    pub fn call_sites(&self, func: Func) -> &[(Func, Id)] {
+        &self.nodes[func.index()].sites
+    }
+
+    /// With a repeat for each call.
+    pub fn callees(&self, func: Func) -> &[Func] {
+        &self.nodes[func.index()].callees
+    }
+
+    /// Whether something other than a call here can reach the function: it is an entry point, is linked, or has
+    /// its address taken.
+    pub fn has_fixed_signature(&self, func: Func) -> bool {
+        self.nodes[func.index()].has_fixed_signature
+    }
+
+    /// Whether the function is in a cycle of calls, or calls into one.
+    pub fn is_recursive(&self, func: Func) -> bool {
+        self.nodes[func.index()].is_recursive
+    }
+}
+
+/// The core instructions below this opcode that take a function are the call and those of device-side enqueue.
+fn may_name_function(op: Op) -> bool {
+    op >= Op::EnqueueMarker || op == Op::ExtInst || op.spec().is_none()
+}
+
+/// The memory that a caller could see an access through `pointer` touch.
+fn outer_memory(m: &Module, pointer: Id) -> Memory {
+    let base = |&at: &Id| super::is_access_chain(m.op(at)).then(|| m.arg(at, 0));
+    let root = std::iter::successors(Some(pointer), base).take(8).last().unwrap_or(pointer);
+    if m.op(root) == Op::Variable && !m.is_global(root) { Memory::empty() } else { Memory::of_pointer(m, pointer) }
+}

@@ -1,0 +1,194 @@
+//! Making, changing and removing instructions.
+
+use super::{Flags, Func, Id, Inst, Module, Operand, Operands, Section};
+use crate::grammar::Op;
+
+impl Inst {
+    pub(super) fn new(op: Op, flags: Flags, ty: Id, start: usize, len: usize) -> Self {
+        let none = Id::NONE;
+        Self {
+            op,
+            flags,
+            ty,
+            start: start as u32,
+            len: len as u32,
+            parent: none,
+            prev: none,
+            next: none,
+            replacement: none,
+            annotations: none,
+            location: 0,
+            merge: none,
+            position: 0,
+        }
+    }
+}
+
+impl Module {
+    /// A new instruction that is in no block or section yet.
+    pub fn create(&mut self, op: Op, ty: Id, operands: &[Operand]) -> Id {
+        let has_result = !ty.is_none() || op.spec().is_some_and(|spec| spec.has_result);
+        let flags = if has_result { Flags::HAS_RESULT } else { Flags::empty() };
+        let start = self.pool.len();
+        self.pool.extend_from_slice(operands);
+        self.push_inst(Inst::new(op, flags, ty, start, operands.len()))
+    }
+
+    fn push_inst(&mut self, inst: Inst) -> Id {
+        self.edits += 1;
+        self.insts.push(inst);
+        Id(self.insts.len() as u32 - 1)
+    }
+
+    /// A new instruction just before `anchor`, with its source location.
+    pub fn insert_before(&mut self, anchor: Id, op: Op, ty: Id, operands: &[Operand]) -> Id {
+        let id = self.create(op, ty, operands);
+        self.copy_location(anchor, id);
+        self.link_before(anchor, id);
+        id
+    }
+
+    pub fn add_to_section(&mut self, section: Section, op: Op, ty: Id, operands: &[Operand]) -> Id {
+        let id = self.create(op, ty, operands);
+        self.sections[section as usize].push(id);
+        id
+    }
+
+    /// A copy of `id`, with its decorations and source location, in no block yet. Its operands go through `map`.
+    pub fn duplicate(&mut self, id: Id, mut map: impl FnMut(Id) -> Id) -> Id {
+        let original = *self.inst(id);
+        let start = self.pool.len();
+        for at in original.start..original.start + original.len {
+            let operand = match self.pool[at as usize] {
+                Operand::Id(arg) => Operand::Id(map(self.resolve(arg))),
+                other => other,
+            };
+            self.pool.push(operand);
+        }
+        let flags = original.flags & (Flags::HAS_RESULT | Flags::NOTE | Flags::EXACT);
+        let inst = Inst::new(original.op, flags, original.ty, start, original.len as usize);
+        let copy = self.push_inst(Inst { location: original.location, ..inst });
+        self.copy_decorations(id, copy);
+        copy
+    }
+
+    /// Makes `id` compute the same value in another way. It keeps its identity, place, type and name.
+    pub fn rewrite(&mut self, id: Id, op: Op, operands: &[Operand]) {
+        self.inst_mut(id).op = op;
+        self.set_operands(id, operands);
+        self.drop_operation_decorations(id);
+    }
+
+    pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
+        self.edits += 1;
+        let inst = &mut self.insts[id.index()];
+        if operands.len() <= inst.len as usize {
+            self.pool[inst.start as usize..][..operands.len()].copy_from_slice(operands);
+        } else {
+            inst.start = self.pool.len() as u32;
+            self.pool.extend_from_slice(operands);
+        }
+        inst.len = operands.len() as u32;
+    }
+
+    /// Does nothing past the last operand.
+    pub fn set_operand(&mut self, id: Id, index: usize, operand: impl Into<Operand>) {
+        let inst = *self.inst(id);
+        if index < inst.len as usize {
+            self.edits += 1;
+            self.pool[inst.start as usize + index] = operand.into();
+        }
+    }
+
+    pub fn push_operands(&mut self, id: Id, more: &[Operand]) {
+        let all: Operands = self.operands(id).chain(more.iter().copied()).collect();
+        self.set_operands(id, &all);
+    }
+
+    /// Passes every id operand through `map`. With the identity, it shortens the forwarding chains.
+    #[inline]
+    pub fn map_args(&mut self, id: Id, mut map: impl FnMut(Id) -> Id) {
+        let Inst { start, len, .. } = *self.inst(id);
+        for at in start as usize..(start + len) as usize {
+            if let Operand::Id(arg) = self.pool[at] {
+                let current = self.resolve(arg);
+                let mapped = map(current);
+                self.edits += u64::from(mapped != current);
+                self.pool[at] = Operand::Id(mapped);
+            }
+        }
+    }
+
+    pub fn set_type(&mut self, id: Id, ty: Id) {
+        self.edits += u64::from(self.ty(id) != ty);
+        self.inst_mut(id).ty = ty;
+    }
+
+    /// Result types are read without following replacements, so this must follow any replacement of a type.
+    pub fn resolve_types(&mut self) {
+        for index in 0..self.insts.len() {
+            self.insts[index].ty = self.resolve(self.insts[index].ty);
+        }
+    }
+
+    pub fn mark(&mut self, id: Id, flags: Flags) {
+        self.inst_mut(id).flags |= flags;
+    }
+
+    /// Sends every use of `old` to `new`, which must have its type and dominate it, and removes `old`.
+    pub fn replace(&mut self, old: Id, new: Id) {
+        let new = self.resolve(new);
+        if old == new || old.is_none() {
+            return;
+        }
+        self.hand_over_decorations(old, new);
+        if self.has(old, Flags::PINNED) {
+            return self.turn_into_copy(old, new);
+        }
+        self.remove(old);
+        self.inst_mut(old).replacement = new;
+    }
+
+    fn turn_into_copy(&mut self, id: Id, source: Id) {
+        if self.op(id) == Op::Phi {
+            let first = self.first_after_phis(self.block_of(id));
+            self.move_before(first, id);
+        }
+        if (self.op(id), self.arg(id, 0)) != (Op::CopyObject, source) {
+            self.rewrite(id, Op::CopyObject, &[source.into()]);
+        }
+    }
+
+    /// Removes an instruction that nothing but debug information uses. Its annotations go with it.
+    pub fn remove(&mut self, id: Id) {
+        if !self.is_dead(id) && !id.is_none() {
+            self.unlink(id);
+            self.mark(id, Flags::DEAD);
+            self.edits += 1;
+        }
+    }
+
+    pub fn remove_function(&mut self, func: Func) {
+        let function = self.function_mut(func);
+        let (def, params, blocks) =
+            (function.def, std::mem::take(&mut function.params), std::mem::take(&mut function.blocks));
+        blocks.into_iter().for_each(|block| self.remove_block(block));
+        params.into_iter().chain([def]).for_each(|id| self.remove(id));
+    }
+
+    /// Tells the passes that skip unchanged functions to look at this one again.
+    pub fn touch(&mut self, func: Func) {
+        self.function_mut(func).version += 1;
+    }
+
+    /// Makes a module-level variable the first local of `func`. The caller changes its storage class.
+    pub fn move_global_into(&mut self, func: Func, variables: &[Id]) {
+        let entry = self.entry_block(func);
+        for &variable in variables.iter().rev() {
+            self.link_at_start(entry, variable);
+            self.inst_mut(variable).location = 0;
+        }
+        let insts = &self.insts;
+        self.sections[Section::Globals as usize].retain(|id| insts[id.index()].parent.is_none());
+    }
+}

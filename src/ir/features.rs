@@ -1,0 +1,144 @@
+//! What the module declares, and so what a pass may create.
+
+use super::{Flags, Id, Module, Operand, Operands, Section};
+use crate::binary::encode_string;
+use crate::grammar::{AddressingModel, Capability, ExtSet, Op, OperandKind};
+
+/// How freely float arithmetic may be rewritten.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FpMode {
+    /// As the module and its client API allow.
+    #[default]
+    Module,
+    /// Only rewrites that keep every bit.
+    Strict,
+    /// Every rewrite, except on a shader's `NoContraction` results.
+    Fast,
+}
+
+#[derive(Default)]
+pub(super) struct Features {
+    /// Declared or implied.
+    capabilities: Vec<Capability>,
+    shader: bool,
+    kernel: bool,
+    logical: bool,
+    pub has_opaque: bool,
+    pub has_sampled_images: bool,
+    pub memory_qualifiers: Flags,
+    pub has_aliased: bool,
+    pub has_continued: bool,
+}
+
+impl Module {
+    pub(super) fn read_features(&mut self) {
+        let mut capabilities: Vec<Capability> = Vec::new();
+        let mut pending: Vec<Capability> = self.declared_capabilities().map(|(_, capability)| capability).collect();
+        while let Some(capability) = pending.pop() {
+            if let Some(enumerant) = OperandKind::Capability.enumerant(capability.0)
+                && !capabilities.contains(&capability)
+            {
+                capabilities.push(capability);
+                pending.extend(enumerant.availability.capabilities);
+            }
+        }
+        let model = self.section(Section::Modes).find(|&id| self.op(id) == Op::MemoryModel).unwrap_or_default();
+        let addressing = AddressingModel(self.lit(model, 0));
+        self.features = Features {
+            shader: capabilities.contains(&Capability::Shader),
+            kernel: capabilities.contains(&Capability::Kernel),
+            logical: !matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64),
+            capabilities,
+            ..self.features
+        };
+    }
+
+    /// Each `OpCapability`, with its capability.
+    pub fn declared_capabilities(&self) -> impl Iterator<Item = (Id, Capability)> + '_ {
+        let declarations = self.section(Section::Capabilities).filter(|&id| self.op(id) == Op::Capability);
+        declarations.map(|id| (id, Capability(self.lit(id, 0))))
+    }
+
+    pub fn has_capability(&self, capability: Capability) -> bool {
+        self.features.capabilities.contains(&capability)
+    }
+
+    pub fn remove_capability(&mut self, capability: Capability) {
+        let declarations = self.declared_capabilities().filter(|&(_, declared)| declared == capability);
+        for id in declarations.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.remove(id);
+        }
+        self.read_features();
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.section(Section::Extensions).any(|id| self.string(id, 0) == name)
+    }
+
+    /// Whether control flow must follow the structured rules, as in a shader.
+    #[inline]
+    pub fn is_structured(&self) -> bool {
+        self.features.shader
+    }
+
+    #[inline]
+    pub fn is_kernel(&self) -> bool {
+        self.features.kernel
+    }
+
+    /// Whether pointers, device addresses aside, have no bits.
+    pub fn has_logical_pointers(&self) -> bool {
+        self.features.logical
+    }
+
+    /// Whether any instruction has words that the grammar does not explain.
+    pub fn has_opaque(&self) -> bool {
+        self.features.has_opaque
+    }
+
+    /// Whether a long type or constant may run on into the next instruction.
+    pub fn has_continued_instructions(&self) -> bool {
+        self.features.has_continued
+    }
+
+    pub fn has_sampled_images(&self) -> bool {
+        self.features.has_sampled_images
+    }
+
+    /// Which of [`Flags::VOLATILE`] and [`Flags::COHERENT`] anything in the module has.
+    #[inline]
+    pub fn memory_qualifiers(&self) -> Flags {
+        self.features.memory_qualifiers
+    }
+
+    /// Whether the module says that one buffer may be reached in two ways, so that a read-only view may change.
+    pub fn may_bind_twice(&self) -> bool {
+        self.features.has_aliased
+    }
+
+    #[inline]
+    pub fn imported_set(&self, import: Id) -> ExtSet {
+        self.imports.iter().find(|(id, _)| *id == import).map_or(ExtSet::Unknown, |&(_, set)| set)
+    }
+
+    /// The import of `set`, which is added if the module lacks it.
+    pub fn import(&mut self, set: ExtSet) -> Id {
+        if let Some(&(id, _)) = self.imports.iter().find(|&&(id, imported)| imported == set && !self.is_dead(id)) {
+            return id;
+        }
+        let name: Operands = encode_string(set.import_name().as_bytes()).map(Operand::Lit).collect();
+        let id = self.add_to_section(Section::Imports, Op::ExtInstImport, Id::NONE, &name);
+        self.imports.push((id, set));
+        id
+    }
+
+    pub fn entry_points(&self) -> impl Iterator<Item = Id> + Clone + '_ {
+        self.section(Section::Modes).filter(|&id| self.op(id) == Op::EntryPoint)
+    }
+
+    /// `OpExecutionMode` and `OpExecutionModeId`: the entry point, the mode, then its operands.
+    pub fn execution_modes(&self) -> impl Iterator<Item = Id> + Clone + '_ {
+        self.section(Section::Modes).filter(|&id| matches!(self.op(id), Op::ExecutionMode | Op::ExecutionModeId))
+    }
+}

@@ -1,0 +1,62 @@
+//! A dense side table that is emptied in constant time, so one serves every function of a module.
+
+use super::Id;
+
+pub struct IdMap<T> {
+    slots: Vec<(u32, T)>,
+    /// Slots with another stamp are empty.
+    stamp: u32,
+}
+
+impl<T> Default for IdMap<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), stamp: 1 }
+    }
+}
+
+impl<T: Copy + Default> IdMap<T> {
+    pub fn clear(&mut self) {
+        self.stamp += 1;
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<T> {
+        self.slots.get(id.index()).filter(|slot| slot.0 == self.stamp).map(|slot| slot.1)
+    }
+
+    #[inline]
+    pub fn contains(&self, id: Id) -> bool {
+        self.get(id).is_some()
+    }
+
+    /// Returns whether the id is new.
+    #[inline]
+    pub fn insert(&mut self, id: Id, value: T) -> bool {
+        let stamp = self.stamp;
+        std::mem::replace(self.slot(id), (stamp, value)).0 != stamp
+    }
+
+    /// The value for `id`, which starts as the default.
+    #[inline]
+    pub fn entry(&mut self, id: Id) -> &mut T {
+        let stamp = self.stamp;
+        let slot = self.slot(id);
+        if slot.0 != stamp {
+            *slot = (stamp, T::default());
+        }
+        &mut slot.1
+    }
+
+    #[inline]
+    fn slot(&mut self, id: Id) -> &mut (u32, T) {
+        if id.index() >= self.slots.len() {
+            self.grow(id.index());
+        }
+        &mut self.slots[id.index()]
+    }
+
+    #[cold]
+    fn grow(&mut self, index: usize) {
+        self.slots.resize(index + index / 2 + 64, (0, T::default()));
+    }
+}

@@ -1,0 +1,389 @@
+//! The mutable form of a module.
+//!
+//! Every instruction is a slot in one arena, and its [`Id`] is both its identity and the value that it defines.
+//! There are no use lists: [`Module::replace`] leaves a forwarding address, which operand reads follow.
+//!
+//! Accessors are total. A missing operand reads as [`Id::NONE`] or zero, and `Id::NONE` is an `OpNop` with no
+//! operands, so a pattern simply fails to match on a module that was never validated.
+
+mod blocks;
+mod constants;
+mod debug;
+mod decorations;
+mod edit;
+mod features;
+mod id_map;
+mod load;
+mod order;
+mod remarks;
+mod types;
+mod write;
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use crate::binary::{Header, decode_string};
+use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
+pub use blocks::{Cursor, Incoming};
+pub use constants::Lanes;
+pub use debug::InlinedScopes;
+use debug::Location;
+pub use features::FpMode;
+pub use id_map::IdMap;
+pub use remarks::{Remark, Remarks};
+pub use types::{Scalar, Shape};
+pub use write::{Numbering, Snapshot};
+
+/// An instruction, and the value, type or block that it defines. Instruction `i` of the input is `Id(i + 1)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(u32);
+
+impl Id {
+    pub const NONE: Id = Id(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn is_none(self) -> bool {
+        self == Id::NONE
+    }
+
+    pub fn some(self) -> Option<Id> {
+        (!self.is_none()).then_some(self)
+    }
+}
+
+/// One word after an instruction's result type and result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Id(Id),
+    Lit(u32),
+    /// A word that the grammar does not explain, equal to this id's number. It counts as a use, and is written
+    /// back unchanged.
+    MaybeId(Id),
+}
+
+impl From<Id> for Operand {
+    fn from(id: Id) -> Self {
+        Operand::Id(id)
+    }
+}
+
+pub type Operands = SmallVec<[Operand; 8]>;
+pub type Ids = SmallVec<[Id; 8]>;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const DEAD = 1;
+        const HAS_RESULT = 1 << 1;
+        /// Debug information inside a block. Walks skip it, and it keeps nothing alive.
+        const NOTE = 1 << 2;
+        /// Has words that the grammar does not explain.
+        const OPAQUE = 1 << 3;
+        /// An opaque instruction may name this one, so it keeps its id.
+        const PINNED = 1 << 4;
+        /// A float operation that must run as written, whatever `--fp` says.
+        const EXACT = 1 << 5;
+        /// Has, or had, a decoration of any sort. The rest say which.
+        const DECORATED = 1 << 6;
+        const NO_CONTRACTION = 1 << 7;
+        const RELAXED_PRECISION = 1 << 8;
+        const NON_UNIFORM = 1 << 9;
+        /// A decoration that may change what the instruction computes, such as a rounding mode or saturation.
+        const ALTERED = 1 << 10;
+        /// Volatile, on a variable or a parameter, or on a member anywhere inside a type.
+        const VOLATILE = 1 << 11;
+        /// Coherent likewise, or a built-in that changes while the shader runs.
+        const COHERENT = 1 << 12;
+        /// Another variable has this one's descriptor set and binding.
+        const SHARES_BINDING = 1 << 13;
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Inst {
+    op: Op,
+    flags: Flags,
+    ty: Id,
+    /// The operands are `pool[start..start + len]`.
+    start: u32,
+    len: u32,
+    /// The block of a body instruction, the function of a label or a parameter, the target of an annotation.
+    parent: Id,
+    /// A block is a ring through its label. An annotation's `next` is its target's next annotation.
+    prev: Id,
+    next: Id,
+    replacement: Id,
+    annotations: Id,
+    /// An index into `Module::locations`.
+    location: u32,
+    /// A label's merge instruction.
+    merge: Id,
+    /// A label's place in its function; a function's place in the module.
+    position: u32,
+}
+
+/// A function's place in [`Module::functions`]. It never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Func(u32);
+
+impl Func {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Function {
+    /// The `OpFunction`.
+    pub def: Id,
+    pub params: Vec<Id>,
+    /// Labels. Empty for an import. See [`Module::order_blocks`] for their order.
+    pub blocks: Vec<Id>,
+    /// Rises whenever a pass changes the body, so that other passes know to look again.
+    pub version: u32,
+    /// Holds an instruction with unexplained words, which cannot be copied.
+    pub has_opaque: bool,
+    /// Has control flow that the grammar does not explain. No pass touches it.
+    pub frozen: bool,
+    /// Non-semantic instructions between the previous function and this one.
+    leading: Vec<Id>,
+    end: Id,
+}
+
+/// The parts of a module outside its functions, in their binary order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Capabilities,
+    Extensions,
+    Imports,
+    /// The memory model, entry points and execution modes.
+    Modes,
+    Sources,
+    Names,
+    Processes,
+    Decorations,
+    /// Types, constants, variables and module-level extended instructions.
+    Globals,
+    /// What follows the last function: graphs and non-semantic instructions.
+    Trailer,
+}
+
+/// An extended instruction, by set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ext {
+    Glsl(GlslOp),
+    OpenCl(OpenClOp),
+    Other(ExtSet, u32),
+}
+
+pub struct Module {
+    pub header: Header,
+    /// The id bound is reassigned densely when the module is written.
+    pub compact_ids: bool,
+    insts: Vec<Inst>,
+    pool: Vec<Operand>,
+    /// The input's id for each loaded instruction.
+    numbers: Vec<u32>,
+    sections: [Vec<Id>; Section::Trailer as usize + 1],
+    functions: Vec<Function>,
+    interned: HashTable<Id>,
+    locations: Vec<Location>,
+    imports: Vec<(Id, ExtSet)>,
+    features: features::Features,
+    edits: u64,
+}
+
+impl Module {
+    #[inline]
+    fn inst(&self, id: Id) -> &Inst {
+        &self.insts[id.index()]
+    }
+
+    #[inline]
+    fn inst_mut(&mut self, id: Id) -> &mut Inst {
+        &mut self.insts[id.index()]
+    }
+
+    #[inline]
+    fn raw_operands(&self, id: Id) -> &[Operand] {
+        let inst = self.inst(id);
+        &self.pool[inst.start as usize..][..inst.len as usize]
+    }
+
+    /// One past the highest [`Id::index`].
+    pub fn id_limit(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// Rises with every change.
+    pub fn edits(&self) -> u64 {
+        self.edits
+    }
+
+    #[inline]
+    pub fn op(&self, id: Id) -> Op {
+        self.inst(id).op
+    }
+
+    /// The result type.
+    #[inline]
+    pub fn ty(&self, id: Id) -> Id {
+        self.inst(id).ty
+    }
+
+    /// Whether `id` has any of `flags`.
+    #[inline]
+    pub fn has(&self, id: Id, flags: Flags) -> bool {
+        self.inst(id).flags.intersects(flags)
+    }
+
+    #[inline]
+    pub fn is_dead(&self, id: Id) -> bool {
+        self.has(id, Flags::DEAD)
+    }
+
+    /// What `id` has been replaced by, or itself.
+    #[inline]
+    pub fn resolve(&self, mut id: Id) -> Id {
+        while let Some(replacement) = self.inst(id).replacement.some() {
+            id = replacement;
+        }
+        id
+    }
+
+    #[inline]
+    pub fn operand_count(&self, id: Id) -> usize {
+        self.inst(id).len as usize
+    }
+
+    /// The operand at `index`, if it is an id.
+    #[inline]
+    pub fn arg(&self, id: Id, index: usize) -> Id {
+        match self.raw_operands(id).get(index) {
+            Some(&Operand::Id(arg)) => self.resolve(arg),
+            _ => Id::NONE,
+        }
+    }
+
+    /// The operand at `index`, if it is a literal.
+    #[inline]
+    pub fn lit(&self, id: Id, index: usize) -> u32 {
+        match self.raw_operands(id).get(index) {
+            Some(&Operand::Lit(word)) => word,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub fn operands(&self, id: Id) -> impl DoubleEndedIterator<Item = Operand> + ExactSizeIterator + Clone + '_ {
+        self.raw_operands(id).iter().map(|&operand| match operand {
+            Operand::Id(arg) => Operand::Id(self.resolve(arg)),
+            other => other,
+        })
+    }
+
+    /// Every id among the operands.
+    #[inline]
+    pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + Clone + '_ {
+        self.raw_operands(id).iter().filter_map(|&operand| match operand {
+            Operand::Id(arg) | Operand::MaybeId(arg) => Some(self.resolve(arg)),
+            Operand::Lit(_) => None,
+        })
+    }
+
+    /// Every literal among the operands.
+    #[inline]
+    pub fn lits(&self, id: Id) -> impl DoubleEndedIterator<Item = u32> + Clone + '_ {
+        self.raw_operands(id).iter().filter_map(|&operand| match operand {
+            Operand::Lit(word) => Some(word),
+            _ => None,
+        })
+    }
+
+    /// The string that starts at this operand.
+    pub fn string(&self, id: Id, index: usize) -> String {
+        let words: Vec<u32> = (index..self.operand_count(id)).map(|at| self.lit(id, at)).collect();
+        decode_string(&words)
+    }
+
+    /// Which extended instruction this is. Its own operands start at index 2.
+    #[inline]
+    pub fn ext(&self, id: Id) -> Option<Ext> {
+        if !self.op(id).is_ext_inst() {
+            return None;
+        }
+        let number = self.lit(id, 1);
+        Some(match self.imported_set(self.arg(id, 0)) {
+            ExtSet::Glsl => Ext::Glsl(GlslOp(number)),
+            ExtSet::OpenCl => Ext::OpenCl(OpenClOp(number)),
+            set => Ext::Other(set, number),
+        })
+    }
+
+    /// The live instructions of a section.
+    pub fn section(&self, section: Section) -> impl DoubleEndedIterator<Item = Id> + Clone + '_ {
+        self.sections[section as usize].iter().copied().filter(move |&id| self.is_written(id))
+    }
+
+    /// An annotation lives as long as its target does.
+    #[inline]
+    fn is_written(&self, id: Id) -> bool {
+        !self.is_dead(id) && !self.is_dead(self.inst(id).parent)
+    }
+
+    /// Module-level instructions that stand between or after the functions.
+    pub fn late_globals(&self) -> impl Iterator<Item = Id> + '_ {
+        let leading = self.functions.iter().flat_map(|function| &function.leading).copied();
+        leading.filter(|&id| !self.is_dead(id)).chain(self.section(Section::Trailer))
+    }
+
+    /// The live functions, imports included.
+    pub fn functions(&self) -> impl DoubleEndedIterator<Item = Func> + Clone + '_ {
+        self.all_functions().filter(|&func| !self.is_dead(self.function(func).def))
+    }
+
+    /// Removed functions too, which have no blocks. It does not borrow the module.
+    pub fn all_functions(&self) -> impl DoubleEndedIterator<Item = Func> + Clone + use<> {
+        (0..self.functions.len() as u32).map(Func)
+    }
+
+    /// One past the highest [`Func::index`].
+    pub fn func_limit(&self) -> usize {
+        self.functions.len()
+    }
+
+    #[inline]
+    pub fn function(&self, func: Func) -> &Function {
+        &self.functions[func.index()]
+    }
+
+    pub fn function_mut(&mut self, func: Func) -> &mut Function {
+        &mut self.functions[func.index()]
+    }
+
+    /// The function that `id` defines, if it is an `OpFunction`.
+    #[inline]
+    pub fn as_function(&self, id: Id) -> Option<Func> {
+        (self.op(id) == Op::Function).then(|| Func(self.inst(id).position))
+    }
+
+    /// The function that `id` calls, if it is an `OpFunctionCall`.
+    #[inline]
+    pub fn callee(&self, id: Id) -> Option<Func> {
+        if self.op(id) == Op::FunctionCall { self.as_function(self.arg(id, 0)) } else { None }
+    }
+
+    /// Whether `id` is defined outside every function.
+    #[inline]
+    pub fn is_global(&self, id: Id) -> bool {
+        self.inst(id).parent.is_none()
+    }
+
+    /// The place in the input to blame for `id`, if it was loaded and not made by a pass.
+    pub fn input_index(&self, id: Id) -> Option<usize> {
+        (1..self.numbers.len()).contains(&id.index()).then(|| id.index() - 1)
+    }
+}

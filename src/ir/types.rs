@@ -1,0 +1,235 @@
+//! Questions about types, and the interning of types and constants.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::{Flags, Id, Inst, Module, Operand, Operands, Section};
+use crate::grammar::{Capability, Op, StorageClass};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    /// At most 64 bits. Signedness comes from the opcode, so it is not here.
+    Int(u32),
+    /// IEEE 754, of 16, 32 or 64 bits.
+    Float(u32),
+    BFloat,
+}
+
+impl Scalar {
+    pub fn width(self) -> u32 {
+        match self {
+            Scalar::Bool => 1,
+            Scalar::Int(width) | Scalar::Float(width) => width,
+            Scalar::BFloat => 16,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Scalar::Float(_) | Scalar::BFloat)
+    }
+
+    /// A value with all of the scalar's bits set.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width())
+    }
+}
+
+/// A scalar, which has one lane, or a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub scalar: Scalar,
+    pub scalar_type: Id,
+    pub lanes: u32,
+}
+
+/// The longest vector that has a [`Shape`].
+const MAX_LANES: u32 = 16;
+/// How many types a question about a type's contents looks at before it assumes the worst.
+const TYPE_SEARCH_BUDGET: usize = 256;
+
+pub(super) fn hash_definition(op: Op, ty: Id, operands: &[Operand]) -> u64 {
+    let mut hasher = FxHasher::default();
+    (op, ty).hash(&mut hasher);
+    for operand in operands {
+        let (Operand::Id(Id(word)) | Operand::MaybeId(Id(word)) | Operand::Lit(word)) = *operand;
+        hasher.write_u32(word);
+    }
+    hasher.finish()
+}
+
+fn hash_stored(insts: &[Inst], pool: &[Operand], id: Id) -> u64 {
+    let inst = &insts[id.index()];
+    hash_definition(inst.op, inst.ty, &pool[inst.start as usize..][..inst.len as usize])
+}
+
+impl Module {
+    /// The one undecorated type, constant or `OpUndef` with this definition.
+    pub fn intern(&mut self, op: Op, ty: Id, operands: &[Operand]) -> Id {
+        let hash = hash_definition(op, ty, operands);
+        let is_same = |&id: &Id| {
+            self.op(id) == op
+                && self.ty(id) == ty
+                && !self.has(id, Flags::DEAD | Flags::DECORATED)
+                && self.raw_operands(id) == operands
+        };
+        if let Some(&id) = self.interned.find(hash, is_same) {
+            return id;
+        }
+        let id = self.add_to_section(Section::Globals, op, ty, operands);
+        self.interned.insert_unique(hash, id, |&id| hash_stored(&self.insts, &self.pool, id));
+        id
+    }
+
+    /// Enters an existing global in the table. Returns the equal one that is there already, or `id`.
+    pub fn intern_existing(&mut self, id: Id) -> Id {
+        self.map_args(id, |arg| arg);
+        let hash = hash_stored(&self.insts, &self.pool, id);
+        let is_same = |&other: &Id| {
+            !self.is_dead(other)
+                && (self.op(other), self.ty(other)) == (self.op(id), self.ty(id))
+                && self.raw_operands(other) == self.raw_operands(id)
+                && self.same_decorations(other, id)
+        };
+        if let Some(&other) = self.interned.find(hash, is_same) {
+            return other;
+        }
+        self.interned.insert_unique(hash, id, |&id| hash_stored(&self.insts, &self.pool, id));
+        id
+    }
+
+    pub fn void_type(&mut self) -> Id {
+        self.intern(Op::TypeVoid, Id::NONE, &[])
+    }
+
+    pub fn bool_type(&mut self) -> Id {
+        self.intern(Op::TypeBool, Id::NONE, &[])
+    }
+
+    pub fn uint_type(&mut self, width: u32) -> Id {
+        self.intern(Op::TypeInt, Id::NONE, &[Operand::Lit(width), Operand::Lit(0)])
+    }
+
+    /// `scalar_type` itself for one lane.
+    pub fn vector_type(&mut self, scalar_type: Id, lanes: u32) -> Id {
+        if lanes == 1 {
+            scalar_type
+        } else {
+            self.intern(Op::TypeVector, Id::NONE, &[scalar_type.into(), Operand::Lit(lanes)])
+        }
+    }
+
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.intern(Op::TypePointer, Id::NONE, &[Operand::Lit(class.0), pointee.into()])
+    }
+
+    pub fn function_type(&mut self, result: Id, params: impl IntoIterator<Item = Id>) -> Id {
+        let operands: Operands = [result].into_iter().chain(params).map(Operand::Id).collect();
+        self.intern(Op::TypeFunction, Id::NONE, &operands)
+    }
+
+    #[inline]
+    pub fn scalar(&self, ty: Id) -> Option<Scalar> {
+        let width = self.lit(ty, 0);
+        match (self.op(ty), self.operand_count(ty)) {
+            (Op::TypeBool, _) => Some(Scalar::Bool),
+            (Op::TypeInt, _) if matches!(width, 8 | 16 | 32 | 64) => Some(Scalar::Int(width)),
+            (Op::TypeFloat, 1) if matches!(width, 16 | 32 | 64) => Some(Scalar::Float(width)),
+            (Op::TypeFloat, 2) if (width, self.lit(ty, 1)) == (16, crate::grammar::FPEncoding::BFloat16KHR.0) => {
+                Some(Scalar::BFloat)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn shape(&self, ty: Id) -> Option<Shape> {
+        let (scalar_type, lanes) =
+            if self.op(ty) == Op::TypeVector { (self.arg(ty, 0), self.lit(ty, 1)) } else { (ty, 1) };
+        let scalar = self.scalar(scalar_type).filter(|_| (1..=MAX_LANES).contains(&lanes))?;
+        Some(Shape { scalar, scalar_type, lanes })
+    }
+
+    /// How many members a vector, matrix, struct or array has, unless a specialization constant decides.
+    pub fn member_count(&self, ty: Id) -> Option<u32> {
+        match self.op(ty) {
+            Op::TypeVector | Op::TypeMatrix => Some(self.lit(ty, 1)),
+            Op::TypeStruct => Some(self.operand_count(ty) as u32),
+            Op::TypeArray => self.constant_index(self.arg(ty, 1)),
+            _ => None,
+        }
+    }
+
+    /// The type of a composite's member. Only a struct's depends on the index.
+    pub fn member_type(&self, ty: Id, index: u32) -> Id {
+        match self.op(ty) {
+            Op::TypeStruct => self.arg(ty, index as usize),
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.arg(ty, 0),
+            _ => Id::NONE,
+        }
+    }
+
+    #[inline]
+    pub fn is_pointer_type(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypePointer | Op::TypeUntypedPointerKHR)
+    }
+
+    /// The storage class of a pointer value.
+    #[inline]
+    pub fn storage_class(&self, pointer: Id) -> Option<StorageClass> {
+        let ty = self.ty(pointer);
+        self.is_pointer_type(ty).then(|| StorageClass(self.lit(ty, 0)))
+    }
+
+    /// The type that a pointer value points to; none for an untyped one.
+    #[inline]
+    pub fn pointee(&self, pointer: Id) -> Id {
+        let ty = self.ty(pointer);
+        if self.op(ty) == Op::TypePointer { self.arg(ty, 1) } else { Id::NONE }
+    }
+
+    /// Whether the capabilities allow arithmetic and constants of this scalar, and not just its storage.
+    pub fn can_compute_with(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Int(8) => self.has_capability(Capability::Int8),
+            Scalar::Int(16) => self.has_capability(Capability::Int16),
+            Scalar::Float(16) => self.has_capability(Capability::Float16),
+            Scalar::BFloat => self.has_extension("SPV_INTEL_bfloat16_arithmetic"),
+            _ => true,
+        }
+    }
+
+    /// Whether values of this type are plain data: they may be undefined, go through a phi, and be kept in a local.
+    /// Images, logical pointers and storage-only scalars are not.
+    pub fn is_plain_data(&self, ty: Id) -> bool {
+        self.every_leaf(ty, |leaf| match self.op(leaf) {
+            Op::TypePointer | Op::TypeUntypedPointerKHR => {
+                !self.has_logical_pointers() || self.lit(leaf, 0) == StorageClass::PhysicalStorageBuffer.0
+            }
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => true,
+            _ => self.scalar(leaf).is_some_and(|scalar| scalar == Scalar::BFloat || self.can_compute_with(scalar)),
+        })
+    }
+
+    /// Whether `test` holds for everything in `ty` that is not a vector, matrix, sized array or struct.
+    pub fn every_leaf(&self, ty: Id, test: impl Fn(Id) -> bool) -> bool {
+        let mut pending = super::Ids::from_slice(&[ty]);
+        for _ in 0..TYPE_SEARCH_BUDGET {
+            let Some(ty) = pending.pop() else { return true };
+            match self.op(ty) {
+                Op::TypeVector | Op::TypeMatrix | Op::TypeArray => pending.push(self.arg(ty, 0)),
+                Op::TypeStruct => {
+                    for member in self.args(ty) {
+                        if pending.last() != Some(&member) {
+                            pending.push(member);
+                        }
+                    }
+                }
+                _ if test(ty) => {}
+                _ => return false,
+            }
+        }
+        false
+    }
+}

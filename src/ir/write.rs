@@ -1,0 +1,266 @@
+//! Turns the IR back into words.
+
+use super::debug::{Location, Marker};
+use super::{Flags, Function, Id, Module, Operand, Section};
+use crate::binary::{Header, MAX_ID_BOUND, Writer};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Numbering {
+    /// The input's ids are kept, and new ones follow its bound.
+    Preserved,
+    /// From 1, in order of appearance.
+    Compact,
+    /// As `Preserved`, but a new instruction has the same id in every snapshot.
+    Stable,
+}
+
+/// A module between two passes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    /// A complete binary.
+    pub words: Vec<u32>,
+    /// One for each instruction, the same in every snapshot.
+    pub identities: Vec<u32>,
+}
+
+/// Set in the identity of a marker that is written again, away from its first place.
+const REPEATED_MARKER: u32 = 1 << 31;
+
+impl Module {
+    /// The finished binary. Ids are made dense if a pass asked for it, or if they would pass the limit.
+    pub fn write(&self) -> Result<Vec<u32>, Error> {
+        let may_overflow = self.header.bound as usize + 3 * self.insts.len() > MAX_ID_BOUND as usize;
+        let compact = (self.compact_ids || (may_overflow && self.edits > 0)) && !self.has_opaque();
+        Emitter::new(self, if compact { Numbering::Compact } else { Numbering::Preserved })
+            .finish()
+            .map(|written| written.words)
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        Emitter::new(self, Numbering::Stable).finish()
+    }
+}
+
+struct Emitter<'m> {
+    m: &'m Module,
+    numbering: Numbering,
+    out: Writer,
+    identities: Vec<u32>,
+    /// Zero until an id is given one.
+    numbers: Vec<u32>,
+    bound: u32,
+    written: Vec<bool>,
+    /// The markers in effect, and the index of a location that is known to equal them.
+    markers: Location,
+    location: u32,
+    too_long: Option<Op>,
+}
+
+impl<'m> Emitter<'m> {
+    fn new(m: &'m Module, numbering: Numbering) -> Self {
+        let mut numbers = vec![0; m.insts.len()];
+        if numbering != Numbering::Compact {
+            numbers[..m.numbers.len()].copy_from_slice(&m.numbers);
+        }
+        Self {
+            m,
+            numbering,
+            out: Writer::with_capacity(m.numbers.len() * 4),
+            identities: Vec::new(),
+            numbers,
+            bound: if numbering == Numbering::Compact { 1 } else { m.header.bound },
+            written: vec![false; m.insts.len()],
+            markers: Location::default(),
+            location: 0,
+            too_long: None,
+        }
+    }
+
+    fn finish(mut self) -> Result<Snapshot, Error> {
+        let m = self.m;
+        for section in &m.sections[..Section::Globals as usize] {
+            section.iter().filter(|&&id| m.is_written(id)).for_each(|&id| self.instruction(id));
+        }
+        let mut pending = Vec::new();
+        m.section(Section::Globals).for_each(|id| self.global(id, &mut pending));
+        m.functions.iter().for_each(|function| self.function(function));
+        m.section(Section::Trailer).for_each(|id| self.located(id));
+        if let Some(op) = self.too_long {
+            return Err(Diagnostic::error(
+                "write.too-long",
+                format!("an {op} has more operands than an instruction can hold"),
+            )
+            .into());
+        }
+        Ok(Snapshot { words: self.out.finish(Header { bound: self.bound, ..m.header }), identities: self.identities })
+    }
+
+    /// Writes a global, after whichever of its operands a pass has made or chosen from further down.
+    fn global(&mut self, id: Id, pending: &mut Vec<Id>) {
+        let m = self.m;
+        if std::mem::replace(&mut self.written[id.index()], true) {
+            return;
+        }
+        pending.push(id);
+        while let Some(&id) = pending.last() {
+            let must_precede = |arg: &Id| {
+                !self.written[arg.index()]
+                    && !arg.is_none()
+                    && (m.input_index(*arg).is_none()
+                        || m.op(*arg).is_constant()
+                        || m.is_undef(*arg)
+                        || (m.op(*arg).is_type() && !m.is_pointer_type(*arg)))
+                    && !m.is_dead(*arg)
+            };
+            match [m.ty(id)].into_iter().chain(m.args(id)).find(must_precede).filter(|_| m.edits > 0) {
+                Some(arg) => {
+                    self.written[arg.index()] = true;
+                    pending.push(arg);
+                }
+                None => {
+                    self.located(id);
+                    pending.pop();
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, function: &Function) {
+        let m = self.m;
+        function.leading.iter().filter(|&&id| !m.is_dead(id)).for_each(|&id| self.located(id));
+        if m.is_dead(function.def) {
+            return;
+        }
+        self.located(function.def);
+        function.params.iter().for_each(|&param| self.located(param));
+        for &block in &function.blocks {
+            self.located(block);
+            let terminator = m.terminator(block);
+            for id in m.body_with_notes(block) {
+                match m.merge_instruction(block).some().filter(|_| id == terminator) {
+                    // Nothing may come between these two.
+                    Some(merge) => {
+                        self.located(merge);
+                        self.instruction(id);
+                    }
+                    None => self.located(id),
+                }
+            }
+            (self.markers, self.location) = (Location::default(), 0);
+        }
+        self.located(function.end);
+    }
+
+    /// Writes an instruction after the markers that it needs.
+    #[inline]
+    fn located(&mut self, id: Id) {
+        let m = self.m;
+        let is_note = m.has(id, Flags::NOTE);
+        if is_note && m.args(id).any(|arg| m.is_dead(arg) || (m.has(arg, Flags::NOTE) && !self.written[arg.index()])) {
+            return;
+        }
+        if m.inst(id).location != self.location {
+            self.change_location(id);
+        }
+        if !(is_note && m.is_marker(id)) {
+            self.instruction(id);
+        }
+    }
+
+    fn change_location(&mut self, id: Id) {
+        let m = self.m;
+        let wanted = m.locations[m.inst(id).location as usize];
+        // An extended instruction may not come before a phi or a variable, nor outside a block.
+        let line_only = matches!(m.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR | Op::Label | Op::Function)
+            || m.op(id) == Op::FunctionParameter;
+        for slot in [Marker::Line, Marker::Scope, Marker::DebugLine].into_iter().take(if line_only { 1 } else { 3 }) {
+            let (old, new) = (self.markers[slot as usize], wanted[slot as usize]);
+            if old != new {
+                self.marker(id, slot, old, new);
+                self.markers[slot as usize] = new;
+            }
+        }
+        self.location = if self.markers == wanted { m.inst(id).location } else { u32::MAX };
+    }
+
+    /// Writes `new`, or else the marker that ends `old`, ahead of the instruction `before`.
+    fn marker(&mut self, before: Id, slot: Marker, old: Id, new: Id) {
+        let m = self.m;
+        if !new.is_none() && !self.written[new.index()] {
+            return self.instruction(new);
+        }
+        let model = new.some().unwrap_or(old);
+        self.out.begin(if new.is_none() && slot == Marker::Line { Op::NoLine } else { m.op(model) });
+        if slot != Marker::Line {
+            let (ty, result) = (self.number(m.ty(model)), self.fresh_number(before, slot as u32));
+            self.out.word(ty);
+            self.out.word(result);
+        }
+        match (new.some(), slot) {
+            (Some(new), _) => m.operands(new).for_each(|operand| self.operand(operand)),
+            (None, Marker::Line) => {}
+            (None, _) => {
+                self.operand(m.arg(old, 0).into());
+                self.out.word(if slot == Marker::Scope { Debug::DebugNoScope.0 } else { Debug::DebugNoLine.0 });
+            }
+        }
+        self.end(model, REPEATED_MARKER | before.0 << 2 | slot as u32);
+    }
+
+    #[inline]
+    fn instruction(&mut self, id: Id) {
+        let m = self.m;
+        self.written[id.index()] = true;
+        self.out.begin(m.op(id));
+        if let Some(ty) = m.ty(id).some() {
+            self.operand(ty.into());
+        }
+        if m.has(id, Flags::HAS_RESULT) {
+            self.operand(id.into());
+        }
+        m.operands(id).for_each(|operand| self.operand(operand));
+        self.end(id, id.0);
+    }
+
+    #[inline]
+    fn operand(&mut self, operand: Operand) {
+        let word = match operand {
+            Operand::Lit(word) => word,
+            Operand::Id(id) | Operand::MaybeId(id) => self.number(id),
+        };
+        self.out.word(word);
+    }
+
+    #[inline]
+    fn end(&mut self, id: Id, identity: u32) {
+        if !self.out.end() {
+            self.too_long = Some(self.m.op(id));
+        }
+        if self.numbering == Numbering::Stable {
+            self.identities.push(identity);
+        }
+    }
+
+    #[inline]
+    fn number(&mut self, id: Id) -> u32 {
+        if self.numbers[id.index()] == 0 {
+            self.numbers[id.index()] = self.fresh_number(id, 0);
+        }
+        self.numbers[id.index()]
+    }
+
+    /// A number for `id` itself in slot 0, or for a repeated marker before it.
+    #[inline]
+    fn fresh_number(&mut self, id: Id, slot: u32) -> u32 {
+        let m = self.m;
+        let number = match self.numbering {
+            Numbering::Stable if m.has_debug_info_set() => m.header.bound.saturating_add(3 * id.0 + slot),
+            Numbering::Stable => m.header.bound.saturating_add(id.0.saturating_sub(m.numbers.len() as u32)),
+            _ => self.bound,
+        };
+        self.bound = self.bound.max(number.saturating_add(1));
+        number
+    }
+}

@@ -1,0 +1,75 @@
+//! Removes what nothing needs, by marking from the instructions that have effects. Cycles of phis go too, and so
+//! does a local that is only ever written. Branches are left to the control-flow passes.
+
+use super::Context;
+use crate::analysis::{Behaviour, CallGraph, is_access_chain};
+use crate::diagnostic::Error;
+use crate::grammar::Op;
+use crate::ir::{Func, Id, IdMap, Module};
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut sweep = Sweep::default();
+    cx.each_function(m, |m, cx, func| {
+        sweep.mark(m, cx.calls(m), func);
+        m.for_each_instruction(func, |m, id| {
+            if sweep.live.contains(id) {
+                m.map_args(id, |arg| arg);
+            } else {
+                cx.remarks.fired("dead-code.unused", &[id], "nothing needs this");
+                m.remove(id);
+            }
+        });
+    });
+    Ok(())
+}
+
+#[derive(Default)]
+struct Sweep {
+    live: IdMap<()>,
+    pending: Vec<Id>,
+    /// The stores to each local form a list, from the variable through `next_store`. They live if it does.
+    next_store: IdMap<Id>,
+}
+
+impl Sweep {
+    fn mark(&mut self, m: &Module, calls: &CallGraph, func: Func) {
+        self.live.clear();
+        self.next_store.clear();
+        for id in m.instructions(func) {
+            let effects = calls.effects(m, id);
+            if effects.is_removable() {
+                continue;
+            }
+            let is_plain_store = matches!(m.op(id), Op::Store | Op::LifetimeStart | Op::LifetimeStop)
+                && !effects.is(Behaviour::REQUIRED);
+            match local_behind(m, m.arg(id, 0)).filter(|_| is_plain_store) {
+                Some(variable) => {
+                    let first = std::mem::replace(self.next_store.entry(variable), id);
+                    self.next_store.insert(id, first);
+                }
+                None => self.need(id),
+            }
+        }
+        while let Some(id) = self.pending.pop() {
+            m.args(id).filter(|&arg| !m.is_global(arg)).for_each(|arg| self.need(arg));
+            if let Some(store) = self.next_store.get(id).and_then(Id::some) {
+                self.need(store);
+            }
+        }
+    }
+
+    #[inline]
+    fn need(&mut self, id: Id) {
+        if self.live.insert(id, ()) {
+            self.pending.push(id);
+        }
+    }
+}
+
+fn local_behind(m: &Module, pointer: Id) -> Option<Id> {
+    let base = |&at: &Id| (is_access_chain(m.op(at)) || m.op(at) == Op::Bitcast).then(|| m.arg(at, 0));
+    std::iter::successors(Some(pointer), base)
+        .take(8)
+        .last()
+        .filter(|&root| m.op(root) == Op::Variable && !m.is_global(root))
+}

@@ -1,0 +1,159 @@
+//! Brings a module into the form that every other pass assumes: equal types and constants are one instruction,
+//! each decoration hangs on its own target, blocks are in order, and line markers live only on instructions.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::diagnostic::Error;
+use crate::grammar::{Decoration, ExtSet, Op};
+use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section};
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    if m.section(Section::Decorations).any(|id| m.op(id) == Op::DecorationGroup) {
+        flatten_decoration_groups(m);
+        cx.floats = crate::analysis::FloatRules::new(m, cx.options.fp);
+    }
+    merge_imports(m);
+    let merged_types = merge_globals(m, cx);
+    mark_shared_bindings(m);
+    if merged_types {
+        m.resolve_types();
+    }
+    cx.each_function(m, |m, _, func| {
+        m.order_blocks(func);
+        if m.has_debug_notes() {
+            let blocks = m.function(func).blocks.iter();
+            let markers: Vec<Id> =
+                blocks.flat_map(|&block| m.body_with_notes(block)).filter(|&id| m.is_marker(id)).collect();
+            markers.into_iter().for_each(|marker| m.remove(marker));
+        }
+        if merged_types {
+            m.for_each_instruction(func, |m, id| {
+                // OpCopyLogical must change the type.
+                if m.op(id) == Op::CopyLogical && m.ty(id) == m.ty(m.arg(id, 0)) {
+                    m.replace(id, m.arg(id, 0));
+                }
+            });
+        }
+    });
+    Ok(())
+}
+
+fn flatten_decoration_groups(m: &mut Module) {
+    let all: Vec<Id> = m.section(Section::Decorations).collect();
+    for &id in &all {
+        let operands: Vec<Operand> = m.operands(id).collect();
+        let stride = match m.op(id) {
+            Op::GroupDecorate => 1,
+            Op::GroupMemberDecorate => 2,
+            _ => continue,
+        };
+        let decorations: Ids = m.decorations(m.arg(id, 0)).collect();
+        for (target, &decoration) in
+            operands[1..].chunks(stride).flat_map(|target| decorations.iter().rev().map(move |d| (target, d)))
+        {
+            let op = match (stride, m.op(decoration)) {
+                (2, Op::Decorate) => Op::MemberDecorate,
+                (2, Op::DecorateString) => Op::MemberDecorateString,
+                (2, Op::DecorateId) => Op::MemberDecorateIdEXT,
+                (_, op) => op,
+            };
+            let flat: Operands = target.iter().copied().chain(m.operands(decoration).skip(1)).collect();
+            let Operand::Id(target) = target[0] else { continue };
+            if !m.decorations(target).any(|existing| m.operands(existing).eq(flat.iter().copied())) {
+                m.annotate(op, &flat);
+            }
+        }
+        m.remove(id);
+    }
+    for id in all {
+        if m.op(id) == Op::DecorationGroup {
+            m.remove(id);
+        }
+    }
+}
+
+fn merge_imports(m: &mut Module) {
+    for id in m.section(Section::Imports).collect::<Ids>() {
+        let set = m.imported_set(id);
+        if matches!(set, ExtSet::Glsl | ExtSet::OpenCl) && !m.has(id, Flags::PINNED) {
+            let first = m.import(set);
+            m.replace(id, first);
+        }
+    }
+}
+
+/// Returns whether any type was merged.
+fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
+    let mut merged_types = false;
+    for id in m.section(Section::Globals).collect::<Vec<_>>() {
+        let (op, ty) = (m.op(id), m.resolve(m.ty(id)));
+        m.set_type(id, ty);
+        if m.is_marker(id) {
+            m.remove(id);
+        } else if op == Op::TypeForwardPointer {
+            m.mark(m.arg(id, 0), Flags::PINNED);
+        } else if op.is_type() {
+            // A type is qualified if anything inside it is.
+            for flag in [Flags::VOLATILE, Flags::COHERENT]
+                .into_iter()
+                .filter(|&flag| m.memory_qualifiers().contains(flag))
+                .collect::<smallvec::SmallVec<[_; 2]>>()
+            {
+                if !m.is_pointer_type(id) && m.args(id).any(|member| m.has(member, flag)) {
+                    m.mark(id, flag);
+                }
+            }
+        } else if op == Op::ConstantNull
+            && let Some(scalar) = m.scalar(ty)
+        {
+            let (op, words) = m.scalar_definition(ty, scalar, 0);
+            m.rewrite(id, op, &words);
+        }
+        if !is_mergeable(m, id) {
+            continue;
+        }
+        let first = m.intern_existing(id);
+        if first != id && !m.has(id, Flags::PINNED) {
+            cx.remarks.fired("normalize.duplicate", &[id, first], "an earlier definition is the same");
+            m.replace(id, first);
+            merged_types |= op.is_type();
+        }
+    }
+    merged_types
+}
+
+/// Structs and opaque types keep their identity; so does anything that may be continued in the next instruction.
+fn is_mergeable(m: &Module, id: Id) -> bool {
+    let is_plain = matches!(
+        m.op(id),
+        Op::TypeVoid
+            | Op::TypeBool
+            | Op::TypeInt
+            | Op::TypeFloat
+            | Op::TypeVector
+            | Op::TypeMatrix
+            | Op::TypeArray
+            | Op::TypeRuntimeArray
+            | Op::TypePointer
+            | Op::TypeFunction
+            | Op::Undef
+    );
+    (is_plain || m.is_constant(id)) && !m.has(id, Flags::OPAQUE) && !m.has_continued_instructions()
+}
+
+fn mark_shared_bindings(m: &mut Module) {
+    let mut owners: FxHashMap<(Option<u32>, u32), Id> = FxHashMap::default();
+    let mut shared = Ids::new();
+    for id in
+        m.section(Section::Decorations).filter(|&id| m.op(id) == Op::Decorate && m.lit(id, 1) == Decoration::Binding.0)
+    {
+        let variable = m.arg(id, 0);
+        if let Some(other) =
+            owners.insert((m.decoration_value(variable, Decoration::DescriptorSet), m.lit(id, 2)), variable)
+        {
+            shared.extend([variable, other]);
+        }
+    }
+    shared.into_iter().for_each(|variable| m.mark(variable, Flags::SHARES_BINDING));
+}
