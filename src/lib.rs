@@ -32,9 +32,11 @@ mod wasm;
 
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};
+pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
 #[cfg(feature = "cli")]
 pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
+pub use ir::FpMode;
 pub use text::{AssembleOptions, DisassembleOptions, Input};

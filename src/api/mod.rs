@@ -3,6 +3,8 @@
 mod assemble;
 mod disassemble;
 pub(crate) mod flags;
+mod observers;
+mod optimize;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
 mod validate;
@@ -10,6 +12,7 @@ mod validate;
 pub use assemble::assemble;
 pub use disassemble::disassemble;
 pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
+pub use optimize::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use validate::{ValidateOptions, Validation, validate};
 
 use crate::diagnostic::Diagnostic;

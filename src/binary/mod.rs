@@ -101,6 +101,12 @@ impl<'w> Module<'w> {
     }
 }
 
+/// Where each instruction starts, going by the word counts alone.
+pub fn instruction_offsets(words: &[u32]) -> impl Iterator<Item = u32> {
+    let next = |&at: &u32| Some(words.get(at as usize)? >> 16).filter(|&count| count > 0).map(|count| at + count);
+    std::iter::successors(Some(HEADER_WORDS as u32), next).take_while(|&at| (at as usize) < words.len())
+}
+
 /// Ids to instruction indices. The table is never longer than the module, whatever bound the header claims.
 struct Definitions {
     dense: Vec<u32>,

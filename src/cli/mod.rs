@@ -9,6 +9,8 @@ mod help;
 mod host;
 #[cfg(feature = "cli")]
 mod native;
+mod optimize;
+mod pass_log;
 mod validate;
 
 use crate::api::flags::{Arguments, Flag};
@@ -55,7 +57,8 @@ struct Command {
     run: fn(&Console<'_>, Arguments) -> Result<Status, Error>,
 }
 
-static COMMANDS: &[Command] = &[assemble::COMMAND, disassemble::COMMAND, validate::COMMAND, completions::COMMAND];
+static COMMANDS: &[Command] =
+    &[assemble::COMMAND, disassemble::COMMAND, validate::COMMAND, optimize::COMMAND, completions::COMMAND];
 
 const COMMON_FLAGS: [Flag; 5] = [
     COLOR,

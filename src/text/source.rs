@@ -6,7 +6,7 @@ use super::assemble::{AssembleOptions, Span, assemble};
 use super::input::{Decoded, Input};
 use super::lines::Lines;
 use super::names::Names;
-use crate::binary::{HEADER_WORDS, Module};
+use crate::binary::{Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::grammar::TargetEnv;
 
@@ -89,8 +89,10 @@ impl Source {
     pub fn place(&self, instruction: usize) -> Place {
         let in_text = || {
             let Assembly { text, spans, index, .. } = self.assembly.as_ref()?;
-            let index =
-                index.get_or_init(|| Index { lines: Lines::new(text), word_offsets: word_offsets(&self.words) });
+            let index = index.get_or_init(|| Index {
+                lines: Lines::new(text),
+                word_offsets: instruction_offsets(&self.words).collect(),
+            });
             let offset = *index.word_offsets.get(instruction)?;
             let span = &spans[spans.partition_point(|&(start, _)| start <= offset).checked_sub(1)?].1;
             Some(index.lines.place(text, span.start as usize..span.end as usize))
@@ -113,9 +115,4 @@ impl Source {
         self.locate(&mut error.diagnostics);
         error
     }
-}
-
-fn word_offsets(words: &[u32]) -> Vec<u32> {
-    let next = |&at: &u32| Some(words.get(at as usize)? >> 16).filter(|&count| count > 0).map(|count| at + count);
-    std::iter::successors(Some(HEADER_WORDS as u32), next).take_while(|&at| (at as usize) < words.len()).collect()
 }

@@ -1,0 +1,202 @@
+//! The optimizer, with validation before it and observers beside it.
+
+use std::sync::LazyLock;
+
+use serde::Serialize;
+
+use super::flags::{Flag, Flags, Given};
+use super::observers::{Everyone, ValidateAfterAll};
+use super::validate::ValidateOptions;
+use crate::binary::instruction_offsets;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::grammar::TargetEnv;
+use crate::ir::FpMode;
+use crate::passes::{self, Observer, PASSES};
+use crate::text::{Input, Source};
+
+/// What the standard pipeline aims for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// Code that runs fast: `-O`.
+    Speed,
+    /// The smallest code: `-Os`.
+    Size,
+}
+
+/// Which passes to run, and how. The default is [`Level::Speed`].
+#[derive(Clone, Debug)]
+pub struct OptimizeOptions {
+    pub(crate) passes: passes::Options,
+    pub(crate) validation: ValidateOptions,
+    skip_validation: bool,
+    validate_after_all: bool,
+}
+
+/// An optimized module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Optimized {
+    /// Its words.
+    pub binary: Vec<u32>,
+    /// Warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How much it shrank.
+    pub stats: Stats,
+}
+
+/// A module's size before and after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The input's.
+    pub before: Size,
+    /// The output's.
+    pub after: Size,
+}
+
+/// The size of a binary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Size {
+    /// All its instructions, in functions or not.
+    pub instructions: usize,
+    /// Its length, with the header.
+    pub bytes: usize,
+}
+
+impl Size {
+    pub(crate) fn of(words: &[u32]) -> Self {
+        Self { instructions: instruction_offsets(words).count(), bytes: size_of_val(words) }
+    }
+}
+
+/// Validates a module and optimizes it. The error of an invalid module has the validator's diagnostics.
+///
+/// ```
+/// use spvlab::{OptimizeOptions, disassemble, optimize};
+///
+/// let shader = r#"
+///             OpCapability Shader
+///             OpMemoryModel Logical GLSL450
+///             OpEntryPoint GLCompute %main "main"
+///             OpExecutionMode %main LocalSize 1 1 1
+///     %void = OpTypeVoid
+///     %type = OpTypeFunction %void
+///      %int = OpTypeInt 32 1
+///      %one = OpConstant %int 1
+///     %main = OpFunction %void None %type
+///    %entry = OpLabel
+///   %unused = OpIAdd %int %one %one
+///             OpReturn
+///             OpFunctionEnd"#;
+/// let optimized = optimize(shader, &OptimizeOptions::default())?;
+/// assert!(!disassemble(&optimized.binary, &Default::default())?.contains("OpIAdd"));
+/// # Ok::<(), spvlab::Error>(())
+/// ```
+pub fn optimize<'a>(input: impl Into<Input<'a>>, options: &OptimizeOptions) -> Result<Optimized, Error> {
+    options.run(&options.read(input.into())?, Vec::new())
+}
+
+impl OptimizeOptions {
+    /// The standard pipeline.
+    #[must_use]
+    pub fn new(level: Level) -> Self {
+        Self::from_flags([if level == Level::Speed { "-O" } else { "-Os" }]).expect("both are flags")
+    }
+
+    /// The options that these flags of `spvlab opt` stand for. As there, no flags means no passes.
+    ///
+    /// ```
+    /// let options = spvlab::OptimizeOptions::from_flags(["-O", "--preserve-bindings", "--fp=strict"])?;
+    /// # Ok::<(), spvlab::Error>(())
+    /// ```
+    pub fn from_flags(flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        Self::no_passes().with_flags(flags)
+    }
+
+    /// Validates the input for `env`, and keeps the output valid there.
+    #[must_use]
+    pub fn target_env(mut self, env: TargetEnv) -> Self {
+        (self.passes.target_env, self.validation.0.target_env) = (env, env);
+        self
+    }
+
+    /// Sets how freely float arithmetic may be rewritten.
+    #[must_use]
+    pub fn fp(mut self, mode: FpMode) -> Self {
+        self.passes.fp = mode;
+        self
+    }
+
+    /// Trusts the input to be valid. An invalid one then gives a poorer error, or an invalid output.
+    #[must_use]
+    pub fn skip_validation(self, skip_validation: bool) -> Self {
+        Self { skip_validation, ..self }
+    }
+
+    pub(crate) fn no_passes() -> Self {
+        let (passes, validation) = Default::default();
+        Self { passes, validation, skip_validation: false, validate_after_all: false }
+    }
+
+    pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
+        Source::read_for(input, self.passes.target_env)
+    }
+
+    /// Optimizes `source`. `observers` see each pass, in their order, before the checks that the options ask for.
+    pub(crate) fn run(&self, source: &Source, observers: Vec<&mut dyn Observer>) -> Result<Optimized, Error> {
+        let module = source.module()?;
+        module.check_id_bound(self.validation.0.limits.id_bound)?;
+        // No pass can be blamed for a module that was invalid to begin with.
+        let is_trusted = self.skip_validation && !self.validate_after_all;
+        let mut diagnostics = if is_trusted { Vec::new() } else { self.validation.check(source, &module)? };
+
+        let mut validator =
+            self.validate_after_all.then(|| ValidateAfterAll::new(&self.validation, source.names(&module)));
+        let mut everyone = Everyone::new(observers);
+        everyone.add(validator.as_mut());
+        let mut output = passes::optimize(&module, &self.passes, everyone.observer()).map_err(|e| source.located(e))?;
+
+        source.locate(&mut output.diagnostics);
+        diagnostics.append(&mut output.diagnostics);
+        let before = Size { instructions: module.len(), bytes: size_of_val(module.words()) };
+        Ok(Optimized { stats: Stats { before, after: Size::of(&output.words) }, binary: output.words, diagnostics })
+    }
+}
+
+impl Default for OptimizeOptions {
+    fn default() -> Self {
+        Self::new(Level::Speed)
+    }
+}
+
+static PASS_FLAGS: LazyLock<Vec<String>> =
+    LazyLock::new(|| PASSES.iter().map(|pass| format!("--{}", pass.name)).collect());
+const SKIP_VALIDATION: Flag = Flag::switch("--skip-validation", "Trust the input to be valid");
+const VALIDATE_AFTER_ALL: Flag =
+    Flag::switch("--validate-after-all", "Validate after each pass, and name the one that breaks the module");
+
+impl Flags for OptimizeOptions {
+    fn flags() -> Vec<Flag> {
+        let settings = passes::FLAGS.iter().map(|flag| Flag {
+            value: Some(flag.value_hint).filter(|hint| !hint.is_empty()),
+            ..Flag::switch(flag.name, flag.help)
+        });
+        let passes = PASS_FLAGS.iter().zip(PASSES).map(|(name, pass)| Flag::switch(name, pass.summary));
+        settings.chain([SKIP_VALIDATION, VALIDATE_AFTER_ALL]).chain(passes).chain(ValidateOptions::flags()).collect()
+    }
+
+    fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
+        match flag.name.as_str() {
+            "--skip-validation" => self.skip_validation = true,
+            "--validate-after-all" => self.validate_after_all = true,
+            "-Oconfig" => {
+                return Err(Error::usage("only a command line can have -Oconfig: give the file's flags instead"));
+            }
+            _ if self.validation.apply(flag)? => self.passes.target_env = self.validation.0.target_env,
+            _ => return self.passes.apply_flag(&flag.joined()),
+        }
+        Ok(true)
+    }
+}
