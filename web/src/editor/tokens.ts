@@ -1,0 +1,44 @@
+/** The tokens of SPIR-V assembly, for the editor and for every view that prints an instruction. */
+
+export type TokenKind = "comment" | "string" | "result" | "id" | "opcode" | "number" | "word" | "plain";
+
+export interface Token {
+  kind: TokenKind;
+  text: string;
+  from: number;
+}
+
+/** An id, with its sigil. */
+export const ID = /%[^\s;"=]+/;
+
+const PATTERNS: [TokenKind, RegExp][] = [
+  ["comment", /;.*/],
+  ["string", /"(?:[^"\\]|\\[\s\S]?)*"?/],
+  ["result", new RegExp(`${ID.source}(?=\\s*=)`)],
+  ["id", ID],
+  ["opcode", /Op[A-Z]\w*/],
+  ["word", /[A-Za-z_]\w*|[123]D\b/],
+  ["number", /[-+!]?\.?\d[\w.+-]*/],
+  ["plain", /\s+|[\s\S]/],
+];
+const TOKEN = new RegExp(PATTERNS.map(([, pattern]) => `(${pattern.source})`).join("|"), "y");
+
+/** The token that starts at `from`, or null at the end of the text. */
+export function tokenFrom(text: string, from: number): Token | null {
+  TOKEN.lastIndex = from;
+  const match = TOKEN.exec(text);
+  const pattern = match && PATTERNS.find((_, index) => match[index + 1] !== undefined);
+  return pattern ? { kind: pattern[0], text: match[0], from } : null;
+}
+
+/** Every token, white space included: joined, they give the text back. */
+export function* tokenize(text: string): Generator<Token> {
+  for (let token = tokenFrom(text, 0); token; token = tokenFrom(text, token.from + token.text.length)) yield token;
+}
+
+/** The tokens that the assembler reads. */
+export function significantTokens(text: string): Token[] {
+  return [...tokenize(text)].filter(({ kind }) => kind !== "plain" && kind !== "comment");
+}
+
+export const isId = ({ kind }: Token): boolean => kind === "id" || kind === "result";

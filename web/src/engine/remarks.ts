@@ -1,0 +1,33 @@
+import type { Remark, Trace } from "spvlab";
+import type { StageRange } from "./stages.ts";
+
+export interface StagedRemark extends Remark {
+  /** The stage after the pass that made it. */
+  stage: number;
+  pass: string;
+}
+
+export interface RemarkFilter {
+  show: "all" | "fired" | "missed";
+  text: string;
+}
+
+/** In the order of the passes. A near miss that later passes repeat is given once. */
+export function remarksBetween({ passes }: Trace, { from, to }: StageRange): StagedRemark[] {
+  const seen = new Set<string>();
+  const isNews = ({ rule, message, instructions }: Remark) => {
+    const key = `${rule} ${instructions[0]} ${message}`;
+    return !seen.has(key) && seen.add(key);
+  };
+  return passes
+    .slice(from, to)
+    .flatMap(({ name, remarks }, offset) =>
+      remarks.map((remark) => ({ ...remark, pass: name, stage: from + offset + 1 })),
+    )
+    .filter((remark) => remark.fired || isNews(remark));
+}
+
+export function passesFilter({ rule, algebra, message, fired }: Remark, { show, text }: RemarkFilter): boolean {
+  if (show !== "all" && fired !== (show === "fired")) return false;
+  return `${rule} ${algebra} ${message}`.toLowerCase().includes(text.trim().toLowerCase());
+}

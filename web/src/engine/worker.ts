@@ -1,0 +1,127 @@
+/** The only place that calls spvlab. A trace stays here; the page asks for the parts that are in view. */
+import { expose } from "comlink";
+import * as spvlab from "spvlab";
+import { attempt, type Outcome } from "./outcome.ts";
+import { sourceText } from "./embedded-source.ts";
+import { checkPasses } from "./execution.ts";
+import { compareFunctions, type MarkedGraph } from "./graphs.ts";
+import { type RemarkFilter, remarksBetween } from "./remarks.ts";
+import { placeInText, type Source, startLines } from "./source.ts";
+import { type Sheet, Stages, type StageRange } from "./stages.ts";
+
+/** Wasm memory never shrinks, so a worker that has seen an input of this size is ended rather than reused. */
+const HEAVY_INPUT = 1_000_000;
+
+interface PassSummary extends Pick<spvlab.TracedPass, "name" | "changed" | "milliseconds" | "size"> {
+  /** How many rules fired. */
+  fired: number;
+}
+
+export interface Summary {
+  stats: spvlab.Stats;
+  passes: PassSummary[];
+  /** The editor's line for each of the input's instructions. */
+  inputLines: Uint32Array;
+}
+
+type OnPass = (name: string, index: number) => void;
+
+let stages: Stages | undefined;
+let largestInput = 0;
+
+function held(): Stages {
+  if (!stages) throw new Error("this worker holds no trace");
+  return stages;
+}
+
+function inputOf({ text, binary }: Source): spvlab.Input {
+  largestInput = Math.max(largestInput, text.length);
+  return binary ?? text;
+}
+
+function summarize({ name, changed, milliseconds, size, remarks }: spvlab.TracedPass): PassSummary {
+  return { name, changed, milliseconds, size, fired: remarks.filter(({ fired }) => fired).length };
+}
+
+/** Takes a lock for the rest of this worker's life, and gives its name. Only secure contexts have locks. */
+function holdLock(): Promise<string> | undefined {
+  if (!navigator.locks) return undefined;
+  const name = crypto.randomUUID();
+  return new Promise((granted) => void navigator.locks.request(name, () => new Promise(() => granted(name))));
+}
+
+const api = {
+  async start(): Promise<string | undefined> {
+    await spvlab.init();
+    return holdLock();
+  },
+
+  /** Drops the trace, and says whether this worker is worth keeping. */
+  reset(): boolean {
+    stages = undefined;
+    return largestInput < HEAVY_INPUT;
+  },
+
+  vocabulary: () => ({ catalog: spvlab.catalog(), grammar: spvlab.grammar() }),
+
+  flags: (options: spvlab.OptimizeOptions) => spvlab.optimizeFlags(options),
+
+  /** A binary or an array of hex, as a little-endian binary with its disassembly. */
+  read: (bytes: Uint8Array): Outcome<Required<Source>> =>
+    attempt(() => {
+      const words = spvlab.assemble(bytes);
+      const text = spvlab.disassemble(words);
+      largestInput = Math.max(largestInput, text.length);
+      return { text, binary: new Uint8Array(words.buffer, words.byteOffset, words.byteLength) };
+    }),
+
+  trace(source: Source, options: spvlab.OptimizeOptions, onPass: OnPass): Outcome<Summary> {
+    const traced = attempt(() => spvlab.trace(inputOf(source), { ...options, onPass: (...at) => void onPass(...at) }));
+    const lines = source.binary ? startLines(source.text) : undefined;
+    const found = traced.value?.diagnostics ?? traced.diagnostics;
+    const diagnostics = lines ? found.map((diagnostic) => placeInText(diagnostic, lines)) : found;
+    if (!traced.value) return { diagnostics };
+    stages = new Stages(traced.value, source.text);
+    const { stats, passes, inputLines } = traced.value;
+    const summary: Summary = { stats, passes: passes.map(summarize), inputLines: lines ?? inputLines };
+    return { value: summary, diagnostics };
+  },
+
+  rows: (sheet: Sheet, start: number, end: number) => held().rows(sheet, start, end),
+
+  counts: (range: StageRange) => held().diff(range).counts,
+
+  locate: (sheet: Sheet, identity: number) => held().locate(sheet, identity),
+
+  remarks: (range: StageRange, filter: RemarkFilter, start: number, end: number) =>
+    held().remarks(range, filter, start, end),
+
+  inspect(identity: number) {
+    const { trace, assembly } = held();
+    const remarks = remarksBetween(trace, { from: 0, to: trace.passes.length });
+    const events = spvlab.history(trace, identity);
+    const source = events.find(({ line }) => line.source)?.line.source;
+    return {
+      events,
+      source: source && { ...source, text: sourceText(assembly, source) },
+      remarks: remarks.filter(({ instructions }) => instructions.includes(identity)),
+    };
+  },
+
+  functions: (range: StageRange, name: string | null) => compareFunctions(held(), range, name),
+
+  layOut: async (graph: MarkedGraph) => (await import("./layout.ts")).layOut(graph),
+
+  binary: (stage: number) => held().binary(stage),
+
+  assembly: (stage: number) => spvlab.disassemble(held().binary(stage)),
+
+  patch: (range: StageRange) => held().patch(range),
+
+  check: (source: Source, options: spvlab.OptimizeOptions, seed: number, onPass: OnPass) =>
+    checkPasses(inputOf(source), { ...options, onPass: (...at) => void onPass(...at) }, seed),
+};
+
+export type EngineApi = typeof api;
+
+expose(api);

@@ -1,0 +1,51 @@
+/** Keeps one release of the page for use offline. */
+declare const self: ServiceWorkerGlobalScope;
+/** Filled in by the build: see `offline` in vite.config.ts. */
+declare const RELEASE: { id: string; files: string[] };
+
+/** How long a visit waits for the network before it settles for the cached page. */
+const NETWORK_PATIENCE_MS = 3000;
+
+// Several copies of the page may share an origin, each in its own folder.
+const cachePrefix = `spvlab ${self.registration.scope} `;
+const cacheName = cachePrefix + RELEASE.id;
+
+async function install(): Promise<void> {
+  const cache = await caches.open(cacheName);
+  // The names of assets hold their hashes, so only the page itself can be stale in the browser's cache.
+  await cache.addAll([new Request("index.html", { cache: "no-cache" }), ...RELEASE.files]);
+  await self.skipWaiting();
+}
+
+async function activate(): Promise<void> {
+  const older = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
+  await Promise.all(older.map((name) => caches.delete(name)));
+  await self.clients.claim();
+  for (const client of await self.clients.matchAll()) client.postMessage("activated");
+}
+
+const cached = (request: RequestInfo) => caches.match(request, { cacheName, ignoreVary: true });
+
+/** The network comes first, so that a new release shows on the very next visit. */
+async function page(request: Request): Promise<Response> {
+  const fresh = fetch(request, { cache: "no-cache" }).catch(() => undefined);
+  const patience = new Promise<undefined>((resolve) => setTimeout(resolve, NETWORK_PATIENCE_MS));
+  const response = await Promise.race([fresh, patience]);
+  if (response && response.status < 500) return response;
+  return (await cached("index.html")) ?? (await fresh) ?? Response.error();
+}
+
+async function asset(request: Request): Promise<Response> {
+  return (await cached(request)) ?? fetch(request);
+}
+
+self.addEventListener("install", (event) => event.waitUntil(install()));
+self.addEventListener("activate", (event) => event.waitUntil(activate()));
+self.addEventListener("fetch", (event) => {
+  const { request } = event;
+  const path = new URL(request.url).pathname.slice(new URL(self.registration.scope).pathname.length);
+  if (request.mode === "navigate" && (path === "" || path === "index.html")) event.respondWith(page(request));
+  else if (RELEASE.files.includes(path)) event.respondWith(asset(request));
+});
+
+export {};

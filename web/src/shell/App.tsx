@@ -1,0 +1,71 @@
+import { Editor } from "../editor/Editor.tsx";
+import { editorShare } from "../state/preferences.ts";
+import { findings } from "../state/run.ts";
+import { pane } from "../state/selection.ts";
+import { binary, name } from "../state/workspace.ts";
+import { Segmented } from "../ui/controls.tsx";
+import { Output } from "../views/Output.tsx";
+import { PassList } from "../views/PassList.tsx";
+import { Problems } from "../views/Problems.tsx";
+import { DropZone } from "./DropZone.tsx";
+import { Header } from "./Header.tsx";
+import { Notices } from "./Notices.tsx";
+import { OptionsBar } from "./OptionsBar.tsx";
+import { ShareDialogs } from "./ShareDialogs.tsx";
+import { Splitter } from "./Splitter.tsx";
+import { StatusBar } from "./StatusBar.tsx";
+
+function InputPane() {
+  return (
+    <section class="pane input-pane" aria-label="Input">
+      <div class="pane-title">
+        <h2>Input</h2>
+        <span class="file-name">{name.value}</span>
+        {binary.value && (
+          <span class="badge" title="The binary itself is the input until you edit this text.">
+            disassembled
+          </span>
+        )}
+      </div>
+      <Editor />
+      <Problems />
+    </section>
+  );
+}
+
+function PaneSwitch() {
+  const problems = findings.value.diagnostics.length;
+  return (
+    <div class="pane-switch">
+      <Segmented
+        label="Pane"
+        value={pane.value}
+        choices={[
+          ["input", problems ? `Input (${problems})` : "Input"],
+          ["result", "Result"],
+        ]}
+        onChange={(chosen) => (pane.value = chosen)}
+      />
+    </div>
+  );
+}
+
+export function App() {
+  return (
+    <>
+      <Header />
+      <OptionsBar />
+      <main data-pane={pane.value} style={{ "--editor-share": `${editorShare.value}%` }}>
+        <PaneSwitch />
+        <InputPane />
+        <Splitter />
+        <PassList />
+        <Output />
+      </main>
+      <StatusBar />
+      <Notices />
+      <ShareDialogs />
+      <DropZone />
+    </>
+  );
+}

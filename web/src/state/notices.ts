@@ -1,0 +1,55 @@
+/** Messages to the user, and work that takes long enough to show. */
+import { signal } from "@preact/signals";
+
+const CONFIRMATION_MS = 4000;
+
+export interface Notice {
+  /** A `"done"` notice goes by itself; the others stay until they are dismissed. */
+  kind: "done" | "info" | "error";
+  text: string;
+  action?: { label: string; run: () => void };
+}
+
+export const notices = signal<Notice[]>([]);
+
+export function dismiss(notice: Notice): void {
+  notices.value = notices.peek().filter((other) => other !== notice);
+}
+
+export function notify(kind: Notice["kind"], text: string, action?: Notice["action"]): void {
+  const notice = { kind, text, action };
+  notices.value = [
+    ...notices
+      .peek()
+      .filter((other) => other.text !== text)
+      .slice(-2),
+    notice,
+  ];
+  if (kind === "done") setTimeout(() => dismiss(notice), CONFIRMATION_MS);
+}
+
+export interface Activity {
+  label: string;
+  /** From 0 to 1, where it is known. */
+  fraction?: number;
+  cancel: () => void;
+}
+
+export const activities = signal<ReadonlyMap<symbol, Activity>>(new Map());
+
+export type Report = (label: string, fraction?: number) => void;
+
+/** Shows progress and a Cancel button while `work` lasts. */
+export async function showProgress<T>(label: string, cancel: () => void, work: (report: Report) => Promise<T>) {
+  const key = Symbol();
+  const show: Report = (text, fraction) => {
+    activities.value = new Map(activities.peek()).set(key, { label: text, fraction, cancel });
+  };
+  show(label);
+  try {
+    // A worker's report can arrive after its result.
+    return await work((...progress) => void (activities.peek().has(key) && show(...progress)));
+  } finally {
+    activities.value = new Map([...activities.peek()].filter(([other]) => other !== key));
+  }
+}

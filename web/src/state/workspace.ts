@@ -1,0 +1,63 @@
+/** The workspace that is open. */
+import { Text } from "@codemirror/state";
+import { batch, computed, signal } from "@preact/signals";
+import type { Source } from "../engine/source.ts";
+import { newWorkspace, type Options, type View, type Workspace } from "../workspace/format.ts";
+
+const blank = newWorkspace("module.spvasm", { text: "" });
+
+/** Counts the workspaces opened so far. Zero while the page starts. */
+export const generation = signal(0);
+export const name = signal(blank.name);
+/** A persistent tree, so a keystroke in a large module copies nothing. */
+export const doc = signal(Text.empty);
+/** The input, for as long as `doc` is its untouched disassembly. */
+export const binary = signal<Uint8Array | undefined>(undefined);
+export const options = signal(blank.options);
+export const execution = signal(blank.execution);
+export const view = signal(blank.view);
+
+export const tab = computed(() => view.value.tab);
+/** The file's name with no folder and no extension. */
+export const stem = computed(() => name.value.replace(/^.*[\\/]/s, "").replace(/\.[^.]*$/, "") || "module");
+
+/** How long to wait for more typing before work that grows with the text. */
+export const typingPause = (): number => Math.min(600, doc.peek().length / 5000);
+
+export function currentSource(): Source {
+  return { text: doc.peek().toString(), binary: binary.peek() };
+}
+
+export function currentWorkspace(): Workspace {
+  const bytes = binary.peek();
+  const input = bytes ? { binary: bytes } : { text: doc.peek().toString() };
+  return { name: name.peek(), input, options: options.peek(), execution: execution.peek(), view: view.peek() };
+}
+
+export function setWorkspace(workspace: Workspace, source: Source): void {
+  batch(() => {
+    name.value = workspace.name;
+    doc.value = Text.of(source.text.split(/\r\n?|\n/));
+    binary.value = source.binary;
+    options.value = workspace.options;
+    execution.value = workspace.execution;
+    view.value = workspace.view;
+    generation.value += 1;
+  });
+}
+
+export function edit(text: Text): void {
+  batch(() => {
+    if (binary.peek()) name.value = `${stem.peek()}.spvasm`;
+    binary.value = undefined;
+    doc.value = text;
+  });
+}
+
+export function setOptions(changes: Partial<Options>): void {
+  options.value = { ...options.peek(), ...changes };
+}
+
+export function setView(changes: Partial<View>): void {
+  view.value = { ...view.peek(), ...changes };
+}

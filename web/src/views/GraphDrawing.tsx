@@ -1,0 +1,148 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { MarkedGraph } from "../engine/graphs.ts";
+import type { Drawing, PlacedBlock, PlacedEdge } from "../engine/layout.ts";
+import { ask } from "../engine/pool.ts";
+import { showProgress } from "../state/notices.ts";
+import { reveal, selected } from "../state/selection.ts";
+import { Empty } from "../ui/controls.tsx";
+import { number, plural } from "../ui/format.ts";
+import { step } from "../ui/keys.ts";
+import { useQuery } from "../ui/useQuery.ts";
+
+/** Past this a layout takes minutes, and no one could read it. */
+const MOST_BLOCKS = 1500;
+/** A graph shrinks to fit its column, but only while its text can be read. */
+const SMALLEST_FIT = 0.72;
+const EDGE_LABELS: Partial<Record<PlacedEdge["kind"], string>> = { true: "T", false: "F", default: "default" };
+
+function layOut(graph: MarkedGraph, superseded: AbortSignal): Promise<Drawing> {
+  const cancelled = new AbortController();
+  const signal = AbortSignal.any([superseded, cancelled.signal]);
+  return showProgress(
+    "Drawing the graph",
+    () => cancelled.abort(),
+    () => ask((api) => api.layOut(graph), signal),
+  );
+}
+
+function EdgeView({ edge: { kind, path, labelAt }, side }: { edge: PlacedEdge; side: string }) {
+  return (
+    <>
+      <path class={`edge ${kind}`} d={path} marker-end={`url(#arrow-${side})`} />
+      {EDGE_LABELS[kind] && (
+        <text class="edge-label" x={labelAt.x} y={labelAt.y}>
+          {EDGE_LABELS[kind]}
+        </text>
+      )}
+    </>
+  );
+}
+
+function BlockView({ block, id, isSelected }: { block: PlacedBlock; id: string; isSelected: boolean }) {
+  const { identity, name, label, status, start, end, x, y, width, height } = block;
+  const size = end - start;
+  return (
+    <g
+      id={id}
+      class={`block ${status}`}
+      transform={`translate(${x} ${y})`}
+      role="option"
+      aria-selected={isSelected}
+      aria-label={`${name}, ${plural(size, "instruction")}, ${status === "same" ? "unchanged" : status}`}
+      onClick={() => reveal(identity)}
+    >
+      <title>{name}</title>
+      <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={7} />
+      <text y={-3}>{label}</text>
+      <text y={13} class="detail">
+        {number(size)} instr.{status !== "same" && ` · ${status}`}
+      </text>
+    </g>
+  );
+}
+
+function Canvas({
+  drawing: { width, height, blocks, edges },
+  side,
+  zoom,
+}: {
+  drawing: Drawing;
+  side: string;
+  zoom: number;
+}) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const current = blocks.findIndex(({ identity }) => identity === selected.value);
+  const blockId = (index: number) => `block-${side}-${index}`;
+  useLayoutEffect(() => {
+    const first = Math.max(
+      0,
+      blocks.findIndex(({ status }) => status !== "same"),
+    );
+    const block = document.getElementById(blockId(current < 0 ? first : current));
+    block?.scrollIntoView({ block: "nearest", inline: current < 0 ? "center" : "nearest" });
+  }, [blocks, current, zoom]);
+
+  return (
+    <div
+      ref={scroller}
+      class="canvas"
+      role="listbox"
+      aria-label={`Blocks ${side}`}
+      aria-activedescendant={current < 0 ? undefined : blockId(current)}
+      tabIndex={0}
+      onKeyDown={(event) => {
+        const next = step(event, current, blocks.length);
+        if (next !== undefined) reveal(blocks[next].identity);
+      }}
+      onPointerMove={({ buttons, pointerType, movementX, movementY }) => {
+        if (buttons === 1 && pointerType === "mouse") scroller.current?.scrollBy(-movementX, -movementY);
+      }}
+    >
+      <svg
+        role="none"
+        viewBox={`0 0 ${width} ${height}`}
+        style={{ width: `calc(clamp(${width * SMALLEST_FIT}px, 100%, ${width}px) * ${zoom})` }}
+      >
+        <marker
+          id={`arrow-${side}`}
+          viewBox="0 0 8 8"
+          refX="7.5"
+          refY="4"
+          markerWidth="6"
+          markerHeight="6"
+          orient="auto"
+        >
+          <path d="M0 0L8 4L0 8z" />
+        </marker>
+        <g aria-hidden>
+          {edges.map((edge, index) => (
+            <EdgeView key={index} edge={edge} side={side} />
+          ))}
+        </g>
+        {blocks.map((block, index) => (
+          <BlockView key={index} block={block} id={blockId(index)} isSelected={index === current} />
+        ))}
+      </svg>
+    </div>
+  );
+}
+
+interface Props {
+  side: "before" | "after";
+  graph: MarkedGraph | undefined;
+  zoom: number;
+}
+
+export function GraphDrawing({ side, graph, zoom }: Props) {
+  const fits = graph && graph.blocks.length <= MOST_BLOCKS;
+  const { value, pending } = useQuery(async (signal) => (fits ? layOut(graph, signal) : undefined), [graph]);
+  if (!graph) return <Empty title={side === "before" ? "Not there yet" : "The function is gone"} />;
+  if (!fits)
+    return <Empty title={plural(graph.blocks.length, "block")}>Graphs of up to {number(MOST_BLOCKS)} are drawn.</Empty>;
+  if (!value) return <Empty title={pending ? "Drawing…" : "Not drawn"} />;
+  return (
+    <div class="graph" aria-busy={pending}>
+      <Canvas drawing={value} side={side} zoom={zoom} />
+    </div>
+  );
+}

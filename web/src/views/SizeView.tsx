@@ -1,0 +1,72 @@
+import { useState } from "preact/hooks";
+import type { Size } from "spvlab";
+import type { Result } from "../state/run.ts";
+import { selectStage, stage } from "../state/selection.ts";
+import { Segmented } from "../ui/controls.tsx";
+import { number, percentChange, signed, trend } from "../ui/format.ts";
+
+function Tile({ unit, before, after }: { unit: string; before: number; after: number }) {
+  return (
+    <div class="card tile">
+      <strong>
+        {number(Math.abs(before - after))} <small class={trend(after - before)}>{percentChange(before, after)}</small>
+      </strong>
+      <span>
+        {unit} {after > before ? "added" : "saved"}
+      </span>
+      <span class="muted">
+        {number(before)} → {number(after)}
+      </span>
+    </div>
+  );
+}
+
+export function SizeView({ shown: { stats, passes } }: { shown: Result }) {
+  const [unit, setUnit] = useState<keyof Size>("instructions");
+  const bars = [{ name: "input", size: stats.before }, ...passes].map(({ name, size }) => ({ name, size: size[unit] }));
+  const largest = Math.max(1, ...bars.map(({ size }) => size));
+  const share = (size: number) => `${(size / largest) * 100}%`;
+  return (
+    <div class="page">
+      <div class="tiles">
+        <Tile unit="instructions" before={stats.before.instructions} after={stats.after.instructions} />
+        <Tile unit="bytes" before={stats.before.bytes} after={stats.after.bytes} />
+      </div>
+      <section class="card" aria-label="Size after each pass">
+        <h4>
+          Size after each pass
+          <Segmented
+            label="Unit"
+            value={unit}
+            choices={[
+              ["instructions", "Instructions"],
+              ["bytes", "Bytes"],
+            ]}
+            onChange={setUnit}
+          />
+        </h4>
+        <ol class="chart">
+          {bars.map(({ name, size }, index) => {
+            const previous = bars[index - 1]?.size ?? size;
+            const growth = size - previous;
+            return (
+              <li key={index}>
+                <button type="button" aria-current={index === stage.value} onClick={() => selectStage(index || null)}>
+                  <code>{name}</code>
+                  <span class="track">
+                    <span class="kept" style={{ width: share(Math.min(size, previous)) }} />
+                    {growth !== 0 && (
+                      <span class={growth < 0 ? "lost" : "gained"} style={{ width: share(Math.abs(growth)) }} />
+                    )}
+                  </span>
+                  <span>{number(size)}</span>
+                  <span class={trend(growth)}>{growth !== 0 && signed(growth)}</span>
+                </button>
+              </li>
+            );
+          })}
+        </ol>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+/**
+ * The workspace: everything that a link, a workspace file or a draft holds. docs/permalinks.md is its specification.
+ *
+ * What was stored once must open for ever. So a new field gets a default, passes are stored by name and never by
+ * position, and a change of meaning takes a new version, with an upgrade step in `parseWorkspace`.
+ */
+import { Base64 } from "js-base64";
+import * as v from "valibot";
+
+export const FORMAT_VERSION = 1;
+const FORMAT_NAME = "spvlab-workspace";
+
+export const TABS = ["diff", "text", "graph", "remarks", "size", "check", "command"] as const;
+export const FP_MODES = ["module", "strict", "fast"] as const;
+
+const Binary = v.pipe(
+  v.string(),
+  v.check((text) => Base64.isValid(text)),
+  v.transform((text): Uint8Array => Base64.toUint8Array(text)),
+);
+const Input = v.union([v.object({ text: v.string() }), v.object({ binary: Binary })]);
+const Step = v.object({ pass: v.string(), enabled: v.optional(v.boolean(), true) });
+const Switch = v.optional(v.boolean(), false);
+const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+const Options = v.object({
+  pipeline: v.optional(v.union([v.picklist(["O", "Os"]), v.array(Step)]), "O"),
+  targetEnv: v.optional(v.nullable(v.string()), null),
+  fp: v.optional(v.picklist(FP_MODES), "module"),
+  preserveBindings: Switch,
+  preserveInterface: Switch,
+  preserveSpecConstants: Switch,
+  specConstants: v.optional(v.record(v.pipe(v.string(), v.digits()), v.string()), {}),
+  freezeSpecConstants: Switch,
+  check: Switch,
+  flags: v.optional(v.array(v.string()), []),
+});
+
+const Execution = v.object({
+  seed: v.optional(Count, 0),
+  inputs: v.optional(v.string(), ""),
+});
+
+const View = v.object({
+  tab: v.optional(v.fallback(v.picklist(TABS), "diff"), "diff"),
+  pass: v.optional(v.nullable(v.object({ name: v.string(), occurrence: v.optional(Count, 0) })), null),
+  layout: v.optional(v.picklist(["split", "unified"]), "split"),
+  function: v.optional(v.nullable(v.string()), null),
+});
+
+const Envelope = v.object({ format: v.literal(FORMAT_NAME), version: v.pipe(Count, v.minValue(1)) });
+
+const Workspace = v.object({
+  name: v.optional(v.string(), "module.spvasm"),
+  input: Input,
+  options: v.optional(Options, {}),
+  execution: v.optional(Execution, {}),
+  view: v.optional(View, {}),
+});
+
+export type Workspace = v.InferOutput<typeof Workspace>;
+export type Input = Workspace["input"];
+export type Options = Workspace["options"];
+export type Execution = Workspace["execution"];
+export type View = Workspace["view"];
+export type Step = v.InferOutput<typeof Step>;
+export type Tab = View["tab"];
+
+/** Stored data that cannot be opened. The message completes "This link…" or "This file…". */
+export class UnreadableError extends Error {}
+
+export function refuseNewer(version: number): void {
+  if (version <= FORMAT_VERSION) return;
+  throw new UnreadableError(
+    `was made by a newer spvlab (format ${version}; this page reads up to ${FORMAT_VERSION}). Reload to update the page.`,
+  );
+}
+
+/** A workspace with every field but these at its default. */
+export function newWorkspace(name: string, input: Input, options: Partial<Options> = {}): Workspace {
+  return { ...v.parse(Workspace, { name, input: { text: "" }, options }), input };
+}
+
+export function serializeWorkspace({ input, ...rest }: Workspace): string {
+  const stored = "binary" in input ? { binary: Base64.fromUint8Array(input.binary) } : input;
+  return JSON.stringify({ format: FORMAT_NAME, version: FORMAT_VERSION, ...rest, input: stored });
+}
+
+export function parseWorkspace(json: string): Workspace {
+  const data = v.safeParse(v.pipe(v.string(), v.parseJson()), json);
+  if (!data.success) throw new UnreadableError("is cut off or damaged.");
+  const envelope = v.safeParse(Envelope, data.output);
+  if (!envelope.success) throw new UnreadableError("does not hold a spvlab workspace.");
+  refuseNewer(envelope.output.version);
+  const workspace = v.safeParse(Workspace, data.output);
+  if (workspace.success) return workspace.output;
+  throw new UnreadableError(`is damaged: its field "${v.getDotPath(workspace.issues[0])}" is not valid.`);
+}
