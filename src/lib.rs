@@ -40,3 +40,10 @@ pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
 pub use ir::FpMode;
 pub use text::{AssembleOptions, DisassembleOptions, Input};
+
+/// The Rust examples of the manual are tests too.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/rust.md")]
+    mod rust {}
+}

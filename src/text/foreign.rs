@@ -58,7 +58,9 @@ pub fn refuse_non_text(text: &[u8]) -> Result<(), Error> {
     let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
     let first_word = Lexer::new(text).next().map_or(&[][..], |word| word.text);
     if text.iter().take(256).any(|&byte| byte == 0) || first_word.iter().take(4).any(is_binary) {
-        let message = format!("the input is not text, and does not start with SPIR-V's magic number {MAGIC:#010x}");
+        let message = format!(
+            "the input holds bytes that no text has, and does not start with SPIR-V's magic number {MAGIC:#010x}"
+        );
         return Err(Diagnostic::error("binary.magic", message).into());
     }
     Ok(())

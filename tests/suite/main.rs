@@ -5,4 +5,5 @@ mod command;
 mod disassembler;
 mod inputs;
 mod layering;
+mod mutation;
 mod support;
