@@ -33,12 +33,13 @@ mod wasm;
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};
 pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
+pub use api::{Trace, TracedPass, trace};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
 #[cfg(feature = "cli")]
 pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
-pub use ir::FpMode;
+pub use ir::{FpMode, Remark};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
 
 /// The Rust examples of the manual are tests too.
@@ -47,3 +48,5 @@ mod manual {
     #[doc = include_str!("../docs/rust.md")]
     mod rust {}
 }
+pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
+pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine};

@@ -54,6 +54,7 @@ const OPTIMIZE: Table<OptimizeOptions> = {
     return [`-${value}`];
   },
   passes: (value, what) => flags(value, what).map((name) => `--${name}`),
+  goal: valued("--goal"),
   fp,
   targetEnv,
   skipValidation: toggle("--skip-validation"),

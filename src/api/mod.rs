@@ -7,12 +7,15 @@ mod observers;
 mod optimize;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
+mod trace;
 mod validate;
 
 pub use assemble::assemble;
 pub use disassemble::disassemble;
 pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
 pub use optimize::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
+pub(crate) use trace::Recorder;
+pub use trace::{Trace, TracedPass, trace};
 pub use validate::{ValidateOptions, Validation, validate};
 
 use crate::diagnostic::Diagnostic;

@@ -11,6 +11,7 @@ mod host;
 mod native;
 mod optimize;
 mod pass_log;
+mod trace_report;
 mod validate;
 
 use crate::api::flags::{Arguments, Flag};

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use super::batch::{Destination, Form, Format, OUT_DIR, OUTPUT, Product, THREADS, Traffic};
-use super::console::File;
+use super::console::{File, STANDARD};
 use super::pass_log::PassLog;
-use super::{Command, Console, Status};
-use crate::api::OptimizeOptions;
+use super::trace_report::Report;
+use super::{Command, Console, Status, Stream};
 use crate::api::flags::{Arguments, Flag, Flags, Given};
+use crate::api::{OptimizeOptions, Recorder};
 use crate::diagnostic::Error;
 use crate::passes::Observer;
 use crate::text::as_utf8;
 
 const CONFIG: Flag = Flag::valued("-Oconfig", "FILE", "Insert the flags in this file here");
+const DIFF: Flag = Flag::switch("--diff", "Print what each pass removed (-), added (+) and moved (< to >)");
+const REMARKS: Flag = Flag::switch("--remarks", "Print why each rule fired, and why each near miss did not");
 const PRINT_ALL: Flag = Flag::switch("--print-all", "Print the module after each pass that changes it");
 const TIME_REPORT: Flag = Flag::switch("--time-report", "Print each pass's time");
 
@@ -25,8 +28,12 @@ pub(super) const COMMAND: Command = Command {
     examples: &[
         ("Optimize for Vulkan 1.3", "spvlab opt -O --target-env vulkan1.3 shader.spv -o optimized.spv"),
         ("Make a folder of modules as small as can be", "spvlab opt -Os --out-dir optimized shaders"),
+        ("See what each pass did, and why", "spvlab opt -O --diff --remarks shader.spv"),
     ],
-    flags: || [vec![OUTPUT, OUT_DIR, THREADS, CONFIG, PRINT_ALL, TIME_REPORT], OptimizeOptions::flags()].concat(),
+    flags: || {
+        [vec![OUTPUT, OUT_DIR, THREADS, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT], OptimizeOptions::flags()]
+            .concat()
+    },
     run,
 };
 
@@ -35,36 +42,53 @@ struct Task {
     options: OptimizeOptions,
     print_all: bool,
     time_report: bool,
+    diff: bool,
+    remarks: bool,
 }
 
 fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error> {
     insert_configs(console, &mut arguments)?;
     let destination = Destination::take(&mut arguments)?;
-    let [print_all, time_report] = [PRINT_ALL, TIME_REPORT].map(|flag| arguments.take(&[flag.name]).is_some());
-    let task = Task { options: arguments.apply_to(OptimizeOptions::no_passes())?, print_all, time_report };
-    if !destination.is_given() && !task.has_report() {
+    let [print_all, time_report, diff, remarks] =
+        [PRINT_ALL, TIME_REPORT, DIFF, REMARKS].map(|flag| arguments.take(&[flag.name]).is_some());
+    let task =
+        Task { options: arguments.apply_to(OptimizeOptions::no_passes())?, print_all, time_report, diff, remarks };
+    if !destination.is_given() && !task.has_log() && !task.has_trace() {
         return Err(Error::usage("no output: give `-o FILE`, `-o -` or `--out-dir DIR`"));
     }
     let traffic = Traffic { reads: &[Form::Binary, Form::Assembly], writes: Some(Form::Binary), default_output: None };
     let plan = destination.plan(console, &arguments.operands, &traffic)?;
-    plan.run(console, Format::Rendered, &|file| task.perform(console, file))
+    // The trace gives way to a binary that goes to standard output.
+    let is_piped = plan.jobs.iter().any(|job| job.output.as_deref() == Some(Path::new(STANDARD)));
+    let trace_stream = if is_piped { Stream::Error } else { Stream::Output };
+    plan.run(console, Format::Rendered, &|file| task.perform(console, file, trace_stream))
 }
 
 impl Task {
-    fn has_report(&self) -> bool {
+    fn has_log(&self) -> bool {
         self.print_all || self.time_report
     }
 
-    fn perform(&self, console: &Console<'_>, file: &File) -> Result<Product, Error> {
+    fn has_trace(&self) -> bool {
+        self.diff || self.remarks
+    }
+
+    fn perform(&self, console: &Console<'_>, file: &File, trace_stream: Stream) -> Result<Product, Error> {
         let source = self.options.read(file.input())?;
-        let mut log = PassLog::new(console.host, &file.name, self.print_all);
-        let observers: Vec<&mut dyn Observer> = if self.has_report() { vec![&mut log] } else { Vec::new() };
+        let clock = || console.host.now();
+        let (mut log, mut recorder) = (PassLog::new(console.host, &file.name, self.print_all), Recorder::new(&clock));
+        let mut observers: Vec<&mut dyn Observer> = Vec::new();
+        observers.extend(self.has_log().then_some(&mut log as &mut dyn Observer));
+        observers.extend(self.has_trace().then_some(&mut recorder as &mut dyn Observer));
         let optimized = self.options.run(&source, observers)?;
-        Ok(Product {
-            warnings: optimized.diagnostics,
-            log: log.finish(self.time_report),
-            ..Product::binary(&optimized.binary)
-        })
+        let (warnings, log) = (optimized.diagnostics.clone(), log.finish(self.time_report));
+        let mut product = Product { warnings, log, ..Product::binary(&optimized.binary) };
+        if self.has_trace() {
+            let report = Report { diff: self.diff, remarks: self.remarks, color: console.has_color(trace_stream) };
+            let text = if trace_stream == Stream::Output { &mut product.report } else { &mut product.log };
+            *text += &report.text(&file.name, &recorder.finish(&source, optimized)?);
+        }
+        Ok(product)
     }
 }
 

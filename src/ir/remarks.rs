@@ -2,7 +2,9 @@
 
 use super::Id;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Why a rule fired, or why a near miss did not.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Remark {
     /// A stable name, such as `bitwise.xor-self`.
     pub rule: &'static str,
@@ -10,6 +12,7 @@ pub struct Remark {
     pub algebra: &'static str,
     /// False for a near miss.
     pub fired: bool,
+    /// The reason, in words. The wording may change between releases.
     pub message: String,
     /// The identities of the instructions concerned, the main one first.
     pub instructions: Vec<u32>,

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::align::{Step, align};
 use super::stage::{Line, Stage, is_unchanged, marked_lines};
-use crate::diagnostic::Error;
 
 /// One step in the life of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -36,14 +35,10 @@ pub enum HistoryKind {
 }
 
 /// Follows `identity` through numbered stages, the input first. Only two are held at a time.
-pub fn history<'a>(
-    stages: impl Iterator<Item = (usize, Result<Stage<'a>, Error>)>,
-    identity: u32,
-) -> Result<Vec<HistoryEvent>, Error> {
+pub fn history(stages: &mut dyn Iterator<Item = (usize, Stage)>, identity: u32) -> Vec<HistoryEvent> {
     let mut events = Vec::new();
     let mut previous: Option<(Stage, usize)> = None;
     for (stage, after) in stages {
-        let after = after?;
         let position = after.identities.iter().position(|&other| other == identity);
         let event = match (&previous, position) {
             (None, None) => None,
@@ -58,7 +53,7 @@ pub fn history<'a>(
         events.extend(event.map(|(kind, line)| HistoryEvent { stage, kind, line }));
         previous = position.map(|index| (after, index));
     }
-    Ok(events)
+    events
 }
 
 fn change(before: &Stage, old: usize, after: &Stage, new: usize) -> Option<HistoryKind> {

@@ -1,18 +1,20 @@
 //! The boundary to JavaScript. `pkg-config/src/bindings.d.ts` gives its types, and the package wraps it: options
 //! arrive as the command's flags, and results leave as plain data.
 
+mod catalog;
 mod command;
 mod convert;
 mod grammar;
+mod recording;
 mod views;
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, ValidateOptions};
+use crate::api::{self, OptimizeOptions, Optimized, ValidateOptions};
 use crate::diagnostic::Error;
 use crate::text::{AssembleOptions, DisassembleOptions};
-use convert::{bytes, data, words};
+use convert::{bytes, data, object, words};
 
 #[wasm_bindgen]
 extern "C" {
@@ -38,6 +40,15 @@ pub fn disassemble(input: &Uint8Array, flags: Vec<String>) -> Result<String, Err
 #[wasm_bindgen]
 pub fn validate(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
     Ok(data(&api::validate(&bytes(input), &ValidateOptions::from_flags(flags)?)))
+}
+
+#[wasm_bindgen]
+pub fn optimize(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
+    Ok(optimized(&api::optimize(&bytes(input), &OptimizeOptions::from_flags(flags)?)?))
+}
+
+fn optimized(Optimized { binary, diagnostics, stats }: &Optimized) -> JsValue {
+    object(&[("binary", words(binary)), ("diagnostics", data(diagnostics)), ("stats", data(stats))])
 }
 
 #[wasm_bindgen]

@@ -78,10 +78,13 @@ pub fn diff(selection: &Selection, context: Option<usize>) -> Result<JsValue, Er
 #[wasm_bindgen]
 pub fn history(selection: &Selection, identity: u32) -> Result<JsValue, Error> {
     let selected = Selected::new(selection);
-    let stages = (0..selected.snapshots.len()).map(|position| (position, selected.stage(position)));
-    let mut events = trace::history(stages, identity)?;
+    let mut failure = None;
+    let mut stages = (0..selected.snapshots.len())
+        .map_while(|at| selected.stage(at).map_err(|why| failure = Some(why)).ok())
+        .enumerate();
+    let mut events = trace::history(&mut stages, identity);
     events.iter_mut().for_each(|event| count_marks_in_utf16(&mut event.line));
-    Ok(data(&events))
+    failure.map_or_else(|| Ok(data(&events)), Err)
 }
 
 #[wasm_bindgen(js_name = controlFlow)]

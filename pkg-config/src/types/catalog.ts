@@ -5,7 +5,7 @@ export interface Catalog {
   version: string;
   targetEnvs: TargetEnv[];
   passes: PassInfo[];
-  /** The passes of each level, by name and in order. */
+  /** The passes of each level, by name and in order. The level itself repeats some while they find work. */
   pipelines: { O: string[]; Os: string[] };
   rules: RuleInfo[];
 }

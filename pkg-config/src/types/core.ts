@@ -32,6 +32,8 @@ export interface OptimizeOptions extends CommonOptions {
   level?: "O" | "Os";
   /** Passes by name, run in this order after those of `level`. `catalog()` lists them. */
   passes?: readonly string[];
+  /** What passes prefer when speed and size pull apart. `level` sets it; the default is `"speed"`. */
+  goal?: "speed" | "size";
   fp?: FpMode;
   targetEnv?: TargetEnv;
   /** Trusts the input to be valid. */

@@ -14,6 +14,7 @@ export interface TraceOptions extends OptimizeOptions {
  */
 export interface Trace extends Optimized {
   input: Snapshot;
+  /** The passes as they ran: `normalize` first, and some several times. */
   passes: TracedPass[];
   /** The line, from one, at which each of the input's instructions starts. Empty unless the input was assembly. */
   inputLines: Uint32Array;

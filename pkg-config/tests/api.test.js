@@ -1,0 +1,121 @@
+// The package's functions, as the checkout has them built.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { runInNewContext } from "node:vm";
+import * as spvlab from "spvlab";
+import { ALTERED, INVALID, SHADER, errorOf } from "./support.js";
+
+const { assemble, catalog, check, disassemble, grammar, optimize, optimizeFlags, run, validate } = spvlab;
+const binary = assemble(SHADER);
+
+test("every form of input is the same module", () => {
+  const padded = new Uint8Array(binary.byteLength + 2);
+  padded.set(new Uint8Array(binary.buffer), 1);
+  const forms = {
+    text: SHADER,
+    "text from Windows": Buffer.from(`\ufeff${SHADER.replaceAll("\n", "\r\n")}`, "utf16le"),
+    "array of hex": `{ ${Array.from(binary, (word) => `0x${word.toString(16).padStart(8, "0")}`).join(", ")} }`,
+    buffer: /** @type {ArrayBuffer} */ (binary.buffer),
+    "unaligned view": padded.subarray(1, -1),
+    "other byte order": Buffer.from(binary.buffer.slice(0)).swap32(),
+    "other realm": runInNewContext("Uint32Array.from(words).buffer", { words: binary }),
+  };
+  for (const [name, form] of Object.entries(forms)) assert.equal(disassemble(form), disassemble(binary), name);
+});
+
+test("typed options reach the assembler and the disassembler", () => {
+  assert.equal(assemble(SHADER, { targetEnv: "vulkan1.1" })[1], 0x10300);
+  const words = assemble("%7 = OpTypeVoid", { preserveNumericIds: true });
+  assert.equal(disassemble(words, { rawId: true, noHeader: true, noIndent: true }), "%7 = OpTypeVoid\n");
+});
+
+test("validate returns what is wrong, with its place", () => {
+  assert.deepEqual(validate(SHADER, { targetEnv: "vulkan1.3" }), { valid: true, diagnostics: [] });
+  const { valid, diagnostics } = validate(INVALID);
+  assert.equal(valid, false);
+  assert.match(INVALID.split("\n")[Number(diagnostics[0].line) - 1], /OpStore %first %large/);
+  assert.equal(validate(binary.subarray(0, 3)).valid, false);
+});
+
+test("optimize gives a smaller, valid module in an array of its own", () => {
+  const { binary: optimized, stats } = optimize(binary);
+  assert.equal(validate(optimized).valid, true);
+  assert.doesNotMatch(disassemble(optimized), /OpBitwiseXor|OpFunctionCall/);
+  assert.deepEqual([stats.before.bytes, stats.after.bytes], [binary.byteLength, optimized.buffer.byteLength]);
+  assert.ok(stats.after.instructions < stats.before.instructions);
+});
+
+test("the level is -O unless an option chooses the passes", () => {
+  assert.deepEqual(optimizeFlags({ fp: "strict", level: undefined }), ["-O", "--fp=strict"]);
+  assert.deepEqual(optimizeFlags({ level: "Os", flags: ["--strip-debug"] }), ["-Os", "--strip-debug"]);
+  assert.match(disassemble(optimize(binary, { passes: [] }).binary), /OpBitwiseXor/);
+});
+
+test("specialization constants can be set and frozen", () => {
+  /** @param {spvlab.OptimizeOptions} options */
+  const text = (options) => disassemble(optimize(binary, { specConstants: { 5: 77 }, ...options }).binary);
+  assert.match(text({}), /OpSpecConstant %uint 77/);
+  assert.match(text({ freezeSpecConstants: [4] }), /OpSpecConstant %uint 77/);
+  assert.match(text({ freezeSpecConstants: [5] }), /OpConstant %uint 77/);
+  assert.match(text({ freezeSpecConstants: true }), /OpConstant %uint 77/);
+});
+
+test("check tells an optimized module from an altered one", () => {
+  assert.equal(check(SHADER, optimize(SHADER).binary).verdict, "same");
+  assert.equal(check(SHADER, ALTERED).verdict, "different");
+});
+
+test("the catalog's pipelines, environments and examples all work", () => {
+  const { pipelines, passes, targetEnvs, rules } = catalog();
+  assert.deepEqual(optimize(binary, { passes: pipelines.O }).binary, optimize(binary, { level: "O" }).binary);
+  assert.deepEqual(
+    optimize(binary, { passes: pipelines.Os, goal: "size" }).binary,
+    optimize(binary, { level: "Os" }).binary,
+  );
+  assert.ok(passes.length > 0 && rules.length > 0 && targetEnvs.includes("vulkan1.3"));
+  for (const { name } of passes) assert.ok(validate(optimize(binary, { passes: [name] }).binary).valid, name);
+  for (const { name, example } of rules) assert.ok(validate(example).valid, name);
+});
+
+test("the grammar describes operands, masks and extended sets", () => {
+  const { instructions, enums, extendedSets } = grammar();
+  const load = instructions.find(({ name }) => name === "OpLoad");
+  assert.deepEqual(load?.operands[1], { kind: "MemoryAccess", name: "", quantifier: "optional" });
+  assert.equal(enums.MemoryAccess.mask, true);
+  assert.equal(enums.MemoryAccess.enumerants.find(({ name }) => name === "Aligned")?.parameters.length, 1);
+  assert.equal(extendedSets["GLSL.std.450"].find(({ name }) => name === "FMix")?.operands.length, 3);
+});
+
+/** @type {[kind: string, message: RegExp, work: () => unknown][]} */
+const MISTAKES = [
+  ["input", /OpCapabilty/, () => assemble("OpCapabilty Shader")],
+  ["input", /line \d+/, () => optimize(INVALID)],
+  ["input", /multiple of 4/, () => disassemble(new Uint8Array(binary.buffer, 0, 41))],
+  ["input", /GLSL/, () => optimize("#version 450\nvoid main() {}")],
+  ["input", /64 MiB/, () => optimize(new Uint32Array(17 << 20).fill(binary[0]))],
+  ["input", /line \d+/, () => run(INVALID)],
+  ["usage", /--no-such-pass/, () => optimize(binary, { passes: ["no-such-pass"] })],
+  // @ts-expect-error
+  ["usage", /the input must be a string.*not undefined/, () => validate()],
+  // @ts-expect-error
+  ["usage", /`after` must be .* type Promise/, () => check(binary, Promise.resolve(binary))],
+  // @ts-expect-error
+  ["usage", /the options must be an object/, () => optimize(binary, ["-O"])],
+  // @ts-expect-error
+  ["usage", /`targetenv` is not an option.*targetEnv/, () => validate(binary, { targetenv: "vulkan1.3" })],
+  // @ts-expect-error
+  ["usage", /`vulkan9` is not a target environment/, () => validate(binary, { targetEnv: "vulkan9" })],
+  // @ts-expect-error
+  ["usage", /`flags` must be an array/, () => optimize(binary, { flags: "-O" })],
+  // @ts-expect-error
+  ["usage", /true or false/, () => optimize(binary, { skipValidation: "no" })],
+];
+
+for (const [kind, message, work] of MISTAKES) {
+  test(`a mistake throws, and the next call works: ${message}`, () => {
+    const error = errorOf(work);
+    assert.match(error.message, message);
+    assert.equal(error.kind, kind);
+    assert.deepEqual(assemble(SHADER), binary);
+  });
+}

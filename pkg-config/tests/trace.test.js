@@ -1,0 +1,97 @@
+// The trace and its views, on a real run of the optimizer.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assemble, catalog, controlFlow, diff, history, listing, optimize, trace, validate } from "spvlab";
+import { SHADER, errorOf } from "./support.js";
+
+const traced = trace(SHADER);
+const last = traced.passes.length;
+
+/** @param {string} start how the instruction's text begins in the input */
+function identityOf(start) {
+  return listing(traced, 0).find(({ text }) => text.startsWith(start))?.identity ?? assert.fail(start);
+}
+
+test("tracing changes nothing in the result", () => {
+  const { binary, diagnostics, stats } = traced;
+  assert.deepEqual({ binary, diagnostics, stats }, optimize(SHADER));
+});
+
+test("each pass is announced, timed and given a valid snapshot", () => {
+  /** @type {string[]} */
+  const announced = [];
+  const { input, passes } = trace(SHADER, { onPass: (name, index) => (announced[index] = name) });
+  const names = passes.map(({ name }) => name);
+  assert.deepEqual(announced, names);
+  assert.deepEqual(new Set(names), new Set(["normalize", ...catalog().pipelines.O]));
+  for (const [index, { snapshot, changed, size, milliseconds }] of passes.entries()) {
+    assert.equal(snapshot !== (passes[index - 1]?.snapshot ?? input), changed);
+    assert.deepEqual(size, { instructions: snapshot.identities.length, bytes: snapshot.binary.byteLength });
+    assert.ok(validate(snapshot.binary).valid && milliseconds >= 0);
+  }
+});
+
+test("a diff between any two stages holds both listings, and agrees with the pass's counts", () => {
+  /** @param {import("spvlab").Line[]} lines */
+  const texts = (lines) => lines.map(({ identity, text }) => [identity, text]);
+  for (let from = 0; from <= last; from++) {
+    for (let to = 0; to <= last; to++) {
+      const { rows, counts } = diff(traced, from, to);
+      assert.deepEqual(
+        texts(rows.flatMap((row) => ("before" in row ? [row.before] : []))),
+        texts(listing(traced, from)),
+      );
+      assert.deepEqual(texts(rows.flatMap((row) => ("after" in row ? [row.after] : []))), texts(listing(traced, to)));
+      if (to === from + 1) assert.deepEqual(counts, traced.passes[from].counts);
+    }
+  }
+});
+
+test("a changed operand is marked, in the author's names", () => {
+  const row = diff(traced, 0, last).rows.find((row) => "after" in row && row.after.text.startsWith("OpStore %second"));
+  assert.ok(row?.kind === "changed");
+  const marked = row.before.marks?.map(([start, end]) => row.before.text.slice(start, end));
+  assert.deepEqual(marked, ["%mixed"]);
+});
+
+test("a listing assembles, and can be read in parts", () => {
+  const lines = listing(traced, last);
+  assert.ok(validate(assemble(lines.map(({ text }) => text).join("\n"))).valid);
+  assert.deepEqual(listing(traced, last, { start: 3, end: 5 }), lines.slice(3, 5));
+});
+
+test("an instruction has a history, a line of the input and a line of the source", () => {
+  const load = identityOf("%input =");
+  assert.match(SHADER.split("\n")[traced.inputLines[load - 1] - 1], /%input = OpLoad/);
+  assert.deepEqual(history(traced, load)[0].line.source, { file: "mix.comp", line: 12 });
+
+  const removal = history(traced, identityOf("%local =")).at(-1);
+  assert.ok(removal?.kind === "removed");
+  assert.ok(traced.passes[removal.stage - 1].counts.removed > 0);
+});
+
+test("a remark names its rule and an instruction", () => {
+  const remark = traced.passes.flatMap(({ remarks }) => remarks).find(({ rule }) => rule === "bitwise.xor-self");
+  assert.ok(remark?.fired && remark.algebra);
+  assert.match(history(traced, remark.instructions[0])[0].line.text, /OpBitwiseXor/);
+});
+
+test("the control-flow graph has the selection's edges", () => {
+  const [{ name, blocks }] = controlFlow(traced, 0);
+  const edges = blocks[0].edges.map(({ kind, to }) => `${kind} ${blocks[to].name}`);
+  assert.deepEqual([name, ...edges], ["%main", "merge %done", "true %then", "false %else"]);
+});
+
+test("with check, each pass that changed the module has a verdict", () => {
+  for (const { changed, check } of trace(SHADER, { check: true }).passes) {
+    assert.equal(check?.verdict, changed ? "same" : undefined);
+  }
+});
+
+test("a structured clone serves as well, and anything else is refused", () => {
+  assert.deepEqual(diff(structuredClone(traced), 0, last), diff(traced, 0, last));
+  assert.match(errorOf(() => listing(JSON.parse(JSON.stringify(traced)), 0)).message, /structured clone/);
+  assert.match(errorOf(() => diff(traced, 0, last + 1)).message, new RegExp(`from 0 to ${last}`));
+  const input = { ...traced.input, identities: new Uint32Array(1) };
+  assert.match(errorOf(() => controlFlow({ ...traced, input }, 0)).message, /altered/);
+});

@@ -1,0 +1,150 @@
+//! The text of `opt --diff` and `opt --remarks`.
+
+use rustc_hash::FxHashMap;
+
+use crate::api::{Trace, TracedPass};
+use crate::grammar::Op;
+use crate::passes::Remark;
+use crate::trace::{self, Counts, DiffRow, Line, Stage};
+
+const CONTEXT: usize = 3;
+
+/// The parameters of terminal colour codes.
+const PLAIN: &str = "";
+const BOLD: &str = "1";
+const RED: &str = "31";
+const GREEN: &str = "32";
+const YELLOW: &str = "33";
+const MAGENTA: &str = "35";
+const CYAN: &str = "36";
+
+/// What to print of a trace, and how.
+#[derive(Clone, Copy)]
+pub struct Report {
+    pub diff: bool,
+    pub remarks: bool,
+    pub color: bool,
+}
+
+impl Report {
+    pub fn text(self, file: &str, trace: &Trace) -> String {
+        let mut page = Page { text: String::new(), color: self.color };
+        let mut previous = trace.optimized().stats.before;
+        for (index, pass) in trace.passes().iter().enumerate() {
+            let has_remarks = self.remarks && !pass.remarks.is_empty();
+            if pass.changed || has_remarks {
+                let (before, after) = (trace.stage(index), trace.stage(index + 1));
+                page.line(BOLD, &heading(index + 1, pass, previous.instructions));
+                if self.diff && pass.changed {
+                    page.diff(&before, &after);
+                }
+                if has_remarks {
+                    page.remarks(&pass.remarks, &before, &after);
+                }
+                page.text.push('\n');
+            }
+            previous = pass.size;
+        }
+        let (stats, passes) = (trace.optimized().stats, trace.passes());
+        let summary = format!(
+            "{file}: {} -> {} instructions, {} -> {} bytes; {} of {} passes changed it",
+            stats.before.instructions,
+            stats.after.instructions,
+            stats.before.bytes,
+            stats.after.bytes,
+            passes.iter().filter(|pass| pass.changed).count(),
+            passes.len(),
+        );
+        page.line(BOLD, &summary);
+        page.text
+    }
+}
+
+fn heading(stage: usize, pass: &TracedPass, before: usize) -> String {
+    let TracedPass { name, milliseconds, size, counts: Counts { added, removed, changed, moved }, .. } = pass;
+    let counts = [(added, "added"), (removed, "removed"), (changed, "changed"), (moved, "moved")];
+    let counts: String = counts.iter().filter(|(n, _)| **n > 0).map(|(n, what)| format!("{n} {what}, ")).collect();
+    format!("== {stage}. {name}: {before} -> {} instructions ({counts}{milliseconds:.2} ms)", size.instructions)
+}
+
+struct Page {
+    text: String,
+    color: bool,
+}
+
+impl Page {
+    fn diff(&mut self, before: &Stage, after: &Stage) {
+        let functions: Vec<_> = after.module.instructions().filter(|found| found.op() == Op::Function).collect();
+        let rows = trace::diff(before, after, Some(CONTEXT)).rows;
+        for (position, row) in rows.iter().enumerate() {
+            match row {
+                DiffRow::Same { after, .. } => self.row(' ', PLAIN, after),
+                DiffRow::Changed { before, after } => {
+                    self.row('-', RED, before);
+                    self.row('+', GREEN, after);
+                }
+                DiffRow::Removed { before } => self.row('-', RED, before),
+                DiffRow::Added { after } => self.row('+', GREEN, after),
+                DiffRow::MovedFrom { before } => self.row('<', MAGENTA, before),
+                DiffRow::MovedTo { after } => self.row('>', MAGENTA, after),
+                DiffRow::Skipped { .. } if position + 1 == rows.len() => {}
+                DiffRow::Skipped { after_index, count, .. } => {
+                    let next = after_index + count;
+                    let function = functions[..functions.partition_point(|start| start.index() <= next)].last();
+                    let place = function.map(|start| format!(" in {}", after.name(start.result_id())));
+                    self.line(CYAN, &format!("@@ instruction {next}{}", place.unwrap_or_default()));
+                }
+            }
+        }
+    }
+
+    /// Each remark is followed by its instructions: as the pass found them, or else as it made them.
+    fn remarks(&mut self, remarks: &[Remark], before: &Stage, after: &Stage) {
+        let mut places = FxHashMap::default();
+        for stage in [after, before] {
+            places.extend(stage.identities.iter().enumerate().map(|(index, &identity)| (identity, (stage, index))));
+        }
+        for Remark { rule, algebra, fired, message, instructions } in remarks {
+            let (outcome, color) = if *fired { ("fired", CYAN) } else { ("missed", YELLOW) };
+            self.paint(color, &format!("{outcome} {rule}"));
+            let sentences = [*algebra, message].into_iter().filter(|sentence| !sentence.is_empty());
+            self.line(PLAIN, &sentences.map(|sentence| format!(": {sentence}")).collect::<String>());
+            for (stage, index) in instructions.iter().filter_map(|identity| places.get(identity)) {
+                let Line { text, source, .. } = stage.line(*index);
+                let source = source.map(|source| format!("  ; {}:{}", source.file, source.line));
+                self.line(PLAIN, &format!("    {text}{}", source.unwrap_or_default()));
+            }
+        }
+    }
+
+    /// Operands that differ are in reverse video.
+    fn row(&mut self, sign: char, color: &str, Line { text, marks, .. }: &Line) {
+        self.paint(color, &format!("{sign} "));
+        let mut done = 0;
+        for &(start, end) in marks {
+            self.paint(color, &text[done..start]);
+            self.paint(&format!("{color};7"), &text[start..end]);
+            done = end;
+        }
+        self.line(color, &text[done..]);
+    }
+
+    fn line(&mut self, color: &str, text: &str) {
+        self.paint(color, text);
+        self.text.push('\n');
+    }
+
+    /// A module's strings may hold line breaks and terminal codes, which are escaped to keep a row one row.
+    fn paint(&mut self, color: &str, text: &str) {
+        let is_colored = self.color && color != PLAIN && !text.is_empty();
+        if is_colored {
+            self.text.extend(["\x1b[", color, "m"]);
+        }
+        for letter in text.chars() {
+            if letter.is_control() { self.text.extend(letter.escape_default()) } else { self.text.push(letter) }
+        }
+        if is_colored {
+            self.text.push_str("\x1b[0m");
+        }
+    }
+}

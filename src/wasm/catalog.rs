@@ -1,0 +1,22 @@
+//! What this release can do, in the shape that `Catalog` has in TypeScript.
+
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+use super::convert::{data, object};
+use crate::grammar::TargetEnv;
+use crate::passes::{PASSES, PIPELINE, Step};
+
+#[wasm_bindgen]
+pub fn catalog() -> JsValue {
+    let environments = TargetEnv::all().iter().map(|env| JsValue::from(env.to_string()));
+    let passes = PASSES.iter().map(|pass| object(&[("name", pass.name.into()), ("summary", pass.summary.into())]));
+    let pipeline: Vec<_> = Step::Group(PIPELINE).passes().iter().map(|pass| pass.name).collect();
+    object(&[
+        ("version", env!("CARGO_PKG_VERSION").into()),
+        ("targetEnvs", Array::from_iter(environments).into()),
+        ("passes", Array::from_iter(passes).into()),
+        ("pipelines", object(&[("O", data(&pipeline)), ("Os", data(&pipeline))])),
+        ("rules", Array::new().into()),
+    ])
+}
