@@ -166,7 +166,7 @@ fn write_plain(arg: Arg, text: &mut String) {
     };
 }
 
-fn operand_name(inst: Instruction<'_>, index: usize) -> &'static str {
+pub fn operand_name(inst: Instruction<'_>, index: usize) -> &'static str {
     let (spec, index) = match inst.ext_set() {
         Some(set) if inst.op().is_ext_inst() && index >= 2 => (set.instruction(inst.arg(1)), index - 2),
         _ => (inst.op().spec(), index),

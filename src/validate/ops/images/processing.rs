@@ -1,0 +1,91 @@
+//! Qualcomm's weighted sampling and block matching, whose textures are set aside by decorations.
+
+use rustc_hash::FxHashSet;
+
+use super::access::Access;
+use crate::validate::prelude::*;
+
+rules! {
+    UNDECORATED = "image.processing-decoration", "A texture or sampler for image processing is decorated for it.";
+    MISUSED = "image.processing-use", "A texture decorated for image processing has no other use.";
+}
+
+/// The operands that an instruction sets aside, their textures' decoration, and whether their samplers have one.
+fn demands(op: Op) -> Option<(&'static [usize], Decoration, bool)> {
+    Some(match op {
+        Op::ImageSampleWeightedQCOM => (&[2], Decoration::WeightTextureQCOM, false),
+        Op::ImageBlockMatchSSDQCOM
+        | Op::ImageBlockMatchSADQCOM
+        | Op::ImageBlockMatchGatherSSDQCOM
+        | Op::ImageBlockMatchGatherSADQCOM => (&[0, 2], Decoration::BlockMatchTextureQCOM, false),
+        Op::ImageBlockMatchWindowSSDQCOM | Op::ImageBlockMatchWindowSADQCOM => {
+            (&[0, 2], Decoration::BlockMatchTextureQCOM, true)
+        }
+        _ => return None,
+    })
+}
+
+pub fn is_processing(op: Op) -> bool {
+    demands(op).is_some()
+}
+
+/// The values that give a sampled image its texture and its sampler.
+fn parts(cx: &Context, id: u32) -> [u32; 2] {
+    cx.def_if(id, Op::SampledImage).map_or([id; 2], |combined| [combined.arg(0), combined.arg(1)])
+}
+
+pub fn check(cx: &Context, inst: Instruction) -> Check {
+    let Some((operands, decoration, marks_samplers)) = demands(inst.op()) else { return Ok(()) };
+    for &index in operands {
+        let [texture, sampler] = parts(cx, inst.arg(index));
+        require_decorated(cx, inst, index, texture, decoration)?;
+        if marks_samplers {
+            require_decorated(cx, inst, index, sampler, Decoration::BlockMatchSamplerQCOM)?;
+        }
+    }
+    Ok(())
+}
+
+fn require_decorated(cx: &Context, user: Instruction, index: usize, id: u32, decoration: Decoration) -> Check {
+    let Some(load) = cx.def_if(id, Op::Load) else {
+        return fail!(
+            cx,
+            user,
+            UNDECORATED,
+            "{op} needs an OpLoad of a variable decorated {}, but has {def}",
+            decoration,
+            id
+        );
+    };
+    let (variable, here) = (load.arg(0), related(user, "used here"));
+    let template = "{def} must be decorated {}, as {} uses it";
+    let operand = cx.def(user.arg(index)).unwrap_or(load);
+    require!(
+        cx,
+        operand,
+        cx.is_decorated(variable, decoration),
+        UNDECORATED,
+        template,
+        variable,
+        decoration,
+        user.op(),
+        here
+    );
+    Ok(())
+}
+
+pub fn check_module(cx: &Context) {
+    const MARKS: [Decoration; 3] =
+        [Decoration::WeightTextureQCOM, Decoration::BlockMatchTextureQCOM, Decoration::BlockMatchSamplerQCOM];
+    let marked = cx.all_decorations().iter().filter(|applied| MARKS.contains(&applied.decoration));
+    let variables: FxHashSet<_> = marked.map(|applied| applied.target).collect();
+    if variables.is_empty() {
+        return;
+    }
+    for inst in cx.module.instructions().filter(|inst| Access::of(inst.op()).is_some()) {
+        let mut sources = parts(cx, inst.arg(0)).into_iter().filter_map(|id| cx.def_if(id, Op::Load));
+        if let Some(load) = sources.find(|load| variables.contains(&load.arg(0))) {
+            _ = fail!(cx, inst, MISUSED, "{def} is decorated for image processing, so {op} cannot use it", load.arg(0));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Checks an instruction against a signature: a [`Want`] for its result, if it has one, and then for each operand.
+//!
+//! Operands are counted from zero, in an extended instruction from after its number. An optional operand that is
+//! absent passes.
+
+use super::cooperative_matrix::is_same_shape;
+pub use super::want::*;
+use crate::validate::prelude::*;
+
+pub type Signature = &'static [Want];
+
+macro_rules! sig {
+    ($($want:expr),* $(,)?) => {
+        const { &[$($want),*] as $crate::validate::ops::signature::Signature }
+    };
+}
+pub(crate) use sig;
+
+pub fn check_signature(cx: &Context, inst: Instruction, rule: &Rule, signature: Signature) -> Check {
+    let mut wants = signature.iter();
+    if let Some(want) = (inst.type_id() != 0).then(|| wants.next()).flatten() {
+        check_result(cx, inst, rule, want)?;
+    }
+    for (index, want) in (first_operand(inst)..inst.args().len()).zip(wants) {
+        check_operand(cx, inst, rule, index, want)?;
+    }
+    Ok(())
+}
+
+fn first_operand(inst: Instruction) -> usize {
+    if inst.ext_set().is_some() { 2 } else { 0 }
+}
+
+pub fn check_result(cx: &Context, inst: Instruction, rule: &Rule, want: &Want) -> Check {
+    let ty = cx.result_type(inst);
+    if want.subject(cx, ty).is_none() {
+        return fail!(cx, inst, rule, "the result of {op} must be {}, but its type is {type}", &want.describe(), ty);
+    }
+    Ok(())
+}
+
+/// `index` counts the instruction's `args`.
+pub fn check_operand(cx: &Context, inst: Instruction, rule: &Rule, index: usize, want: &Want) -> Check {
+    check_named(cx, inst, rule, index, "", want)
+}
+
+/// As [`check_operand`], for an operand that the grammar has no name for.
+pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, name: &str, want: &Want) -> Check {
+    let (id, ty) = (inst.arg(index), cx.arg_type(inst, index));
+    let name = || if name.is_empty() { crate::validate::message::operand_name(inst, index) } else { name };
+    let Some(subject) = want.subject(cx, ty) else {
+        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", name(), &want.describe(), id);
+    };
+    if let Some(origin) = unmet_origin(cx, id, want.origin) {
+        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {def}", name(), origin, id);
+    }
+    if want.likeness == 0 || (subject.is_none() && want.is_pointer()) {
+        return Ok(());
+    }
+    let other_index = first_operand(inst) + usize::from(want.other);
+    let other = if want.other == RESULT { cx.result_type(inst) } else { cx.arg_type(inst, other_index) };
+    let Some(difference) = difference(cx, subject, other, want.likeness) else { return Ok(()) };
+    let other_name = match want.other {
+        RESULT => "result",
+        _ => crate::validate::message::operand_name(inst, other_index),
+    };
+    let verb = if want.is_pointer() { "point to something with" } else { "have" };
+    let template = "the {} of {op} must {} the same {} as the {}, {type}, but is {value}";
+    fail!(cx, inst, rule, template, name(), verb, difference, other_name, other, id)
+}
+
+#[inline]
+fn unmet_origin(cx: &Context, id: u32, origin: Origin) -> Option<&'static str> {
+    let (holds, description) = match origin {
+        Origin::Any => return None,
+        Origin::Constant => (cx.is_constant(id), "a constant"),
+        Origin::Variable => (cx.op_of(id) == Op::Variable, "an OpVariable"),
+        Origin::Object => (
+            matches!(cx.op_of(id), Op::Variable | Op::FunctionParameter | Op::AccessChain | Op::InBoundsAccessChain),
+            "a variable, a parameter or an access chain",
+        ),
+    };
+    (!holds).then_some(description)
+}
+
+/// The first way in which the types are not alike.
+#[inline]
+fn difference(cx: &Context, a: &Type, b: &Type, likeness: u8) -> Option<&'static str> {
+    let has = |flag| likeness & flag != 0;
+    let is_sized_by_id =
+        || a.op == b.op && (a.op == Op::TypeVectorIdEXT || (a.is_cooperative_matrix() && a.scalar_op == b.scalar_op));
+    if a == b {
+        None
+    } else if has(TYPE) || (has(SHAPE) && !is_sized_by_id()) {
+        Some("type")
+    } else if has(COMPONENT) && a.scalar != b.scalar {
+        Some("component type")
+    } else if has(COUNT | SHAPE) && (a.is_cooperative_matrix() || b.is_cooperative_matrix()) {
+        (!is_same_shape(cx, a, b)).then_some("scope, size and use")
+    } else if has(COUNT | SHAPE) && !is_same_count(a, b) {
+        Some("number of components")
+    } else {
+        (has(WIDTH) && a.width != b.width).then_some("component width")
+    }
+}
+
+/// A specialization constant may give a vector any length.
+fn is_same_count(a: &Type, b: &Type) -> bool {
+    a.count == b.count || (a.is_vector() && b.is_vector() && (a.count == 0 || b.count == 0))
+}
+
+/// Until the context has these queries.
+pub trait TypeQueries {
+    fn has_limited_use(&self, ty: &Type) -> bool;
+    fn logically_match(&self, a: u32, b: u32, with_layout: bool) -> bool;
+}
+
+impl TypeQueries for Context<'_> {
+    fn has_limited_use(&self, ty: &Type) -> bool {
+        let needs = [
+            (Contents::INT8, Capability::Int8),
+            (Contents::INT16, Capability::Int16),
+            (Contents::FLOAT16, Capability::Float16),
+        ];
+        self.has(Capability::Shader) && needs.iter().any(|&(small, needed)| ty.contains(small) && !self.has(needed))
+    }
+
+    fn logically_match(&self, a: u32, b: u32, _: bool) -> bool {
+        let (a, b) = (self.ty(a), self.ty(b));
+        (a.op, a.count) == (b.op, b.count) && (a.is_struct() || a.op == Op::TypeArray)
+    }
+}

@@ -1,0 +1,275 @@
+//! A notation for what an operand or a result must be.
+//!
+//! Start from a constant and narrow it: `FLOAT.vector(3).bits(32)`, `INTS.like(RESULT, COUNT | WIDTH)`,
+//! `FLOATS.behind_pointer(&[])`. The same value tests a type and describes itself in the error.
+
+use crate::grammar::OperandKind;
+use crate::validate::message::{alternatives, enumerant_name};
+use crate::validate::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Want {
+    /// Each set is empty where anything goes.
+    scalars: u8,
+    forms: u8,
+    /// One bit for each of 8, 16, 32 and 64.
+    widths: u8,
+    /// Bit `n` allows a vector of `n` components.
+    counts: u32,
+    /// The opcode of a type that is not made of scalars.
+    op: Op,
+    holder: Holder,
+    pub origin: Origin,
+    /// What it shares with `other`, which is [`RESULT`] or an operand's position.
+    pub likeness: u8,
+    pub other: u8,
+}
+
+/// What stands between the operand and the type that is wanted.
+#[derive(Clone, Copy)]
+enum Holder {
+    None,
+    /// In one of these storage classes, or any.
+    Pointer(&'static [StorageClass]),
+    /// Of this length, or any.
+    Array(u32),
+}
+
+/// What may define the operand.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Any,
+    Constant,
+    Variable,
+    /// A variable, a parameter, or an access chain into one.
+    Object,
+}
+
+const BOOLEAN: u8 = 1;
+const UNSIGNED: u8 = 2;
+const SIGNED: u8 = 4;
+const IEEE: u8 = 8;
+/// BFloat16 and the 8-, 6- and 4-bit floats, which few instructions compute with.
+const ENCODED: u8 = 16;
+
+const SCALAR: u8 = 1;
+const VECTOR: u8 = 2;
+const MATRIX: u8 = 4;
+const COOPERATIVE_KHR: u8 = 8;
+const COOPERATIVE_NV: u8 = 16;
+
+pub const RESULT: u8 = u8::MAX;
+
+pub const TYPE: u8 = 1;
+pub const COMPONENT: u8 = 2;
+/// The number of components, or a cooperative matrix's scope, size and use.
+pub const COUNT: u8 = 4;
+pub const WIDTH: u8 = 8;
+/// The same type, unless an id gives its size: equal sizes may then be spelled by different ids.
+pub const SHAPE: u8 = 16;
+
+pub const ANY: Want = Want {
+    scalars: 0,
+    forms: 0,
+    widths: 0,
+    counts: 0,
+    op: Op::Nop,
+    holder: Holder::None,
+    origin: Origin::Any,
+    likeness: 0,
+    other: RESULT,
+};
+pub const SAME: Want = ANY.like(RESULT, TYPE);
+pub const VOID: Want = opaque(Op::TypeVoid);
+
+pub const BOOL: Want = scalar(BOOLEAN);
+pub const INT: Want = scalar(UNSIGNED | SIGNED);
+pub const UINT: Want = scalar(UNSIGNED);
+pub const FLOAT: Want = scalar(IEEE);
+pub const NUMBER: Want = scalar(UNSIGNED | SIGNED | IEEE);
+pub const ANY_SCALAR: Want = scalar(0);
+pub const I32: Want = INT.bits(32);
+pub const U32: Want = UINT.bits(32);
+pub const F32: Want = FLOAT.bits(32);
+
+// A plural is a scalar or a vector.
+pub const BOOLS: Want = BOOL.or_vector();
+pub const INTS: Want = INT.or_vector();
+pub const UINTS: Want = UINT.or_vector();
+pub const FLOATS: Want = FLOAT.or_vector();
+pub const NUMBERS: Want = NUMBER.or_vector();
+pub const VALUES: Want = scalar(BOOLEAN | UNSIGNED | SIGNED | IEEE).or_vector();
+
+const fn scalar(scalars: u8) -> Want {
+    Want { scalars, forms: SCALAR, ..ANY }
+}
+
+pub const fn opaque(op: Op) -> Want {
+    Want { op, ..ANY }
+}
+
+impl Want {
+    /// Allows this width, besides those already named.
+    pub const fn bits(self, width: u8) -> Self {
+        Self { widths: self.widths | (width / 8), ..self }
+    }
+
+    pub const fn or_encoded(self) -> Self {
+        Self { scalars: self.scalars | ENCODED, ..self }
+    }
+
+    pub const fn or_vector(self) -> Self {
+        Self { forms: self.forms | VECTOR, ..self }
+    }
+
+    pub const fn any_vector(self) -> Self {
+        Self { forms: VECTOR, ..self }
+    }
+
+    pub const fn vector(self, count: u32) -> Self {
+        self.any_vector().counts(&[count])
+    }
+
+    /// Limits a vector, or a matrix's column, to these lengths.
+    pub const fn counts(mut self, mut counts: &[u32]) -> Self {
+        while let [count, rest @ ..] = counts {
+            (self.counts, counts) = (self.counts | 1 << *count, rest);
+        }
+        self
+    }
+
+    pub const fn matrix(self) -> Self {
+        Self { forms: MATRIX, ..self }
+    }
+
+    pub const fn or_cooperative(self) -> Self {
+        Self { forms: self.forms | COOPERATIVE_KHR | COOPERATIVE_NV, ..self }
+    }
+
+    pub const fn or_cooperative_khr(self) -> Self {
+        Self { forms: self.forms | COOPERATIVE_KHR, ..self }
+    }
+
+    pub const fn behind_pointer(self, storage: &'static [StorageClass]) -> Self {
+        Self { holder: Holder::Pointer(storage), ..self }
+    }
+
+    pub const fn array(self, length: u32) -> Self {
+        Self { holder: Holder::Array(length), ..self }
+    }
+
+    pub const fn any_array(self) -> Self {
+        self.array(0)
+    }
+
+    pub const fn from(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub const fn constant(self) -> Self {
+        self.from(Origin::Constant)
+    }
+
+    pub const fn like(self, other: u8, likeness: u8) -> Self {
+        Self { other, likeness, ..self }
+    }
+
+    /// The type itself, or its pointee or element, if all is as wanted. An untyped pointer's is no type.
+    #[inline]
+    pub fn subject<'c, 'm>(&self, cx: &'c Context<'m>, ty: &'c Type<'m>) -> Option<&'c Type<'m>> {
+        let subject = match self.holder {
+            Holder::None => ty,
+            Holder::Pointer(storage) if ty.is_pointer() && (storage.is_empty() || storage.contains(&ty.storage)) => {
+                if ty.op == Op::TypeUntypedPointerKHR && self.op == Op::Nop {
+                    return Some(cx.element(ty));
+                }
+                cx.element(ty)
+            }
+            Holder::Array(length) if ty.op == Op::TypeArray && (length == 0 || length == ty.count) => cx.element(ty),
+            _ => return None,
+        };
+        self.admits(cx, subject).then_some(subject)
+    }
+
+    pub fn accepts(&self, cx: &Context, id: u32) -> bool {
+        self.subject(cx, cx.ty(id)).is_some()
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        matches!(self.holder, Holder::Pointer(_))
+    }
+
+    #[inline]
+    fn admits(&self, cx: &Context, ty: &Type) -> bool {
+        if self.forms == 0 {
+            return self.op == Op::Nop || self.op == ty.op;
+        }
+        let (form, count) = match ty.op {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => (SCALAR, None),
+            Op::TypeVector | Op::TypeVectorIdEXT => (VECTOR, Some(ty.count)),
+            Op::TypeMatrix => (MATRIX, Some(cx.element(ty).count)),
+            Op::TypeCooperativeMatrixKHR => (COOPERATIVE_KHR, None),
+            Op::TypeCooperativeMatrixNV => (COOPERATIVE_NV, None),
+            _ => return false,
+        };
+        let scalar = match ty.scalar_op {
+            Op::TypeInt if ty.signed => SIGNED,
+            Op::TypeInt => UNSIGNED,
+            Op::TypeFloat if ty.encoding.is_some() => ENCODED,
+            Op::TypeFloat => IEEE,
+            Op::TypeBool => BOOLEAN,
+            _ => 0,
+        };
+        self.forms & form != 0
+            && (self.scalars == 0 || self.scalars & scalar != 0)
+            && (self.widths == 0 || ty.width.is_power_of_two() && u32::from(self.widths) & (ty.width / 8) != 0)
+            && (self.counts == 0
+                || count.is_none_or(|count| count == 0 || (count < 32 && self.counts >> count & 1 != 0)))
+    }
+
+    /// Such as `a 32-bit float vector of 3 components`.
+    #[cold]
+    pub fn describe(&self) -> String {
+        let mut text = String::new();
+        match self.holder {
+            Holder::None => {}
+            Holder::Array(0) => text += "an array, each element ",
+            Holder::Array(length) => text = format!("an array of {length}, each element "),
+            Holder::Pointer(storage) => {
+                text += "a pointer";
+                if !storage.is_empty() {
+                    let mut names = storage.iter().map(|class| enumerant_name(OperandKind::StorageClass, class.0));
+                    text = text + " in " + &alternatives(&mut names) + " storage";
+                }
+                if self.forms == 0 && self.op == Op::Nop {
+                    return text;
+                }
+                text += " to ";
+            }
+        }
+        if self.forms == 0 {
+            return text + "an " + self.op.spec().map_or("", |spec| spec.name);
+        }
+        let counts: Vec<_> = (0..32).filter(|n| self.counts >> n & 1 != 0).map(|n| n.to_string()).collect();
+        let scalars = if self.scalars & SIGNED == 0 { self.scalars } else { self.scalars & !UNSIGNED };
+        let float = if self.scalars & ENCODED == 0 { "IEEE float" } else { "float" };
+        let mut phrase = [
+            named(self.widths, &["8-bit", "16-bit", "32-bit", "64-bit"]),
+            named(scalars, &["Boolean", "unsigned integer", "integer", float]),
+            named(self.forms, &["scalar", "vector", "matrix", "cooperative matrix"]),
+        ]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+        if !counts.is_empty() {
+            let unit = if self.forms == MATRIX { " rows" } else { " components" };
+            phrase = phrase + " of " + &alternatives(&mut counts.iter().map(String::as_str)) + unit;
+        }
+        text + if phrase.starts_with(['8', 'i', 'I', 'u']) { "an " } else { "a " } + &phrase
+    }
+}
+
+fn named(set: u8, names: &[&str]) -> String {
+    alternatives(&mut names.iter().enumerate().filter(|(bit, _)| set >> bit & 1 != 0).map(|(_, name)| *name))
+}
