@@ -20,6 +20,8 @@ mod passes;
 
 mod validate;
 
+mod interpret;
+
 mod trace;
 
 mod api;
@@ -32,6 +34,7 @@ mod wasm;
 
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};
+pub use api::{CheckOptions, RunOptions, check, run};
 pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use api::{Trace, TracedPass, trace};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
@@ -39,6 +42,7 @@ pub use api::{ValidateOptions, Validation, assemble, disassemble, render, valida
 pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
+pub use interpret::{Comparison, Counterexample, EntryComparison, Execution, NamedValue, Side, Verdict};
 pub use ir::{FpMode, Remark};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
 

@@ -1,19 +1,24 @@
 //! The public functions, their options, and the flags that every front end spells those options in.
 
 mod assemble;
+mod check;
+mod check_passes;
 mod disassemble;
 pub(crate) mod flags;
 mod observers;
 mod optimize;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
+mod run;
 mod trace;
 mod validate;
 
 pub use assemble::assemble;
+pub use check::{CheckOptions, check};
 pub use disassemble::disassemble;
 pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
 pub use optimize::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
+pub use run::{RunOptions, run};
 pub(crate) use trace::Recorder;
 pub use trace::{Trace, TracedPass, trace};
 pub use validate::{ValidateOptions, Validation, validate};

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
+use super::check_passes::CheckAfterAll;
 use super::flags::{Flag, Flags, Given};
 use super::observers::{Everyone, ValidateAfterAll};
 use super::validate::ValidateOptions;
@@ -31,6 +32,7 @@ pub struct OptimizeOptions {
     pub(crate) validation: ValidateOptions,
     skip_validation: bool,
     validate_after_all: bool,
+    check: bool,
 }
 
 /// An optimized module.
@@ -137,7 +139,7 @@ impl OptimizeOptions {
 
     pub(crate) fn no_passes() -> Self {
         let (passes, validation) = Default::default();
-        Self { passes, validation, skip_validation: false, validate_after_all: false }
+        Self { passes, validation, skip_validation: false, validate_after_all: false, check: false }
     }
 
     pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
@@ -149,14 +151,17 @@ impl OptimizeOptions {
         let module = source.module()?;
         module.check_id_bound(self.validation.0.limits.id_bound)?;
         // No pass can be blamed for a module that was invalid to begin with.
-        let is_trusted = self.skip_validation && !self.validate_after_all;
+        let is_trusted = self.skip_validation && !self.validate_after_all && !self.check;
         let mut diagnostics = if is_trusted { Vec::new() } else { self.validation.check(source, &module)? };
 
         let mut validator =
             self.validate_after_all.then(|| ValidateAfterAll::new(&self.validation, source.names(&module)));
+        let mut checker = self.check.then(|| CheckAfterAll::new(self, module.words()));
         let mut everyone = Everyone::new(observers);
         everyone.add(validator.as_mut());
+        everyone.add(checker.as_mut());
         let mut output = passes::optimize(&module, &self.passes, everyone.observer()).map_err(|e| source.located(e))?;
+        checker.map(CheckAfterAll::finish).transpose()?;
 
         source.locate(&mut output.diagnostics);
         diagnostics.append(&mut output.diagnostics);
@@ -176,6 +181,8 @@ static PASS_FLAGS: LazyLock<Vec<String>> =
 const SKIP_VALIDATION: Flag = Flag::switch("--skip-validation", "Trust the input to be valid");
 const VALIDATE_AFTER_ALL: Flag =
     Flag::switch("--validate-after-all", "Validate after each pass, and name the one that breaks the module");
+const CHECK: Flag =
+    Flag::switch("--check", "Run the module after each pass, and name the one that changes its results");
 
 impl Flags for OptimizeOptions {
     fn flags() -> Vec<Flag> {
@@ -184,13 +191,18 @@ impl Flags for OptimizeOptions {
             ..Flag::switch(flag.name, flag.help)
         });
         let passes = PASS_FLAGS.iter().zip(PASSES).map(|(name, pass)| Flag::switch(name, pass.summary));
-        settings.chain([SKIP_VALIDATION, VALIDATE_AFTER_ALL]).chain(passes).chain(ValidateOptions::flags()).collect()
+        settings
+            .chain([SKIP_VALIDATION, VALIDATE_AFTER_ALL, CHECK])
+            .chain(passes)
+            .chain(ValidateOptions::flags())
+            .collect()
     }
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
         match flag.name.as_str() {
             "--skip-validation" => self.skip_validation = true,
             "--validate-after-all" => self.validate_after_all = true,
+            "--check" => self.check = true,
             "-Oconfig" => {
                 return Err(Error::usage("only a command line can have -Oconfig: give the file's flags instead"));
             }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod batch;
+mod check;
 mod completions;
 mod console;
 mod disassemble;
@@ -11,6 +12,7 @@ mod host;
 mod native;
 mod optimize;
 mod pass_log;
+mod run;
 mod trace_report;
 mod validate;
 
@@ -58,8 +60,15 @@ struct Command {
     run: fn(&Console<'_>, Arguments) -> Result<Status, Error>,
 }
 
-static COMMANDS: &[Command] =
-    &[assemble::COMMAND, disassemble::COMMAND, validate::COMMAND, optimize::COMMAND, completions::COMMAND];
+static COMMANDS: &[Command] = &[
+    assemble::COMMAND,
+    disassemble::COMMAND,
+    validate::COMMAND,
+    optimize::COMMAND,
+    run::COMMAND,
+    check::COMMAND,
+    completions::COMMAND,
+];
 
 const COMMON_FLAGS: [Flag; 5] = [
     COLOR,

@@ -1,0 +1,124 @@
+//! `opt --check`: runs the module before and after each pass.
+
+use serde_json::Value;
+
+use super::OptimizeOptions;
+use crate::binary::Module;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
+use crate::grammar::{Decoration, Op};
+use crate::interpret::{self, CheckSettings, Comparison, Verdict};
+use crate::passes::{Observer, Pass, Remark, Snapshot};
+
+impl OptimizeOptions {
+    /// Compares two stages of an optimization with these options, allowing for what the options themselves change.
+    /// The first must be valid.
+    pub(crate) fn compare_stages(&self, before: &[u32], after: &[u32]) -> Result<Comparison, Error> {
+        let (before, after) = (Module::parse(before)?, Module::parse(after)?);
+        let errors = crate::validate::validate(&after, &self.validation.0, &|id| id.to_string());
+        if let Some(error) = errors.iter().find(|found| found.severity == Severity::Error) {
+            let message =
+                format!("a pass made the module invalid, which --validate-after-all explains: {}", error.message);
+            return Err(Diagnostic::error("internal.invalid-after-pass", message).into());
+        }
+        let mut settings =
+            CheckSettings { fp: self.passes.fp, default_spec: self.freezes_constants(), ..Default::default() };
+        for (id, text) in &self.passes.spec_defaults {
+            if before.instructions().any(|it| it.op() == Op::Decorate && it.args()[1..] == [Decoration::SpecId.0, *id])
+            {
+                let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.as_str()));
+                settings.common.spec.push((id.to_string(), value));
+            }
+        }
+        interpret::check(&before, &after, &settings)
+    }
+
+    fn freezes_constants(&self) -> bool {
+        let mut passes = self.passes.pipeline.iter().flat_map(|step| step.passes());
+        self.passes.frozen.is_some()
+            || passes.any(|pass| [&[pass.name], pass.stands_for].concat().contains(&"freeze-spec-const"))
+    }
+}
+
+/// Stops at the first pass that changes the results.
+pub struct CheckAfterAll<'o> {
+    options: &'o OptimizeOptions,
+    latest: Vec<u32>,
+    /// Why entries of the first stage that had any could not be executed.
+    unchecked: Vec<Diagnostic>,
+}
+
+impl<'o> CheckAfterAll<'o> {
+    pub fn new(options: &'o OptimizeOptions, input: &[u32]) -> Self {
+        Self { options, latest: input.to_vec(), unchecked: Vec::new() }
+    }
+
+    /// What could not be executed has not been checked, so it fails too, once the rest has had its turn.
+    pub fn finish(self) -> Result<(), Error> {
+        if self.unchecked.is_empty() {
+            return Ok(());
+        }
+        Err(Error { kind: ErrorKind::CannotExecute, diagnostics: self.unchecked })
+    }
+}
+
+impl Observer for CheckAfterAll<'_> {
+    fn pass_result(&mut self, pass: &'static Pass, snapshot: Option<Snapshot>, _: Vec<Remark>) -> Result<(), Error> {
+        let Some(Snapshot { words, .. }) = snapshot else { return Ok(()) };
+        let mut comparison = self.options.compare_stages(&self.latest, &words)?;
+        self.latest = words;
+        let verdict = comparison.verdict;
+        comparison.entries.retain(|entry| entry.verdict == verdict);
+        match verdict {
+            Verdict::Different => {
+                let message = format!("the pass `{}` changed the results; this is a fault in spvlab", pass.name);
+                let hint = "BEFORE and AFTER are the module on each side of that pass, which --print-all shows";
+                let error = Diagnostic::error("check.different", message)
+                    .note(comparison.to_string().trim_end(), Place::default());
+                return Err(error.note(hint, Place::default()).into());
+            }
+            Verdict::CannotExecute if self.unchecked.is_empty() => {
+                self.unchecked.extend(comparison.entries.into_iter().filter_map(|entry| {
+                    let Diagnostic { code, message, .. } = entry.diagnostic?;
+                    let what = if entry.name.is_empty() { "the module".into() } else { format!("`{}`", entry.name) };
+                    Some(Diagnostic::error(code, format!("{what} was not checked: {message}")))
+                }));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::passes::PASSES;
+    use crate::text::assemble;
+
+    #[test]
+    fn the_first_pass_that_changes_the_results_is_named() {
+        let library = |op: &str| {
+            let text = format!(
+                r#"OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+                OpDecorate %f LinkageAttributes "f" Export
+                %int = OpTypeInt 32 1  %type = OpTypeFunction %int %int
+                %f = OpFunction %int None %type  %x = OpFunctionParameter %int
+                %start = OpLabel  %y = {op} %int %x %x  OpReturnValue %y  OpFunctionEnd"#
+            );
+            assemble(&text).unwrap()
+        };
+        let options = OptimizeOptions::default();
+        let mut observer = CheckAfterAll::new(&options, &library("OpBitwiseAnd"));
+        let mut after = |pass: usize, op| {
+            observer.pass_result(
+                &PASSES[pass],
+                Some(Snapshot { words: library(op), identities: Vec::new() }),
+                Vec::new(),
+            )
+        };
+        assert_eq!(after(0, "OpBitwiseOr"), Ok(()));
+        let error = &after(1, "OpBitwiseXor").unwrap_err().diagnostics[0];
+        assert!(error.message.contains(PASSES[1].name), "{error}");
+        assert!(error.notes[0].message.contains("result is 1 in BEFORE and 0 in AFTER"), "{error:?}");
+    }
+}

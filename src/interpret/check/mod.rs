@@ -1,0 +1,210 @@
+//! Runs two modules on the same generated inputs, and looks for one on which they differ.
+
+mod counterexample;
+mod judge;
+mod matching;
+mod report;
+
+use super::Settings;
+use super::decode::{Entry, Globals, Specialization};
+use super::execute::{Fault, FaultKind, Machine};
+use super::generate::{Style, cross, generate};
+use super::interface::{Interface, dispatch};
+use super::memory::Object;
+use super::program::Port;
+use super::run::{chosen_entries, specializations};
+use crate::binary::Module;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::eval::Scalar;
+use crate::ir::FpMode;
+use judge::{Judge, Judgement, SHAKES};
+pub use report::{Comparison, Counterexample, EntryComparison, Side, Verdict};
+
+const DEFAULT_TRIALS: u32 = 256;
+/// The steps that an entry point gets unless the number of trials is given: a few hundredths of a second.
+const EFFORT: u64 = 2_000_000;
+/// How many inputs with outputs to compare before effort counts as a reason to stop.
+const LEAST_TRIALS: u32 = 4;
+/// Sets of specialization constants besides the defaults.
+const OTHER_SPECIALIZATIONS: u32 = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct CheckSettings {
+    pub common: Settings,
+    pub fp: FpMode,
+    pub trials: Option<u32>,
+    pub sweep: bool,
+    /// Leaves specialization constants at their defaults, apart from those given.
+    pub default_spec: bool,
+}
+
+/// Both modules, specialized alike.
+struct Pair<'m> {
+    globals: [Globals<'m>; 2],
+    specialized: Vec<(u32, u64)>,
+}
+
+/// Why an entry's comparison ended early.
+enum Halt {
+    Interfaces(String),
+    Failed(Side, Error),
+    Found(Box<Counterexample>),
+}
+
+/// Fails only if the settings do not fit the modules.
+pub fn check(before: &Module<'_>, after: &Module<'_>, settings: &CheckSettings) -> Result<Comparison, Error> {
+    let common = &settings.common;
+    let pair = |specialized: Vec<_>| Pair {
+        globals: [before, after].map(|module| Globals::new(module, &specialized, common.max_bytes)),
+        specialized,
+    };
+    let mut pairs = vec![pair(Vec::new())];
+    let given = specializations(&pairs[0].globals[0], common)?;
+    if !given.is_empty() {
+        pairs[0] = pair(given.clone());
+    }
+    let declared = pairs[0].globals[0].specializations.clone();
+    if !settings.default_spec && declared.iter().any(|constant| given.iter().all(|(id, _)| *id != constant.id)) {
+        for variant in 0..OTHER_SPECIALIZATIONS {
+            let others = declared.iter().filter_map(|constant| other_value(&pairs[0].globals[0], constant, variant));
+            let specialized = given.iter().copied().chain(others).collect();
+            pairs.push(pair(specialized));
+        }
+    }
+
+    let all = [0, 1].map(|side| pairs[0].globals[side].entries());
+    let chosen = match chosen_entries(&all[0], common) {
+        Err(error) if error.kind == ErrorKind::CannotExecute => {
+            return Ok(Comparison::new(vec![
+                EntryComparison::named(String::new()).halted(Halt::Failed(Side::Before, error)),
+            ]));
+        }
+        chosen => chosen?,
+    };
+    let mut entries = Vec::new();
+    for (entry, twins) in matching::pair_entries(&chosen, &all, common.entry.is_none()) {
+        let mut report = EntryComparison::named(entry);
+        let halt = twins.map_err(Halt::Interfaces).and_then(|twins| check_entry(&pairs, twins, settings, &mut report));
+        entries.push(match halt {
+            Err(Halt::Failed(_, error)) if error.kind == ErrorKind::Usage => return Err(error),
+            Err(halt) => report.halted(halt),
+            Ok(()) => report,
+        });
+    }
+    Ok(Comparison::new(entries))
+}
+
+/// Small values, since integers often size arrays and loops.
+fn other_value(globals: &Globals<'_>, constant: &Specialization, variant: u32) -> Option<(u32, u64)> {
+    let turn = u64::from(variant) + u64::from(constant.id);
+    let value = match globals.types.scalar(constant.ty)? {
+        Scalar::Bool if variant == 0 => constant.value ^ 1,
+        Scalar::Bool => turn % 2,
+        scalar if scalar.is_float() => scalar.nearest(0.3 + 0.4 * (turn % 4) as f64),
+        _ if variant == 0 => 1 + u64::from(constant.value == 1),
+        _ => turn % 2 * 2,
+    };
+    Some((constant.id, value))
+}
+
+fn check_entry(
+    pairs: &[Pair<'_>],
+    entries: [&Entry; 2],
+    settings: &CheckSettings,
+    report: &mut EntryComparison,
+) -> Result<(), Halt> {
+    let mut reached = Vec::new();
+    for (variant, pair) in pairs.iter().enumerate() {
+        let share = Share { variant: variant as u32, of: pairs.len() as u32 };
+        match compare(pair, entries, settings, share, report, &mut reached) {
+            // The first module need not work with the values that we made up.
+            Err(Halt::Failed(Side::Before, _)) if variant > 0 => {}
+            result => result?,
+        }
+    }
+    Ok(())
+}
+
+/// Which set of specialization constants is being tried, and among how many the trials are divided.
+#[derive(Clone, Copy)]
+struct Share {
+    variant: u32,
+    of: u32,
+}
+
+fn compare(
+    pair: &Pair<'_>,
+    entries: [&Entry; 2],
+    settings: &CheckSettings,
+    share: Share,
+    report: &mut EntryComparison,
+    reached: &mut Vec<bool>,
+) -> Result<(), Halt> {
+    let ([before, after], common) = (&pair.globals, &settings.common);
+    let blame = |side| move |error| Halt::Failed(side, error);
+    let programs = [
+        before.decode(entries[0], settings.fp).map_err(blame(Side::Before))?,
+        after.decode(entries[1], settings.fp).map_err(blame(Side::After))?,
+    ];
+    let dispatch = dispatch(before, entries[0], &programs[0], common, true).map_err(blame(Side::Before))?;
+    let wanted = |port: &Port| {
+        programs.iter().flat_map(|program| &program.ports).any(|other| other.used && other.key == port.key)
+    };
+    let interface =
+        Interface::new(&before.types, &programs[0], entries[0].stage(), dispatch, common.max_bytes, &wanted);
+    let interface = interface.map_err(blame(Side::Before))?;
+    matching::compare_interfaces(&pair.globals, entries, &programs).map_err(Halt::Interfaces)?;
+    let machines = [
+        Machine::new(before, &programs[0], &interface, common.max_bytes).map_err(blame(Side::Before))?,
+        Machine::new(after, &programs[1], &interface, common.max_bytes).map_err(blame(Side::After))?,
+    ];
+    let mut judge = Judge::new(&interface, machines, settings);
+    reached.resize(programs[0].blocks.len(), false);
+    report.blocks = reached.len() as u32;
+
+    let (mut compared, mut with_output, mut last_fault) = (0, 0, None::<Fault>);
+    let mut pioneer: Option<Vec<Object>> = None;
+    let (effort, least) = (EFFORT / u64::from(share.of), LEAST_TRIALS.div_ceil(share.of));
+    for trial in 0..settings.trials.unwrap_or(DEFAULT_TRIALS).div_ceil(share.of) {
+        let is_enough = with_output >= least && judge.spent >= effort || compared > 0 && judge.spent >= 10 * effort;
+        if is_enough && settings.trials.is_none() || judge.is_hopeless() {
+            break;
+        }
+        let seed = common.seed.wrapping_mul(1_000_003).wrapping_add(trial * share.of + share.variant);
+        let style = if settings.sweep { Style::Sweep(trial) } else { Style::of_trial(trial) };
+        let mut inputs = generate(&interface, &programs[0].constants, style, seed);
+        // While blocks remain, every other input builds on the last that reached a new one. The turns shift with
+        // each round of styles, so that every style is also tried whole.
+        let is_exploring = report.blocks_reached < report.blocks && !settings.sweep && (trial + trial / 16) % 2 == 1;
+        if let Some(pioneer) = pioneer.as_ref().filter(|_| is_exploring && trial >= LEAST_TRIALS) {
+            cross(&interface, &mut inputs, pioneer, seed);
+        }
+        match judge.judge(&inputs, SHAKES)? {
+            Judgement::LeftOut(fault) => (report.left_out, last_fault) = (report.left_out + 1, Some(fault)),
+            Judgement::Same { has_output } => {
+                (compared, with_output) = (compared + 1, with_output + u32::from(has_output));
+                reached.iter_mut().zip(&judge.reached).for_each(|(ever, now)| *ever |= now);
+                let known = report.blocks_reached;
+                report.count(has_output, reached);
+                if report.blocks_reached > known {
+                    pioneer = Some(inputs);
+                }
+            }
+            Judgement::Differs(finding) => {
+                let context = counterexample::Context { pair, entries, settings, seed };
+                return Err(context.explain(&mut judge, inputs, finding));
+            }
+        }
+    }
+    report.instructions += judge.executed;
+    match last_fault {
+        Some(fault) if compared == 0 => Err(Halt::Failed(Side::Before, nothing_compared(fault))),
+        _ => Ok(()),
+    }
+}
+
+fn nothing_compared(fault: Fault) -> Error {
+    let message = format!("no input could be compared: on the last, the module {}", fault.deed());
+    let code = if fault.kind == FaultKind::OutOfSteps { "run.budget" } else { "check.no-input" };
+    super::cannot_execute(Diagnostic { message, code, ..fault.diagnostic() })
+}

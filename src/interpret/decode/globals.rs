@@ -1,0 +1,207 @@
+//! What a module declares outside its functions, for one choice of specialization constants.
+
+use rustc_hash::FxHashMap;
+
+use super::annotations::{Annotations, Target};
+use super::types::{Kind, TypeId, Types};
+use crate::binary::{Instruction, Module};
+use crate::eval::Lane;
+use crate::grammar::{AddressingModel, BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
+use crate::interpret::memory::{AddressSpace, Bytes, Owner};
+use crate::interpret::program::{Key, Link, Port, Space, Variable};
+use crate::interpret::random::hash_text;
+
+pub struct Globals<'m> {
+    pub module: &'m Module<'m>,
+    pub types: Types,
+    pub is_kernel: bool,
+    pub specializations: Vec<Specialization>,
+    /// The starting contents of each [`Space`].
+    pub initial: [Bytes; 3],
+    pub(super) notes: Annotations<'m>,
+    /// Constants, and the addresses of the module's own variables.
+    pub(super) constants: FxHashMap<u32, Vec<Lane>>,
+    pub(super) variables: Vec<Variable>,
+    /// With the id of the variable that each is, or is part of.
+    pub(super) ports: Vec<(u32, Port)>,
+    /// Pointees that their pointers' types do not give.
+    pub(super) pointees: FxHashMap<u32, TypeId>,
+    /// What is left of the memory budget.
+    pub(super) room: u64,
+    /// Some declaration was left out for lack of room.
+    pub(super) overflowed: bool,
+}
+
+#[derive(Clone)]
+pub struct Specialization {
+    pub id: u32,
+    pub name: Option<String>,
+    pub ty: TypeId,
+    pub value: u64,
+}
+
+impl<'m> Globals<'m> {
+    /// `specialized` gives values by SpecId. A declaration that the interpreter lacks is left out, and is only
+    /// missed if something that runs uses it.
+    pub fn new(module: &'m Module<'m>, specialized: &[(u32, u64)], max_bytes: u64) -> Self {
+        let declarations = module.instructions().take_while(|instruction| instruction.op() != Op::Function);
+        let declares = |op, word| declarations.clone().any(|it| it.op() == op && it.arg(0) == word);
+        let is_narrow = declares(Op::MemoryModel, AddressingModel::Physical32.0);
+        let mut globals = Self {
+            module,
+            types: Types::new(if is_narrow { AddressSpace::NARROW } else { AddressSpace::WIDE }),
+            is_kernel: declares(Op::Capability, Capability::Kernel.0),
+            specializations: Vec::new(),
+            initial: Default::default(),
+            notes: Annotations::new(module),
+            constants: FxHashMap::default(),
+            variables: Vec::new(),
+            ports: Vec::new(),
+            pointees: FxHashMap::default(),
+            room: max_bytes,
+            overflowed: false,
+        };
+        for declaration in declarations {
+            globals.declare(declaration, specialized);
+        }
+        globals.types.resolve_pointers(globals.is_kernel);
+        globals
+    }
+
+    fn declare(&mut self, declaration: Instruction<'_>, specialized: &[(u32, u64)]) -> Option<()> {
+        match declaration.op() {
+            Op::TypeForwardPointer => {
+                self.types.declare(self.module.definition(declaration.arg(0))?, None, &self.notes)
+            }
+            Op::Variable | Op::UntypedVariableKHR => self.declare_variable(declaration),
+            op if op.is_type() => self.types.declare(declaration, self.number(declaration.arg(1)), &self.notes),
+            op if op.is_constant() || op == Op::Undef => self.declare_constant(declaration, specialized),
+            _ => None,
+        }
+    }
+
+    pub(super) fn claim(&mut self, bytes: u64) -> Option<usize> {
+        self.overflowed |= bytes > self.room;
+        self.room = self.room.checked_sub(bytes)?;
+        bytes.try_into().ok()
+    }
+
+    /// The value of a scalar constant.
+    pub(super) fn number(&self, id: u32) -> Option<u64> {
+        *self.constants.get(&id)?.first()?
+    }
+
+    pub(super) fn type_of(&self, id: u32) -> Option<TypeId> {
+        self.types.of(self.module.definition(id)?.type_id())
+    }
+
+    /// What a variable holds, and its initializer's id or zero.
+    pub(super) fn contents(&self, variable: Instruction<'_>) -> Option<(u32, u32)> {
+        Some(match variable.op() {
+            Op::Variable => (self.module.definition(variable.type_id())?.arg(1), variable.arg(1)),
+            _ => (variable.arg(1), variable.arg(2)),
+        })
+    }
+
+    fn declare_variable(&mut self, variable: Instruction<'_>) -> Option<()> {
+        let (id, storage) = (variable.result_id(), StorageClass(variable.arg(0)));
+        let (type_id, initializer) = self.contents(variable)?;
+        let ty = self.types.stored_in(storage, self.types.of(type_id)?);
+        self.pointees.insert(id, ty);
+        let space = match storage {
+            StorageClass::Input | StorageClass::Output | StorageClass::Private => Space::Invocation,
+            StorageClass::Workgroup => Space::Workgroup,
+            _ => match self.outside_key(id, storage, ty) {
+                Some(key) => return self.declare_resource(id, type_id, key, ty),
+                None if matches!(storage, StorageClass::UniformConstant | StorageClass::CrossWorkgroup) => {
+                    Space::Module
+                }
+                None => return None,
+            },
+        };
+        let size = self.claim(self.types[ty].size)?;
+        let memory = &mut self.initial[space as usize];
+        // Workgroup blocks all lie over each other.
+        let overlaid = space == Space::Workgroup && matches!(self.types[ty].kind, Kind::Struct { is_block: true, .. });
+        let start = if overlaid { 0 } else { memory.len() };
+        memory.resize(memory.len().max(start + size));
+        if initializer != 0 {
+            for (leaf, &lane) in self.types.leaves(ty, 0).iter().zip(self.constants.get(&initializer)?) {
+                memory.write(start + leaf.offset, leaf.scalar, lane);
+            }
+        }
+        if matches!(storage, StorageClass::Input | StorageClass::Output) {
+            self.declare_stage_ports(id, type_id, storage == StorageClass::Input, start)?;
+        }
+        self.constants.insert(id, vec![Some(self.types.addresses.address(Owner::Variable(self.variables.len()))?)]);
+        self.variables.push(Variable { space, start, size });
+        Some(())
+    }
+
+    fn outside_key(&self, id: u32, storage: StorageClass, ty: TypeId) -> Option<Key> {
+        if storage == StorageClass::PushConstant {
+            return Some(Key::PushConstants);
+        }
+        let Some(binding) = self.notes.get(id, Decoration::Binding) else {
+            let (name, linkage) = self.notes.linkage(id)?;
+            let may_change = storage == StorageClass::CrossWorkgroup && !self.notes.has(id, Decoration::Constant);
+            return (linkage == LinkageType::Import || may_change).then_some(Key::Linked(name));
+        };
+        let set = self.notes.get(id, Decoration::DescriptorSet).unwrap_or(0);
+        Some(match self.types[self.types.descriptors(ty).0].kind {
+            Kind::Image(_) | Kind::SampledImage(_) => Key::Image { set, binding },
+            Kind::Sampler => Key::Sampler { set, binding },
+            _ => Key::Buffer { set, binding },
+        })
+    }
+
+    fn declare_resource(&mut self, id: u32, type_id: u32, key: Key, ty: TypeId) -> Option<()> {
+        let name = self.notes.name(Target::id(id)).or_else(|| self.notes.name(Target::id(type_id)));
+        let (ty, descriptors) = self.types.descriptors(ty);
+        let alias_group =
+            self.notes.get(id, Decoration::Aliased).filter(|_| descriptors == 1 && !self.types.is_handle(ty));
+        self.ports.push((id, Port { descriptors, alias_group, ..Port::new(key, name, ty, Link::None) }));
+        Some(())
+    }
+
+    /// A block whose members have their own locations or are built in is a port for each member.
+    fn declare_stage_ports(&mut self, id: u32, type_id: u32, is_input: bool, start: usize) -> Option<()> {
+        let (notes, ty) = (&self.notes, self.types.of(type_id)?);
+        let port = |target: Target, ty: TypeId, offset: u64| {
+            let number = |decoration| notes.on(target, decoration).unwrap_or(0);
+            let key = match (notes.on(target, Decoration::BuiltIn), notes.on(target, Decoration::Location)) {
+                (Some(built_in), _) if is_input => Key::BuiltInInput(BuiltIn(built_in)),
+                (Some(built_in), _) => Key::BuiltInOutput(BuiltIn(built_in)),
+                (_, location) if is_input => {
+                    Key::Input { location: location?, component: number(Decoration::Component) }
+                }
+                (_, location) => Key::Output {
+                    location: location?,
+                    component: number(Decoration::Component),
+                    index: number(Decoration::Index),
+                },
+            };
+            let flat = notes.on(target, Decoration::Flat).is_some() || notes.has(id, Decoration::Flat);
+            Some((id, Port { flat, ..Port::new(key, notes.name(target), ty, Link::Local(start + offset as usize)) }))
+        };
+        match (port(Target::id(id), ty, 0), &self.types[ty].kind) {
+            (Some(whole), _) => self.ports.push(whole),
+            (None, Kind::Struct { members, .. }) => {
+                for (index, member) in members.iter().enumerate() {
+                    self.ports.push(port(Target(type_id, index as u32), member.ty, member.offset)?);
+                }
+            }
+            // Outside Vulkan a variable may have only a name.
+            (None, _) => {
+                let named = notes.name(Target::id(id));
+                let location = hash_text(named.as_ref()?) as u32;
+                let key = match is_input {
+                    true => Key::Input { location, component: 0 },
+                    false => Key::Output { location, component: 0, index: 0 },
+                };
+                self.ports.push((id, Port::new(key, named, ty, Link::Local(start))));
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,22 @@
+//! From a valid module to a [`Program`](super::program::Program) for each entry point.
+//!
+//! A function here that returns `None` has met something that the interpreter lacks. The caller that knows the
+//! instruction makes the message.
+
+mod annotations;
+mod arithmetic;
+mod constants;
+mod control;
+mod decoder;
+mod entries;
+mod globals;
+mod groups;
+mod images;
+mod intrinsics;
+mod layout;
+mod pointers;
+mod types;
+
+pub use entries::Entry;
+pub use globals::{Globals, Specialization};
+pub use types::{Form, ImageType, Kind, Leaf, TypeId, Types};
