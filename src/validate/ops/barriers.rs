@@ -10,7 +10,7 @@ rules! {
     STAGE = "barrier.stage", "Before SPIR-V 1.3, a control barrier is for stages that have workgroups.";
     SPLIT_STAGE = "barrier.split-stage" ["SplitBarrierEXT-13552"], "A split barrier is for compute shaders and kernels.";
     SPLIT_SCOPE = "barrier.split-scope" ["OpControlBarrierArriveEXT-13553"],
-        "A split barrier's execution scope is Workgroup or Subgroup.";
+        "In Vulkan, a split barrier's execution scope is Workgroup or Subgroup.";
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
@@ -42,7 +42,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 
 fn check_split(cx: &Context, inst: Instruction) -> Check {
     cx.require_stages(inst, Stages::COMPUTE | Stages::KERNEL, SPLIT_STAGE, "")?;
-    if let Some(scope) = scopes::any(cx, inst, inst.arg(0))? {
+    if let Some(scope) = scopes::any(cx, inst, inst.arg(0))?.filter(|_| cx.is_vulkan()) {
         let template = "the execution scope of {op} must be Workgroup or Subgroup, but is {}";
         require!(cx, inst, matches!(scope, Scope::Workgroup | Scope::Subgroup), SPLIT_SCOPE, template, scope);
     }

@@ -15,6 +15,10 @@ const GROUPED: Stages = Stages::COMPUTE.or(Stages::TASK_EXT).or(Stages::MESH_EXT
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     let takes_halves = cx.result_type(inst).width == 16 && cx.has_extension("SPV_AMD_gpu_shader_half_float");
     check_signature(cx, inst, TYPES, if takes_halves { sig![FLOATS, SAME] } else { sig![FLOATS.bits(32), SAME] })?;
+    // As in spirv-val, an explicit derivative needs a group only where the module declares the extension.
+    if cx.stages_reaching(inst).intersects(GROUPED) && !cx.has_extension("SPV_KHR_compute_shader_derivatives") {
+        return cx.require_stages(inst, Stages::FRAGMENT | GROUPED, STAGE, "");
+    }
     require_neighbours(cx, inst)
 }
 

@@ -26,12 +26,14 @@ rules! {
 const WITH_WORKGROUPS: Stages = Stages::WORKGROUP.or(Stages::TESS_CONTROL);
 
 /// The value of a scope or of memory semantics, where it is known.
-pub fn control_operand(cx: &Context, inst: Instruction, id: u32, what: &str) -> Check<Option<u32>> {
+pub fn control_operand(cx: &Context, inst: Instruction, id: u32, kind: OperandKind) -> Check<Option<u32>> {
+    let is_scope = kind == OperandKind::IdScope;
+    let what = if is_scope { "scope" } else { "memory semantics" };
     let template = "the {} of {op} must be a 32-bit integer, but is {value}";
     require!(cx, inst, cx.type_of(id).is_int_of(32), OPERAND, template, what, id);
     let value = cx.constant(id);
     if value.is_none() && cx.has(Capability::Shader) {
-        let may_specialize = cx.has_any(&[Capability::CooperativeMatrixNV, Capability::CooperativeMatrixKHR]);
+        let may_specialize = cx.has(Capability::CooperativeMatrixNV) || (is_scope && cx.has(Capability::CooperativeMatrixKHR));
         let needed = if may_specialize { "a constant" } else { "an OpConstant" };
         let template = "in a shader, the {} of {op} must be {}, but is {def}";
         require!(cx, inst, may_specialize && cx.is_constant(id), OPERAND, template, what, needed, id);
@@ -41,7 +43,7 @@ pub fn control_operand(cx: &Context, inst: Instruction, id: u32, what: &str) -> 
 
 /// What holds for every scope. Gives its value, where it is known.
 pub fn any(cx: &Context, inst: Instruction, id: u32) -> Check<Option<Scope>> {
-    let Some(value) = control_operand(cx, inst, id, "scope")? else { return Ok(None) };
+    let Some(value) = control_operand(cx, inst, id, OperandKind::IdScope)? else { return Ok(None) };
     let template = "the scope of {op} is {def}, whose value {} names no scope";
     require!(cx, inst, OperandKind::Scope.enumerant(value).is_some(), UNKNOWN, template, id, value);
     Ok(Some(Scope(value)))
@@ -62,7 +64,7 @@ pub fn execution(cx: &Context, inst: Instruction, id: u32) -> Check {
     if inst.op() == Op::ControlBarrier {
         let allowed = WITH_WORKGROUPS | Stages::KERNEL | Stages::CALLABLE;
         cx.require_stages(inst, allowed, BARRIER_STAGE, "a control barrier wider than a subgroup")?;
-        if cx.stages_reaching(inst).without(WITH_WORKGROUPS).without(allowed) != Stages::default() {
+        if !cx.stages_reaching(inst).without(allowed).is_empty() {
             return Ok(());
         }
     }

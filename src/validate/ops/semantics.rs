@@ -1,7 +1,7 @@
 //! The memory semantics of atomics and barriers.
 
 use super::scopes::control_operand;
-use crate::grammar::{Class, MemoryModel, MemorySemantics as Bit, Scope};
+use crate::grammar::{Class, MemoryModel, MemorySemantics as Bit, OperandKind, Scope};
 use crate::validate::prelude::*;
 
 rules! {
@@ -49,7 +49,7 @@ fn follows_vulkan(cx: &Context) -> bool {
 
 /// Checks the semantics at `index` in the instruction's `args`; `scope` is the id of its memory scope.
 pub fn check(cx: &Context, inst: Instruction, index: usize, scope: u32) -> Check {
-    let Some(bits) = control_operand(cx, inst, inst.arg(index), "memory semantics")? else { return Ok(()) };
+    let Some(bits) = control_operand(cx, inst, inst.arg(index), OperandKind::IdMemorySemantics)? else { return Ok(()) };
     let has = |mask: u32| bits & mask != 0;
     for (bit, capability) in NEEDS {
         let template = "the memory semantics {} needs the capability {}";

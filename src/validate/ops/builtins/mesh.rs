@@ -29,13 +29,12 @@ fn vuids(builtin: BuiltIn) -> Option<[u16; 4]> {
 pub(super) fn check_type(subject: &Subject) -> Check {
     let Some([type_vuid, decoration_vuid, ..]) = vuids(subject.builtin) else { return Ok(()) };
     let Subject { cx, data, target, .. } = *subject;
-    let is_member = subject.applied.member.is_some();
-    let scalar = if is_member || data.op != Op::TypeArray { data } else { cx.element(data) };
+    let scalar = if data.op == Op::TypeArray { cx.element(data) } else { data };
     let (op, name) = match subject.builtin {
         BuiltIn::CullPrimitiveEXT => (Op::TypeBool, "Booleans"),
         _ => (Op::TypeInt, "integers"),
     };
-    let is_arranged = if is_member { cx.is_decorated(target.result_id(), Decoration::Block) } else { scalar != data };
+    let is_arranged = scalar != data || cx.is_decorated(target.result_id(), Decoration::Block);
     if scalar.op != op || !is_arranged {
         let fault = "must be an array of {}, or one of them in an array of blocks, but is {type}";
         subject.fail(target, TYPE, type_vuid, fault, &[name.into(), data.into()])?;

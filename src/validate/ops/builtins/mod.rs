@@ -17,7 +17,7 @@ rules! {
     TYPE = "builtin.type", "In Vulkan, a built-in has the type that Vulkan gives it.";
     STORAGE = "builtin.storage", "In Vulkan, a built-in is an input or an output, as its stage has it.";
     STAGE = "builtin.stage", "In Vulkan, a built-in is used only by the stages that have it.";
-    MEMBER = "builtin.member", "In Vulkan, the subgroup built-ins are variables, not members.";
+    MEMBER = "builtin.member", "In Vulkan, the subgroup and heap built-ins are variables, not members.";
     ABSENT = "builtin.vertex-id", "Vulkan has no VertexId.";
     CAPABILITY = "builtin.capability", "In Vulkan, a stage has the capability that lets it use a built-in.";
     DEPTH = "builtin.depth-replacing" ["VUID-FragDepth-FragDepth-04216"], "In Vulkan, using FragDepth needs DepthReplacing.";
@@ -61,6 +61,11 @@ pub fn check_module(cx: &Context) {
             continue;
         }
         verify!(cx, target, builtin != BuiltIn::VertexId, ABSENT, "Vulkan has no VertexId; use VertexIndex");
+        let is_heap = matches!(builtin, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT);
+        let row = table::row(builtin);
+        if applied.member.is_some() && (is_heap || row.is_some_and(|row| row.layout == Layout::Variable)) {
+            _ = fail!(cx, target, MEMBER, "BuiltIn {} must decorate a variable, not a member", builtin);
+        }
         let data = match (applied.member, target.op()) {
             (Some(member), Op::TypeStruct) if (member as usize) < target.args().len() => {
                 cx.ty(target.arg(member as usize))
@@ -70,7 +75,7 @@ pub fn check_module(cx: &Context) {
             (None, op) if op.is_constant() => cx.result_type(target),
             _ => continue,
         };
-        if let Some(row) = table::row(builtin) {
+        if let Some(row) = row {
             _ = Subject { cx, builtin, row, applied, target, data }.check(&mut seen, &mut culled);
         }
     }
@@ -88,9 +93,7 @@ impl<'m> Subject<'_, 'm> {
     fn check(&self, seen: &mut Seen, culled: &mut FxHashSet<usize>) -> Check {
         let (cx, builtin) = (self.cx, self.builtin);
         match self.row.layout {
-            Layout::Variable if self.applied.member.is_some() => {
-                fail!(cx, self.target, MEMBER, "BuiltIn {} must decorate a variable, not a member", builtin)?;
-            }
+            
             Layout::Plain | Layout::Variable => self.check_type(self.target, false, self.row.type_vuid)?,
             // Their types depend on the stage.
             Layout::PerVertex | Layout::PerPrimitive => {}

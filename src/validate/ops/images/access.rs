@@ -29,7 +29,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Access {
     pub kind: Kind,
-    compares: bool,
+        pub compares: bool,
     projects: bool,
     is_sparse: bool,
 }
@@ -93,7 +93,7 @@ pub fn check(cx: &Context, inst: Instruction, access: Access) -> Check {
         }
     }
     let coordinate = match access.kind {
-        Kind::ExplicitLod if inst.op() == Op::ImageSampleExplicitLod && cx.has(Capability::Kernel) => NUMBERS,
+        Kind::ExplicitLod if !access.compares && !access.projects => NUMBERS,
         _ if access.uses_sampler() => FLOATS,
         Kind::Fetch => INTS,
         _ => NUMBERS,
@@ -103,7 +103,7 @@ pub fn check(cx: &Context, inst: Instruction, access: Access) -> Check {
         check_named(cx, inst, TYPES, 2, "Dref", &F32)?;
         require!(cx, inst, !cx.is_vulkan() || image.dim != Dim::_3D, DEPTH_3D, "in Vulkan, {op} cannot use a 3D image");
     }
-    operands::check(cx, inst, access.kind, &image, texel)
+    operands::check(cx, inst, access, &image)
 }
 
 /// What is read or written, without a sparse access's residency code.

@@ -1,6 +1,6 @@
 //! The optional Image Operands of an access.
 
-use super::access::Kind;
+use super::access::{Access, Kind};
 use super::types::{FORMAT, channel};
 use super::{Image, TYPES};
 use crate::grammar::{Dim, ImageOperands as Bit, OperandKind};
@@ -18,7 +18,7 @@ rules! {
 
 const OFFSETS: u32 = Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0;
 
-pub(super) fn check(cx: &Context, inst: Instruction, kind: Kind, image: &Image, texel: &Type) -> Check {
+pub(super) fn check(cx: &Context, inst: Instruction, access: Access, image: &Image) -> Check {
     let at = inst.arg_kinds().iter().position(|&kind| kind == OperandKind::ImageOperands);
     let mask = at.map_or(0, |at| inst.arg(at));
     let template = "{op} needs a Sample operand, as {def} is multisampled";
@@ -29,20 +29,21 @@ pub(super) fn check(cx: &Context, inst: Instruction, kind: Kind, image: &Image, 
     while rest != 0 {
         let bit = Bit(1 << rest.trailing_zeros());
         rest &= rest - 1;
-        if let Some(fault) = misplacement(cx, bit, mask, kind, image) {
+        if let Some(fault) = misplacement(cx, bit, mask, access, image) {
             fail!(cx, inst, MISPLACED, "the image operand {} of {op} {}", bit, fault)?;
         }
         for _ in OperandKind::ImageOperands.enumerant(bit.0).map_or(&[][..], |enumerant| enumerant.parameters) {
-            check_parameter(cx, inst, bit, index, kind, image)?;
+            check_parameter(cx, inst, bit, index, access.kind, image)?;
             index += 1;
         }
     }
-    check_signedness(cx, inst, mask, image, texel)
+    check_signedness(cx, inst, mask, image)
 }
 
-fn misplacement(cx: &Context, bit: Bit, mask: u32, kind: Kind, image: &Image) -> Option<&'static str> {
+fn misplacement(cx: &Context, bit: Bit, mask: u32, access: Access, image: &Image) -> Option<&'static str> {
+    let kind = access.kind;
     let has = |other: Bit| mask & other.0 != 0;
-    let gathers_levels = kind == Kind::Gather && cx.has(Capability::ImageGatherBiasLodAMD);
+    let gathers_levels = kind == Kind::Gather && !access.compares && cx.has(Capability::ImageGatherBiasLodAMD);
     let stores_levels = matches!(kind, Kind::Read | Kind::Write) && cx.has(Capability::ImageReadWriteLodAMD);
     Some(match bit {
         Bit::Bias if kind != Kind::ImplicitLod && !gathers_levels => {
@@ -57,8 +58,7 @@ fn misplacement(cx: &Context, bit: Bit, mask: u32, kind: Kind, image: &Image) ->
         Bit::Bias | Bit::Lod | Bit::MinLod if !image.has_levels() => "needs a 1D, 2D, 3D or Cube image",
         Bit::Lod | Bit::MinLod if image.multisampled != 0 => "cannot go with a multisampled image",
         Bit::ConstOffset | Bit::Offset | Bit::ConstOffsets if image.dim == Dim::Cube => "cannot go with a Cube image",
-        Bit::ConstOffset if kind == Kind::Read && cx.is_opencl() => "does not exist in OpenCL",
-        Bit::ConstOffset if kind == Kind::ExplicitLod && cx.is_opencl() => "does not exist in OpenCL",
+        Bit::ConstOffset if matches!(kind, Kind::Read | Kind::ExplicitLod) && cx.is_opencl() => "does not exist in OpenCL",
         Bit::ConstOffsets if kind != Kind::Gather => "is only for gathering",
         Bit::Sample if !matches!(kind, Kind::Fetch | Kind::Read | Kind::Write) => {
             "is only for fetching, reading and writing"
@@ -93,10 +93,14 @@ fn check_parameter(cx: &Context, inst: Instruction, bit: Bit, index: usize, kind
     Ok(())
 }
 
-fn check_signedness(cx: &Context, inst: Instruction, mask: u32, image: &Image, texel: &Type) -> Check {
+fn check_signedness(cx: &Context, inst: Instruction, mask: u32, image: &Image) -> Check {
     let (extends_sign, extends_zero) = (mask & Bit::SignExtend.0 != 0, mask & Bit::ZeroExtend.0 != 0);
-    let template = "{op} has ZeroExtend, but its texel is the signed {type}";
-    require!(cx, inst, !(extends_zero && texel.signed), MISPLACED, template, texel);
+    let result = cx.result_type(inst);
+    if (extends_sign || extends_zero) && result.scalar != 0 {
+        let (bit, want) = if extends_zero { (Bit::ZeroExtend, UINTS) } else { (Bit::SignExtend, INTS) };
+        let template = "{op} has {}, so its result must be {}, but its type is {type}";
+        require!(cx, inst, want.accepts(cx, result.id), MISPLACED, template, bit, &want.describe(), result);
+    }
     if let Some(channel) = channel(image.format).filter(|channel| cx.is_vulkan() && channel.op == Op::TypeInt) {
         let is_signed = extends_sign || (!extends_zero && cx.ty(image.sampled_type).signed);
         let signedness = if is_signed { "signed" } else { "unsigned" };
