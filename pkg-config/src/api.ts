@@ -1,12 +1,12 @@
 // Everything that the package exports, apart from `init`, which differs between Node and browsers.
 import * as wasm from "spvlab-bindings";
 import { bytesOf } from "./arguments.js";
-import { ASSEMBLE, CHECK, DISASSEMBLE, VALIDATE, optimizeFlags, toFlags } from "./options.js";
+import { ASSEMBLE, CHECK, DISASSEMBLE, RUN, VALIDATE, optimizeFlags, toFlags } from "./options.js";
 import { call } from "./runtime.js";
 import type { Catalog, Grammar } from "./types/catalog.js";
 import type { Input } from "./types/common.js";
 import type * as Core from "./types/core.js";
-import type { CheckOptions, CheckResult } from "./types/execution.js";
+import type { CheckOptions, CheckResult, RunOptions, RunResult } from "./types/execution.js";
 
 export type * from "./types/catalog.js";
 export type * from "./types/common.js";
@@ -49,8 +49,16 @@ export function optimize(input: Input, options: Core.OptimizeOptions = {}): Core
 }
 
 /**
+ * Executes an entry point or an exported function, and returns its outputs by name.
+ * @throws {SpvlabError} for bad options, an invalid module, or what the interpreter cannot execute
+ */
+export function run(input: Input, options: RunOptions = {}): RunResult {
+  return call(() => wasm.run(bytesOf(input), toFlags(RUN, options), options.json));
+}
+
+/**
  * Runs two modules on the same generated inputs, and compares their outputs.
- * @throws {SpvlabError} for bad options, an invalid module, or modules whose interfaces differ
+ * @throws {SpvlabError} for bad options or an invalid module
  */
 export function check(before: Input, after: Input, options: CheckOptions = {}): CheckResult {
   return call(() => wasm.check(bytesOf(before, "`before`"), bytesOf(after, "`after`"), toFlags(CHECK, options)));

@@ -3,7 +3,7 @@
 import type { Catalog, Grammar } from "./types/catalog.js";
 import type { WasmSource } from "./types/common.js";
 import type { Optimized, Validation } from "./types/core.js";
-import type { CheckResult } from "./types/execution.js";
+import type { CheckResult, RunResult } from "./types/execution.js";
 import type * as T from "./types/trace.js";
 
 export default function instantiate(options: { module_or_path: WasmSource | Promise<WasmSource> }): Promise<unknown>;
@@ -14,6 +14,7 @@ export function assemble(input: Uint8Array, flags: string[]): Uint32Array;
 export function disassemble(input: Uint8Array, flags: string[]): string;
 export function validate(input: Uint8Array, flags: string[]): Validation;
 export function optimize(input: Uint8Array, flags: string[]): Optimized;
+export function run(input: Uint8Array, flags: string[], json: string | undefined): RunResult;
 export function check(before: Uint8Array, after: Uint8Array, flags: string[]): CheckResult;
 export function catalog(): Catalog;
 export function grammar(): Grammar;

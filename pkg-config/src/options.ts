@@ -2,7 +2,7 @@
 import { fields, list, text, wholeNumber } from "./arguments.js";
 import { plainError, wrongValue } from "./errors.js";
 import type { AssembleOptions, DisassembleOptions, OptimizeOptions, ValidateOptions } from "./types/core.js";
-import type { CheckOptions, RunOptions } from "./types/execution.js";
+import type { CheckOptions, ExecutionOptions, RunOptions } from "./types/execution.js";
 
 type Translate = (value: unknown, what: string) => string[];
 
@@ -65,9 +65,36 @@ const OPTIMIZE: Table<OptimizeOptions> = {
   flags,
 };
 
-export const RUN: Table<RunOptions> = { targetEnv, seed: valued("--seed", wholeNumber), flags };
+const assignments =
+  (flag: string, write: (value: unknown) => string): Translate =>
+  (value, what) =>
+    fields(value, what).map(([name, setting]) => `${flag}=${name}=${write(setting)}`);
 
-export const CHECK: Table<CheckOptions> = { targetEnv, fp, seed: valued("--seed", wholeNumber), flags };
+/** JSON would turn what it cannot hold into `null` or 0; the command takes those values as strings. */
+function toJson(value: unknown): string {
+  return JSON.stringify(value, (_, item) => {
+    if (Object.is(item, -0)) return "-0.0";
+    if (typeof item === "bigint" || (typeof item === "number" && !Number.isFinite(item))) return String(item);
+    return ArrayBuffer.isView(item) ? Array.from(item as Float64Array) : item;
+  });
+}
+
+const EXECUTION: Table<ExecutionOptions> = {
+  targetEnv,
+  entry: valued("--entry"),
+  seed: valued("--seed", wholeNumber),
+  specConstants: assignments("--spec", String),
+  flags,
+};
+
+/** `json` is no flag: the command's names a file. */
+export const RUN: Table<RunOptions> = {
+  inputs: assignments("--set", toJson),
+  json: (value, what) => (text(value, what), []),
+  ...EXECUTION,
+};
+
+export const CHECK: Table<CheckOptions> = { fp, trials: valued("--trials", wholeNumber), ...EXECUTION };
 
 /** The options that are set, after refusing any that is not among `known`: a misspelt one must not pass unseen. */
 export function knownOptions(options: unknown, known: string[]): Map<string, unknown> {

@@ -60,9 +60,29 @@ test("specialization constants can be set and frozen", () => {
   assert.match(text({ freezeSpecConstants: true }), /OpConstant %uint 77/);
 });
 
+test("run takes inputs as values or as a file's text", () => {
+  const expected = [{ name: "data", value: { 0: [20, 60] } }];
+  assert.deepEqual(run(SHADER, { inputs: { data: [[20, 0]] } }).outputs, expected);
+  assert.deepEqual(run(SHADER, { json: `{ "inputs": { "data": [[20, 0]] } }` }).outputs, expected);
+  assert.notDeepEqual(run(SHADER, { inputs: { data: [[20, 0]] }, specConstants: { 5: 20 } }).outputs, expected);
+});
+
+test("run takes the numbers that JSON lacks", () => {
+  const identity = `OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+    OpName %x "x"  OpDecorate %f LinkageAttributes "f" Export
+    %float = OpTypeFloat 32  %vector = OpTypeVector %float 4  %signature = OpTypeFunction %vector %vector
+    %f = OpFunction %vector None %signature  %x = OpFunctionParameter %vector
+    %start = OpLabel  OpReturnValue %x  OpFunctionEnd`;
+  const { outputs } = run(identity, { inputs: { x: [-0, Infinity, -Infinity, NaN] } });
+  assert.deepEqual(outputs[0].value, [-0, "inf", "-inf", "nan"]);
+});
+
 test("check tells an optimized module from an altered one", () => {
   assert.equal(check(SHADER, optimize(SHADER).binary).verdict, "same");
-  assert.equal(check(SHADER, ALTERED).verdict, "different");
+  const { verdict, entries } = check(SHADER, ALTERED);
+  assert.equal(verdict, "different");
+  const { runBefore, runAfter } = entries[0].counterexample ?? assert.fail("there is no counterexample");
+  assert.notDeepEqual(run(SHADER, { flags: runBefore }).outputs, run(ALTERED, { flags: runAfter }).outputs);
 });
 
 test("the catalog's pipelines, environments and examples all work", () => {

@@ -72,10 +72,10 @@ describe("in Chromium", () => {
   /**
    * What the page at `path` gives to `report`.
    * @param {string} path
-   * @param {{ address(): unknown } | null} [host] the server that has it
+   * @param {{ address(): unknown }} [host] the server that has it
    */
   async function reportOf(path, host = server) {
-    const { port } = /** @type {import("node:net").AddressInfo} */ (host?.address());
+    const { port } = /** @type {import("node:net").AddressInfo} */ (host.address());
     const page = await browser.newPage();
     return new Promise((resolve, reject) => {
       page.on("pageerror", reject);
@@ -102,7 +102,7 @@ describe("in Chromium", () => {
     const dev = await vite.createServer({ root: project, logLevel: "error", server: { host: "127.0.0.1", port: 0 } });
     context.after(() => dev.close());
     await dev.listen();
-    assert.equal(await reportOf("index.html", dev.httpServer), EXPECTED);
+    assert.equal(await reportOf("index.html", dev.httpServer ?? assert.fail("Vite has no server")), EXPECTED);
   });
 
   test("a webpack build", async () => {

@@ -30,9 +30,9 @@ pub enum Level {
 pub struct OptimizeOptions {
     pub(crate) passes: passes::Options,
     pub(crate) validation: ValidateOptions,
-    skip_validation: bool,
-    validate_after_all: bool,
-    check: bool,
+    pub(super) skip_validation: bool,
+    pub(super) validate_after_all: bool,
+    pub(super) check: bool,
 }
 
 /// An optimized module.

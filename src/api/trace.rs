@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::optimize::{OptimizeOptions, Optimized, Size};
 use crate::binary::HEADER_WORDS;
 use crate::diagnostic::Error;
+use crate::interpret::Comparison;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 use crate::text::{Input, Names, Source};
 use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, Stage};
@@ -40,6 +41,9 @@ pub struct TracedPass {
     pub counts: Counts,
     /// Why it did so, or did not.
     pub remarks: Vec<Remark>,
+    /// With `--check`, the module before the pass against the one after it, if they differ.
+    #[serde(skip)]
+    pub check: Option<Comparison>,
 }
 
 /// Optimizes as [`optimize`](crate::optimize) does, and records what each pass did.
@@ -63,9 +67,7 @@ pub fn trace<'a>(input: impl Into<Input<'a>>, options: &OptimizeOptions) -> Resu
     // The standard library has no clock on bare wasm.
     let start = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(std::time::Instant::now);
     let clock = || start.map_or(0.0, |start| start.elapsed().as_secs_f64() * 1000.0);
-    let (source, mut recorder) = (options.read(input.into())?, Recorder::new(&clock));
-    let optimized = options.run(&source, vec![&mut recorder])?;
-    recorder.finish(&source, optimized)
+    options.record(&options.read(input.into())?, &clock, None)
 }
 
 impl Trace {
@@ -115,53 +117,49 @@ impl Trace {
     }
 }
 
+impl OptimizeOptions {
+    /// Traces `source`. Where the options ask for a check, each verdict is recorded, and none stops the run.
+    pub(crate) fn record(
+        &self,
+        source: &Source,
+        clock: &dyn Fn() -> f64,
+        progress: Option<&mut dyn Observer>,
+    ) -> Result<Trace, Error> {
+        let mut recorder = Recorder::new(source, clock)?;
+        recorder.checks = self.check.then_some(self);
+        let mut observers: Vec<&mut dyn Observer> = vec![&mut recorder];
+        // First, so that its time is not the pass's.
+        progress.into_iter().for_each(|progress| observers.insert(0, progress));
+        let unchecked = Self { check: false, skip_validation: self.skip_validation && !self.check, ..self.clone() };
+        let optimized = unchecked.run(source, observers)?;
+        Ok(recorder.finish(optimized))
+    }
+}
+
 /// The observer that a [`Trace`] is made from.
 pub(crate) struct Recorder<'a> {
     /// In milliseconds.
     clock: &'a dyn Fn() -> f64,
     started: f64,
     milliseconds: f64,
-    runs: Vec<Run>,
-}
-
-struct Run {
-    pass: &'static Pass,
-    milliseconds: f64,
-    snapshot: Option<Snapshot>,
-    remarks: Vec<Remark>,
+    /// The options to compare stages under, if they are to be compared.
+    checks: Option<&'a OptimizeOptions>,
+    passes: Vec<TracedPass>,
+    snapshots: Vec<(usize, Snapshot)>,
+    names: Names,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(clock: &'a dyn Fn() -> f64) -> Self {
-        Self { clock, started: 0.0, milliseconds: 0.0, runs: Vec::new() }
+    pub fn new(source: &Source, clock: &'a dyn Fn() -> f64) -> Result<Self, Error> {
+        let module = source.module()?;
+        let input = Snapshot { words: module.words().to_vec(), identities: (1..=module.len() as u32).collect() };
+        let (snapshots, names) = (vec![(0, input)], source.names(&module));
+        Ok(Self { clock, started: 0.0, milliseconds: 0.0, checks: None, passes: Vec::new(), snapshots, names })
     }
 
-    pub fn finish(self, source: &Source, optimized: Optimized) -> Result<Trace, Error> {
-        let input = source.module()?;
-        let (mut names, unnamed) = (source.names(&input), Names::default());
-        let identities = (1..=input.len() as u32).collect();
-        let mut snapshots = vec![(0, Snapshot { words: source.words().to_vec(), identities })];
-        let (mut passes, mut size) = (Vec::new(), optimized.stats.before);
-        for Run { pass, milliseconds, snapshot, remarks } in self.runs {
-            let latest = &snapshots[snapshots.len() - 1].1;
-            // Edits can cancel out, and the header's bound grows with ids that were made and dropped again.
-            let snapshot = snapshot.filter(|snapshot| differs(snapshot, latest));
-            let (changed, mut counts) = (snapshot.is_some(), Counts::default());
-            if let Some(snapshot) = snapshot {
-                let before = Stage::new(&latest.words, &latest.identities, &unnamed)?;
-                let after = Stage::new(&snapshot.words, &snapshot.identities, &unnamed)?;
-                names.extend(&after.module);
-                (counts, size) = (trace::counts(&before, &after), Size::of(&snapshot.words));
-                snapshots.push((passes.len() + 1, snapshot));
-            }
-            passes.push(TracedPass { name: pass.name, changed, milliseconds, size, counts, remarks });
-        }
-        Ok(Trace { optimized, passes, snapshots, names })
+    pub fn finish(self, optimized: Optimized) -> Trace {
+        Trace { optimized, passes: self.passes, snapshots: self.snapshots, names: self.names }
     }
-}
-
-fn differs(a: &Snapshot, b: &Snapshot) -> bool {
-    a.identities != b.identities || a.words[HEADER_WORDS..] != b.words[HEADER_WORDS..]
 }
 
 impl Observer for Recorder<'_> {
@@ -179,7 +177,32 @@ impl Observer for Recorder<'_> {
         snapshot: Option<Snapshot>,
         remarks: Vec<Remark>,
     ) -> Result<(), Error> {
-        self.runs.push(Run { pass, milliseconds: self.milliseconds, snapshot, remarks });
+        let latest = &self.snapshots[self.snapshots.len() - 1].1;
+        // A pass's edits can cancel out, leaving at most a higher bound in the header.
+        let snapshot = snapshot.filter(|snapshot| {
+            snapshot.identities != latest.identities || snapshot.words[HEADER_WORDS..] != latest.words[HEADER_WORDS..]
+        });
+        let Snapshot { words, identities } = snapshot.as_ref().unwrap_or(latest);
+        let mut traced = TracedPass {
+            name: pass.name,
+            changed: snapshot.is_some(),
+            milliseconds: self.milliseconds,
+            size: Size { instructions: identities.len(), bytes: size_of_val(&words[..]) },
+            counts: Counts::default(),
+            remarks,
+            check: None,
+        };
+        if let Some(snapshot) = snapshot {
+            let unnamed = Names::default();
+            let before = Stage::new(&latest.words, &latest.identities, &unnamed)?;
+            let after = Stage::new(&snapshot.words, &snapshot.identities, &unnamed)?;
+            self.names.extend(&after.module);
+            traced.counts = trace::counts(&before, &after);
+            traced.check =
+                self.checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;
+            self.snapshots.push((self.passes.len() + 1, snapshot));
+        }
+        self.passes.push(traced);
         Ok(())
     }
 }

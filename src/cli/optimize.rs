@@ -76,17 +76,18 @@ impl Task {
     fn perform(&self, console: &Console<'_>, file: &File, trace_stream: Stream) -> Result<Product, Error> {
         let source = self.options.read(file.input())?;
         let clock = || console.host.now();
-        let (mut log, mut recorder) = (PassLog::new(console.host, &file.name, self.print_all), Recorder::new(&clock));
+        let mut log = PassLog::new(console.host, &file.name, self.print_all);
+        let mut recorder = self.has_trace().then(|| Recorder::new(&source, &clock)).transpose()?;
         let mut observers: Vec<&mut dyn Observer> = Vec::new();
         observers.extend(self.has_log().then_some(&mut log as &mut dyn Observer));
-        observers.extend(self.has_trace().then_some(&mut recorder as &mut dyn Observer));
+        observers.extend(recorder.as_mut().map(|recorder| recorder as &mut dyn Observer));
         let optimized = self.options.run(&source, observers)?;
         let (warnings, log) = (optimized.diagnostics.clone(), log.finish(self.time_report));
         let mut product = Product { warnings, log, ..Product::binary(&optimized.binary) };
-        if self.has_trace() {
+        if let Some(recorder) = recorder {
             let report = Report { diff: self.diff, remarks: self.remarks, color: console.has_color(trace_stream) };
             let text = if trace_stream == Stream::Output { &mut product.report } else { &mut product.log };
-            *text += &report.text(&file.name, &recorder.finish(&source, optimized)?);
+            *text += &report.text(&file.name, &recorder.finish(optimized));
         }
         Ok(product)
     }

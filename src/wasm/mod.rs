@@ -4,8 +4,11 @@
 mod catalog;
 mod command;
 mod convert;
+mod execution;
 mod grammar;
 mod recording;
+#[cfg(all(test, target_arch = "wasm32"))]
+mod tests;
 mod views;
 
 use js_sys::Uint8Array;
@@ -22,6 +25,8 @@ extern "C" {
     fn now() -> f64;
 }
 
+// The test harness has a start function and a panic hook of its own.
+#[cfg(not(test))]
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();

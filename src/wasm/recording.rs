@@ -4,8 +4,9 @@ use js_sys::{Array, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{bytes, data, extended, object, words};
+use super::execution::with_summary;
 use super::views::pack_names;
-use crate::api::{OptimizeOptions, Recorder};
+use crate::api::OptimizeOptions;
 use crate::diagnostic::Error;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 
@@ -13,11 +14,13 @@ use crate::passes::{Observer, Pass, Remark, Snapshot};
 pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Result<JsValue, Error> {
     let options = OptimizeOptions::from_flags(flags)?;
     let source = options.read((&bytes(input)).into())?;
-    let (mut progress, mut recorder) = (Progress { proceed, index: 0, is_stopped: false }, Recorder::new(&super::now));
-    let optimized = options.run(&source, vec![&mut progress, &mut recorder])?;
-    let mut trace = recorder.finish(&source, optimized)?;
+    let mut progress = Progress { proceed, index: 0, is_stopped: false };
+    let mut trace = options.record(&source, &super::now, Some(&mut progress))?;
 
-    let passes: Array = data(trace.passes()).unchecked_into();
+    let passes = Array::from_iter(trace.passes().iter().map(|pass| match &pass.check {
+        Some(comparison) => extended(data(pass), &[("check", with_summary(comparison))]),
+        None => data(pass),
+    }));
     let lines = (0..trace.optimized().stats.before.instructions).map_while(|index| source.place(index).line);
     let result = extended(
         super::optimized(trace.optimized()),

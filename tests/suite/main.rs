@@ -7,3 +7,4 @@ mod inputs;
 mod layering;
 mod mutation;
 mod support;
+mod trace;

@@ -1,0 +1,79 @@
+//! The trace, through the library and through `opt --diff --remarks`.
+
+use spvlab::{DiffRow, HistoryKind, OptimizeOptions};
+
+use crate::support::{SHADER, Scratch, words};
+
+const LIBRARY: &str = r#"
+    OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+    %file = OpString "two
+lines.comp"
+    OpDecorate %f LinkageAttributes "f" Export
+    %int = OpTypeInt 32 1  %signature = OpTypeFunction %int %int
+    %f = OpFunction %int None %signature  %x = OpFunctionParameter %int
+    %start = OpLabel  OpLine %file 3 1  %same = OpBitwiseAnd %int %x %x  OpReturnValue %same  OpFunctionEnd"#;
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("library.spvasm", LIBRARY);
+    scratch
+}
+
+#[test]
+fn tracing_changes_nothing_and_every_stage_is_valid() {
+    let options = OptimizeOptions::default();
+    let trace = spvlab::trace(SHADER, &options).unwrap();
+    assert_eq!(trace.optimized(), &spvlab::optimize(SHADER, &options).unwrap());
+    for (index, pass) in trace.passes().iter().enumerate() {
+        assert!(spvlab::validate(trace.binary(index + 1), &Default::default()).valid, "{}", pass.name);
+        assert_eq!(trace.diff(index, index + 1, None).counts, pass.counts);
+        assert_eq!(pass.changed, pass.counts != Default::default(), "{}", pass.name);
+    }
+}
+
+#[test]
+fn renumbering_is_no_change() {
+    let input = spvlab::AssembleOptions::default().preserve_numeric_ids(true);
+    let sparse = spvlab::assemble(&LIBRARY.replace("%int", "%500"), &input).unwrap();
+    let trace = spvlab::trace(&sparse, &OptimizeOptions::from_flags(["--compact-ids"]).unwrap()).unwrap();
+    assert!(trace.optimized().binary[3] < 500);
+    assert!(matches!(trace.diff(0, trace.passes().len(), Some(0)).rows[..], [DiffRow::Skipped { .. }]));
+}
+
+#[test]
+fn a_remark_leads_to_the_pass_that_removed_its_instruction() {
+    let trace = spvlab::trace(LIBRARY, &Default::default()).unwrap();
+    let stage = 1 + trace.passes().iter().position(|pass| !pass.remarks.is_empty()).unwrap();
+    let history = trace.history(trace.passes()[stage - 1].remarks[0].instructions[0]);
+    let steps: Vec<_> = history.iter().map(|event| (event.stage, event.kind)).collect();
+    assert_eq!(steps, [(0, HistoryKind::Input), (stage, HistoryKind::Removed)]);
+}
+
+#[test]
+fn the_command_prints_the_diff_and_the_remarks() {
+    let text = scratch().spvlab("opt -O --diff --remarks library.spvasm").ok().text();
+    for expected in [
+        "@@ instruction 8 in %f\n  %x = OpFunctionParameter %int\n",
+        "- %same = OpBitwiseAnd %int %x %x\n- OpReturnValue %same\n+ OpReturnValue %x\n",
+        "fired bitwise.and-self: ",
+        "    %same = OpBitwiseAnd %int %x %x  ; two\\nlines.comp:3\n",
+        "library.spvasm: 14 -> 13 instructions",
+    ] {
+        assert!(text.contains(expected), "{expected:?} is not in:\n{text}");
+    }
+}
+
+#[test]
+fn each_flag_prints_only_its_part_and_colour_marks_operands() {
+    let scratch = scratch();
+    assert!(!scratch.spvlab("opt -O --remarks library.spvasm").ok().text().contains("OpReturnValue"));
+    let diff = scratch.spvlab("opt -O --diff --color library.spvasm").ok().text();
+    assert!(diff.contains("\x1b[32;7m%x\x1b[0m") && !diff.contains("fired"), "{diff}");
+}
+
+#[test]
+fn the_trace_does_not_spoil_a_binary_on_standard_output() {
+    let ran = scratch().spvlab("opt -O --diff library.spvasm -o -").expect(0, "+ OpReturnValue %x");
+    let expected = spvlab::optimize(&words(LIBRARY), &Default::default()).unwrap().binary;
+    assert_eq!(ran.stdout, crate::support::bytes(&expected));
+}
