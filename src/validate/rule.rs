@@ -25,6 +25,15 @@ impl Rule {
 #[derive(Clone, Copy, Debug)]
 pub struct Stop;
 
+/// Stands in for the instruction when a fault has no place of its own.
+pub struct WholeModule;
+
+impl WholeModule {
+    pub fn index(&self) -> usize {
+        usize::MAX
+    }
+}
+
 pub type Check<T = ()> = Result<T, Stop>;
 
 /// Declares a file's rules, and lists them as `RULES`: `NAME = "code" ["VUID"], "summary";`. The VUID is optional,

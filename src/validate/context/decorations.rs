@@ -1,6 +1,6 @@
 //! The decorations of each id and member, with groups expanded.
 
-use super::{Context, Lists};
+use super::{Context, Lists, Type};
 use crate::binary::{Instruction, Module};
 use crate::grammar::{Decoration, Op};
 
@@ -113,5 +113,19 @@ impl<'m> Context<'m> {
 
     pub fn is_decorated(&self, id: u32, decoration: Decoration) -> bool {
         self.decoration(id, decoration).is_some()
+    }
+
+    /// Whether the type is a struct decorated Block or BufferBlock.
+    pub fn is_block(&self, ty: &Type) -> bool {
+        ty.is_struct() && (self.is_decorated(ty.id, Decoration::Block) || self.is_decorated(ty.id, Decoration::BufferBlock))
+    }
+
+    /// The first of a struct's members that has the decoration.
+    pub fn member_decoration(&self, id: u32, decoration: Decoration) -> Option<&Applied<'m>> {
+        let kinds = self.member_kinds.get_or_init(|| {
+            let members = self.all_decorations().iter().enumerate().rev().filter(|(_, it)| it.member.is_some());
+            members.map(|(position, it)| ((it.target, it.decoration.0), position)).collect()
+        });
+        kinds.get(&(id, decoration.0)).map(|&position| &self.all_decorations()[position])
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::binary::Instruction;
-use crate::grammar::{Capability, Op, OperandKind};
+use crate::grammar::{AddressingModel, Capability, Op, OperandKind, StorageClass};
 
 #[derive(Default)]
 pub struct Features {
@@ -47,6 +47,19 @@ impl Context<'_> {
 
     pub fn has_any(&self, capabilities: &[Capability]) -> bool {
         capabilities.iter().any(|&capability| self.features.has(capability))
+    }
+
+    /// Whether pointers, other than PhysicalStorageBuffer ones, are not addresses.
+    pub fn has_logical_addressing(&self) -> bool {
+        matches!(self.addressing_model, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
+    }
+
+    /// Whether a logical pointer to this storage may be chosen at run time.
+    pub fn allows_variable_pointer(&self, storage: StorageClass) -> bool {
+        match storage {
+            StorageClass::StorageBuffer => self.has(Capability::VariablePointersStorageBuffer),
+            storage => storage == StorageClass::Workgroup && self.has(Capability::VariablePointers),
+        }
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::{Context, Lists, Stages};
+use rustc_hash::FxHashMap;
+
+use super::{Context, Lists, NONE, Stages};
 use crate::binary::{Instruction, Module};
 use crate::grammar::{ExecutionMode, ExecutionModel, Op, OperandKind};
 use crate::validate::message::related;
 use crate::validate::rule::{Check, Rule, fail};
-
-const NONE: u32 = u32::MAX;
 
 pub struct Function<'m> {
     /// Its position in [`Context::functions`].
@@ -40,9 +40,12 @@ type EntryTest = fn(&Context, &EntryPoint) -> bool;
 pub struct Functions<'m> {
     all: Vec<Function<'m>>,
     entry_points: Vec<EntryPoint<'m>>,
+    entry_stages: FxHashMap<u32, Stages>,
     /// For each instruction, the number of its function.
     owners: Vec<u32>,
-    /// For each instruction, the index of its block's label.
+    /// For each instruction, the number of its block.
+    blocks: Vec<u32>,
+    /// For each block, the index of its label.
     labels: Vec<u32>,
     callees: Lists<u32>,
     /// Sorted by function id and mode.
@@ -55,7 +58,7 @@ pub struct Collector<'m> {
     functions: Functions<'m>,
     calls: Vec<(u32, u32)>,
     owner: u32,
-    label: u32,
+    block: u32,
 }
 
 impl<'m> Collector<'m> {
@@ -63,42 +66,45 @@ impl<'m> Collector<'m> {
         let functions = Functions {
             all: Vec::new(),
             entry_points: Vec::new(),
+entry_stages: FxHashMap::default(),
             owners: Vec::with_capacity(instructions),
-            labels: Vec::with_capacity(instructions),
+            blocks: Vec::with_capacity(instructions),
+ labels: Vec::new(),
             callees: Lists::new(0, &[]),
             modes: Vec::new(),
             reached: RefCell::default(),
         };
-        Self { functions, calls: Vec::new(), owner: NONE, label: NONE }
+        Self { functions, calls: Vec::new(), owner: NONE, block: NONE }
     }
 
     #[inline]
     pub fn visit(&mut self, inst: Instruction<'m>) {
-        let Functions { all, entry_points, owners, labels, modes, .. } = &mut self.functions;
+        let Functions { all, entry_points, owners, blocks, labels, modes, .. } = &mut self.functions;
         let index = inst.index();
         match inst.op() {
             Op::EntryPoint | Op::ConditionalEntryPointINTEL => entry_points.push(EntryPoint::new(inst)),
             Op::ExecutionMode | Op::ExecutionModeId => modes.push(inst),
             Op::Function => {
                 let (number, stages) = (all.len(), Stages::default());
-                (self.owner, self.label) = (number as u32, NONE);
+                (self.owner, self.block) = (number as u32, NONE);
                 all.push(Function { number, inst, range: index..index + 1, has_body: false, stages });
             }
             Op::Label if self.owner != NONE => {
-                self.label = index as u32;
+                self.block = labels.len() as u32;
+ labels.push(index as u32);
                 all[self.owner as usize].has_body = true;
             }
             Op::FunctionCall if self.owner != NONE => self.calls.push((self.owner, inst.arg(0))),
             Op::FunctionEnd if self.owner != NONE => {
                 all[self.owner as usize].range.end = index + 1;
                 owners.push(std::mem::replace(&mut self.owner, NONE));
-                self.label = NONE;
-                return labels.push(NONE);
+                self.block = NONE;
+                return blocks.push(NONE);
             }
             _ => {}
         }
         owners.push(self.owner);
-        labels.push(self.label);
+        blocks.push(self.block);
     }
 
     pub fn finish(self, module: &Module) -> Functions<'m> {
@@ -109,6 +115,8 @@ impl<'m> Collector<'m> {
         functions.modes.sort_by_key(|mode| (mode.arg(0), mode.arg(1)));
         let mut work = Vec::new();
         for entry in &functions.entry_points {
+let own = functions.entry_stages.entry(entry.function).or_default();
+*own = *own | entry.stage;
             work.extend(functions.number_of(module, entry.function).map(|number| number as u32));
             while let Some(number) = work.pop() {
                 let stages = &mut functions.all[number as usize].stages;
@@ -162,15 +170,29 @@ impl<'m> Context<'m> {
         self.functions.all.get(self.functions.owners[inst.index()] as usize)
     }
 
-    /// The index of the label of the block that holds the instruction at `index`.
+    /// The number of the block that holds the instruction at `index`.
     #[inline]
     pub fn block_at(&self, index: usize) -> Option<usize> {
-        Some(self.functions.labels[index]).filter(|&label| label != NONE).map(|label| label as usize)
+        Some(self.functions.blocks[index]).filter(|&block| block != NONE).map(|block| block as usize)
     }
 
-    /// The numbers of the functions that a function calls.
-    pub fn callees(&self, number: usize) -> &[u32] {
-        self.functions.callees.get(number)
+    /// For each block of the module, the index of its label.
+    pub fn labels(&self) -> &[u32] {
+        &self.functions.labels
+    }
+
+    /// For each function, the numbers of those that it calls.
+    pub fn callees(&self) -> &Lists<u32> {
+        &self.functions.callees
+    }
+
+    /// The stages of the entry points whose function is `id`.
+    pub fn entry_stages(&self, id: u32) -> Stages {
+        self.functions.entry_stages.get(&id).copied().unwrap_or_default()
+    }
+
+    pub fn all_modes(&self) -> &[Instruction<'m>] {
+        &self.functions.modes
     }
 
     /// The execution modes of an entry point's function, sorted by mode.
@@ -215,7 +237,7 @@ impl<'m> Context<'m> {
             while let Some(number) = work.pop() {
                 if by[number as usize] == NONE {
                     by[number as usize] = position as u32;
-                    work.extend(self.callees(number as usize));
+                    work.extend(self.callees().get(number as usize));
                 }
             }
         }

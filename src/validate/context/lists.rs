@@ -39,3 +39,14 @@ impl<T: Copy> Lists<T> {
         &self.items
     }
 }
+
+impl Lists<u32> {
+    /// Taking the lists as edges among `count` nodes, the same edges the other way. Each list is sorted.
+    pub fn reversed(&self, count: usize) -> Self {
+        let mut edges = Vec::with_capacity(self.items.len());
+        for from in 0..self.starts.len() {
+            edges.extend(self.get(from).iter().map(|&to| (to, from as u32)));
+        }
+        Self::new(count, &edges)
+    }
+}

@@ -7,11 +7,15 @@ mod decorations;
 mod features;
 mod functions;
 mod lists;
+mod matching;
 mod report;
+mod search;
 mod stages;
 mod types;
 
 use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
 
 use super::Options;
 use crate::binary::{Instruction, Module};
@@ -19,6 +23,8 @@ use crate::grammar::{AddressingModel, MemoryModel, Op, Version};
 pub use decorations::Applied;
 pub use functions::{EntryPoint, Function};
 pub use lists::Lists;
+pub use matching::Likeness;
+pub use search::{NONE, Search};
 pub use stages::Stages;
 pub use types::{Contents, Type};
 
@@ -28,11 +34,16 @@ pub struct Context<'m> {
     pub version: Version,
     pub addressing_model: AddressingModel,
     pub memory_model: MemoryModel,
+    /// The width of a bindless image or sampler handle.
+    pub sampler_address_bits: Option<u32>,
     features: features::Features,
     types: types::Types<'m>,
     decorations: Lists<Applied<'m>>,
+    /// For a struct and a decoration, where in `decorations` the first member with it is.
+    member_kinds: OnceCell<FxHashMap<(u32, u32), usize>>,
     functions: functions::Functions<'m>,
     users: OnceCell<Lists<u32>>,
+    shapes: [OnceCell<Vec<u32>>; 3],
     findings: report::Findings<'m>,
 }
 
@@ -42,12 +53,13 @@ impl<'m> Context<'m> {
         let mut types = types::Types::new(module.len());
         let mut decorations = decorations::Collector::default();
         let mut functions = functions::Collector::new(module.len());
-        let mut models = None;
+        let (mut models, mut sampler_address_bits) = (None, None);
         for inst in module.instructions() {
             match inst.op() {
                 Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::ConditionalExtensionINTEL => {
                     features.declare(inst);
                 }
+Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
                 Op::MemoryModel => _ = models.get_or_insert((inst.arg(0), inst.arg(1))),
                 _ => {
                     types.visit(module, inst);
@@ -63,11 +75,14 @@ impl<'m> Context<'m> {
             version: module.header.version,
             addressing_model: AddressingModel(addressing_model),
             memory_model: MemoryModel(memory_model),
+sampler_address_bits,
             features,
             types,
             decorations: decorations.finish(module),
             functions: functions.finish(module),
             users: OnceCell::new(),
+member_kinds: OnceCell::new(),
+shapes: Default::default(),
             findings: report::Findings::new(names),
         }
     }
@@ -116,6 +131,19 @@ impl<'m> Context<'m> {
         let (bits, ty) = (self.constant(id)?, self.type_of(id));
         let unused = if ty.signed { 64 - ty.width.clamp(1, 64) } else { 0 };
         Some((bits << unused) as i64 >> unused)
+    }
+
+    /// The type of what a variable holds. An untyped variable may not say.
+    pub fn data_type(&self, variable: Instruction) -> &Type<'m> {
+        match variable.op() {
+            Op::UntypedVariableKHR => self.ty(variable.arg(1)),
+            _ => self.element(self.result_type(variable)),
+        }
+    }
+
+    /// The definition of `id`, if it is a variable, typed or not.
+    pub fn variable(&self, id: u32) -> Option<Instruction<'m>> {
+        self.def(id).filter(|def| matches!(def.op(), Op::Variable | Op::UntypedVariableKHR))
     }
 
     /// The instructions that use `id`, as an operand or a result type, once for each use and in module order.

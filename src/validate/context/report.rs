@@ -17,7 +17,7 @@ pub struct Findings<'m> {
     names: &'m dyn Fn(u32) -> String,
     diagnostics: RefCell<Vec<Diagnostic>>,
     omitted: Cell<usize>,
-    /// The ids whose definitions cannot be trusted.
+    /// The indices of the instructions that cannot be trusted.
     faulty: RefCell<FxHashSet<u32>>,
     has_faulty: Cell<bool>,
     causes: RefCell<FxHashSet<(&'static str, u32)>>,
@@ -65,25 +65,29 @@ impl Context<'_> {
         !self.findings.diagnostics.borrow().is_empty()
     }
 
-    /// Says that `id`'s definition has been refused, so that what depends on it is left unchecked.
+    /// Says that the instruction has been refused, so that what depends on it is left unchecked.
     #[cold]
-    pub fn mark_faulty(&self, id: u32) {
-        if id != 0 {
-            self.findings.faulty.borrow_mut().insert(id);
-            self.findings.has_faulty.set(true);
-        }
+    pub fn mark_faulty(&self, inst: Instruction) {
+        self.findings.faulty.borrow_mut().insert(inst.index() as u32);
+        self.findings.has_faulty.set(true);
     }
 
     #[inline]
-    pub fn is_faulty(&self, id: u32) -> bool {
-        self.findings.has_faulty.get() && self.findings.faulty.borrow().contains(&id)
+    pub fn is_faulty_at(&self, index: usize) -> bool {
+        self.findings.has_faulty.get() && self.findings.faulty.borrow().contains(&(index as u32))
     }
 
-    /// Whether the instruction's result, type or an operand is faulty.
+    /// Whether `id`'s definition has been refused.
+    #[inline]
+    pub fn is_faulty(&self, id: u32) -> bool {
+        self.findings.has_faulty.get() && self.module.definition_index(id).is_some_and(|at| self.is_faulty_at(at))
+    }
+
+    /// Whether the instruction, its result type or an operand is faulty.
     #[inline]
     pub fn touches_faulty(&self, inst: Instruction) -> bool {
         self.findings.has_faulty.get()
-            && inst.used_ids().chain([inst.type_id(), inst.result_id()]).any(|id| self.is_faulty(id))
+            && (self.is_faulty_at(inst.index()) || inst.used_ids().chain([inst.type_id()]).any(|id| self.is_faulty(id)))
     }
 
     /// The diagnostics, in module order.
@@ -91,6 +95,7 @@ impl Context<'_> {
         let mut diagnostics = self.findings.diagnostics.into_inner();
         diagnostics.sort_by_key(|diagnostic| diagnostic.place.instruction);
         diagnostics.dedup();
+        crate::validate::origin::annotate(self.module, &mut diagnostics);
         let omitted = self.findings.omitted.get();
         if let Some(last) = diagnostics.pop_if(|_| omitted > 0) {
             diagnostics.push(last.note(format!("{omitted} more errors are not shown"), Default::default()));

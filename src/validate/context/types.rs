@@ -28,6 +28,12 @@ pub struct Type<'m> {
     /// A pointer's storage class.
     pub storage: StorageClass,
     pub contents: Contents,
+    /// What is left when every level of array is taken off: the type itself, if it is no array.
+    pub innermost: u32,
+    /// How deeply structs nest in it.
+    pub struct_depth: u32,
+    /// The width of the widest number or pointer in it.
+    pub widest: u32,
 }
 
 /// What a type is or holds, at any depth short of a pointer.
@@ -54,12 +60,22 @@ impl Contents {
     pub const VECTOR_ID: Self = Self(1 << 14);
     /// An image, a sampler or a sampled image.
     pub const IMAGE_OR_SAMPLER: Self = Self(1 << 15);
-    /// Any other type whose representation is hidden.
-    pub const OTHER_OPAQUE: Self = Self(1 << 16);
+    /// A buffer descriptor or an acceleration structure.
+    pub const OTHER_DESCRIPTOR: Self = Self(1 << 16);
     pub const PHYSICAL_BUFFER_POINTER: Self = Self(1 << 17);
     pub const OTHER_POINTER: Self = Self(1 << 18);
     pub const UNTYPED_POINTER: Self = Self(1 << 19);
     pub const LONG_VECTOR: Self = Self(1 << 20);
+    /// A vector whose length is a specialization constant.
+    pub const UNSIZED_VECTOR: Self = Self(1 << 21);
+    /// What a descriptor heap can hold.
+    pub const DESCRIPTOR: Self = Self(1 << 22);
+    /// An event, a queue, a pipe or the like: opaque, and no descriptor.
+    pub const HANDLE: Self = Self(1 << 24);
+    /// A type that has no null value.
+    pub const NO_NULL: Self = Self(1 << 25);
+    /// A float of four or six bits.
+    pub const SUB_BYTE_FLOAT: Self = Self(1 << 23);
 }
 
 impl BitOr for Contents {
@@ -83,6 +99,9 @@ const NO_TYPE: Type = Type {
     encoding: None,
     storage: StorageClass(u32::MAX),
     contents: Contents(0),
+    innermost: 0,
+    struct_depth: 0,
+    widest: 0,
 };
 
 impl PartialEq for Type<'_> {
@@ -154,6 +173,16 @@ impl Type<'_> {
         self.op == Op::TypeStruct
     }
 
+    /// Whether a descriptor heap can hold it.
+    pub fn is_descriptor(&self) -> bool {
+        self.contains(Contents::DESCRIPTOR) && !self.is_array() && !self.is_struct()
+    }
+
+    /// A struct's members, or an array's element.
+    pub fn parts(&self) -> &[u32] {
+        if self.is_struct() { self.args } else { &self.args[..usize::from(self.is_array())] }
+    }
+
     /// Whether typed or not.
     pub fn is_pointer(&self) -> bool {
         matches!(self.op, Op::TypePointer | Op::TypeUntypedPointerKHR)
@@ -190,8 +219,8 @@ impl<'m> Types<'m> {
 
     fn describe(&self, module: &'m Module, inst: Instruction<'m>) -> Type<'m> {
         let (id, op, args) = (inst.result_id(), inst.op(), inst.args());
-        let plain = Type { id, op, args, ..NO_TYPE };
-        let scalar = Type { count: 1, scalar: id, scalar_op: op, width: inst.arg(0), ..plain };
+        let plain = Type { id, op, args, innermost: id, ..NO_TYPE };
+        let scalar = Type { count: 1, scalar: id, scalar_op: op, width: inst.arg(0), widest: inst.arg(0), ..plain };
         let earlier = |id| &self.all[self.slot(module, id, 0) as usize];
         let contents_of = |id| match module.definition(id) {
             // Only a pointer may be named before it is declared.
@@ -199,16 +228,22 @@ impl<'m> Types<'m> {
             _ => earlier(id).contents,
         };
         let length = || integer_constant(module, inst.arg(1)).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
-        let holding = |own| Type { element: inst.arg(0), contents: contents_of(inst.arg(0)) | own, ..plain };
+        let holding = |own| {
+let element = inst.arg(0);
+Type { element, contents: contents_of(element) | own, widest: earlier(element).widest, ..plain }};
+let array = |count, own| {
+let Type { innermost, struct_depth, .. } = *earlier(inst.arg(0));
+Type { count, innermost, struct_depth, ..holding(own) }
+};
         let numeric = |count, own| {
             let Type { scalar, scalar_op, width, signed, encoding, .. } = *earlier(inst.arg(0));
             Type { count, scalar, scalar_op, width, signed, encoding, ..holding(own) }
         };
-        let nothing = Contents::default();
-        let long = |count| if count > 4 { Contents::LONG_VECTOR } else { nothing };
+        let (nothing, descriptor) = (Contents::default(), Contents::DESCRIPTOR | Contents::NO_NULL);
+        let long = |count| match count { 0 => Contents::UNSIZED_VECTOR, 1..=4 => nothing, _ => Contents::LONG_VECTOR };
         match op {
             Op::TypeVoid | Op::TypeFunction => plain,
-            Op::TypeBool => Type { width: 1, contents: Contents::BOOL, ..scalar },
+            Op::TypeBool => Type { width: 1, widest: 0, contents: Contents::BOOL, ..scalar },
             Op::TypeInt => Type { signed: inst.arg(1) != 0, contents: number_contents(inst), ..scalar },
             Op::TypeFloat => {
                 Type { encoding: args.get(1).copied().map(FPEncoding), contents: number_contents(inst), ..scalar }
@@ -217,21 +252,28 @@ impl<'m> Types<'m> {
             Op::TypeVectorIdEXT => numeric(length(), Contents::VECTOR_ID | long(length())),
             Op::TypeMatrix => numeric(inst.arg(1), Contents::MATRIX),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => numeric(0, Contents::COOPERATIVE_MATRIX),
-            Op::TypeArray => Type { count: length(), ..holding(nothing) },
-            Op::TypeRuntimeArray => holding(Contents::RUNTIME_ARRAY),
+            Op::TypeArray => array(length(), nothing),
+            Op::TypeRuntimeArray => array(0, Contents::RUNTIME_ARRAY),
             Op::TypeNodePayloadArrayAMDX => holding(nothing),
             Op::TypeStruct => {
                 let contents = args.iter().fold(nothing, |all, &member| all | contents_of(member));
-                Type { count: args.len() as u32, contents, ..plain }
+                let most = |of: fn(&Type) -> u32| args.iter().map(|&member| of(earlier(member))).max().unwrap_or(0);
+let (struct_depth, widest) = (most(|member| member.struct_depth) + 1, most(|member| member.widest));
+Type { count: args.len() as u32, contents, struct_depth, widest, ..plain }
             }
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let untyped = if op == Op::TypePointer { nothing } else { Contents::UNTYPED_POINTER };
                 let contents = pointer_contents(inst.arg(0)) | untyped;
-                Type { storage: StorageClass(inst.arg(0)), element: inst.arg(1), contents, ..plain }
+                Type { storage: StorageClass(inst.arg(0)), element: inst.arg(1), contents, widest: 64, ..plain }
             }
-            Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => holding(Contents::IMAGE_OR_SAMPLER),
-            Op::TypeTensorARM => Type { element: inst.arg(0), contents: Contents::OTHER_OPAQUE, ..plain },
-            _ => Type { contents: Contents::OTHER_OPAQUE, ..plain },
+            Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => Type { element: inst.arg(0), contents: Contents::IMAGE_OR_SAMPLER | descriptor, ..plain },
+            Op::TypeTensorARM => {
+let is_shaped = args.len() > 2;
+Type { element: inst.arg(0), contents: if is_shaped { Contents::DESCRIPTOR } else { descriptor }, ..plain }
+}
+Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => Type { contents: Contents::OTHER_DESCRIPTOR | descriptor, ..plain },
+            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => Type { contents: Contents::HANDLE, ..plain },
+_ => Type { contents: Contents::HANDLE | Contents::NO_NULL, ..plain },
         }
     }
 }
@@ -249,6 +291,7 @@ fn number_contents(inst: Instruction) -> Contents {
         (Op::TypeInt, [16, _]) => Contents::INT16,
         (Op::TypeInt, [32, _]) => Contents::INT32,
         (Op::TypeInt, [64, _]) => Contents::INT64,
+        (Op::TypeFloat, [4 | 6, ..]) => Contents::SUB_BYTE_FLOAT,
         (Op::TypeFloat, [8, ..]) => Contents::FLOAT8,
         (Op::TypeFloat, [16]) => Contents::FLOAT16,
         (Op::TypeFloat, [16, _]) => Contents::BFLOAT16,
@@ -289,6 +332,11 @@ impl<'m> Context<'m> {
     /// See [`Type::element`].
     pub fn element(&self, ty: &Type) -> &Type<'m> {
         self.ty(ty.element)
+    }
+
+    /// The element of an array, or else the type itself.
+    pub fn without_array<'a>(&'a self, ty: &'a Type<'m>) -> &'a Type<'m> {
+        if ty.is_array() { self.element(ty) } else { ty }
     }
 
     /// Every type, in module order: each comes after its parts, apart from forward pointers.

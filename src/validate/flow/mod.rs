@@ -1,0 +1,25 @@
+//! Control flow: branches, dominance and the structured rules.
+//!
+//! One graph holds the blocks of every function whose branches the earlier layers accepted.
+
+mod branches;
+mod cases;
+mod constructs;
+mod dominance;
+mod dominators;
+mod graph;
+mod structured;
+
+use super::prelude::*;
+pub use branches::check;
+
+pub const RULES: &[&[&Rule]] =
+    &[branches::RULES, graph::RULES, dominance::RULES, constructs::RULES, structured::RULES, cases::RULES];
+
+pub fn check_module(cx: &Context) {
+    let graph = graph::Graph::new(cx);
+    dominance::check(cx, &graph);
+    if cx.has(Capability::Shader) {
+        structured::check(cx, &graph);
+    }
+}

@@ -1,0 +1,143 @@
+//! Vulkan's locations: every input and output between stages has some, and no two share a component.
+
+use rustc_hash::FxHashMap;
+
+use crate::grammar::{Decoration as D, ExecutionModel as Model, StorageClass as S};
+use crate::validate::prelude::*;
+
+rules! {
+    MISSING = "location.missing" ["Location-04916"], "An input or output that is no built-in has a Location.";
+    STRUCT_MISSING = "location.struct-missing" ["Location-04917"], "A struct that is no block has a Location on its variable.";
+    MEMBER = "location.member" ["Location-04918"], "Only the members of a block with no Location of its own have one.";
+    MEMBER_MISSING = "location.member-missing" ["Location-04919"], "In a block with no Location, each member has one.";
+    TYPE = "location.type", "What has a location is made of numbers.";
+    INDEX = "location.index", "Only a fragment shader's outputs have an Index.";
+    INPUT_CLASH = "location.input-clash" ["OpEntryPoint-08721"], "No two inputs share a component of a location.";
+    OUTPUT_CLASH = "location.output-clash" ["OpEntryPoint-08722"], "No two outputs share a component of a location.";
+    TILE_CLASH = "location.tile-image-clash" ["TileImageEXT-08723"], "No two tile images share a location.";
+}
+
+/// Far beyond any device. Higher locations are not compared, so a huge array costs no more than a large one.
+const LOCATIONS: u64 = 4096;
+
+/// How many locations a type takes, or the id of the part of it that cannot take any.
+type Footprint = Result<u64, u32>;
+
+#[derive(Default)]
+pub struct Locations {
+    by_type: Vec<Footprint>,
+    /// For each space and location, the variable in each component.
+    owners: FxHashMap<(Space, u64), [u32; 4]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Space {
+    storage: StorageClass,
+    is_patch: bool,
+    index: u32,
+}
+
+impl Locations {
+    pub fn check(&mut self, cx: &Context, entry: &EntryPoint) {
+        if !entry.stage.intersects(Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT) {
+            return;
+        }
+        self.owners = FxHashMap::default();
+        let mut ids = entry.interface.to_vec();
+        ids.sort_unstable();
+        ids.dedup();
+        for inst in ids.into_iter().filter_map(|id| cx.variable(id)).filter(|&inst| !cx.touches_faulty(inst)) {
+            if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT) && !cx.is_decorated(inst.result_id(), D::BuiltIn) {
+                _ = self.variable(cx, entry, inst);
+            }
+        }
+    }
+
+    fn variable(&mut self, cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
+        let (id, storage) = (inst.result_id(), S(inst.arg(0)));
+        let value = |decoration| cx.decoration(id, decoration).map(Applied::value);
+        let (is_patch, index) = (value(D::Patch).is_some(), value(D::Index));
+        let template = "{id} has an Index, which is only for a fragment shader's outputs";
+        require!(cx, inst, index.is_none() || (entry.model, storage) == (Model::Fragment, S::Output), INDEX, template, id);
+        let is_per_vertex = match (entry.model, storage) {
+            (Model::TessellationControl, _) | (Model::TessellationEvaluation, S::Input) => !is_patch,
+            (Model::Fragment, S::Input) => value(D::PerVertexKHR).is_some(),
+            (model, storage) => (model, storage) == (Model::Geometry, S::Input),
+        };
+        let ty = if is_per_vertex { cx.without_array(cx.data_type(inst)) } else { cx.data_type(inst) };
+        let (space, is_block) = (Space { storage, is_patch, index: index.unwrap_or(0) }, cx.is_decorated(ty.id, D::Block));
+        let Some(declaration) = cx.def(ty.id) else { return Ok(()) };
+        if ty.is_struct() && cx.member_decoration(ty.id, D::BuiltIn).is_some() {
+            require!(cx, declaration, is_block, MEMBER_MISSING, "{id} has built-in members, so it must be decorated Block", ty);
+            return Ok(());
+        }
+        if let Some(location) = value(D::Location) {
+            return self.claim(cx, entry, (id, space), ty, location, value(D::Component));
+        }
+        let rule = if ty.is_struct() { STRUCT_MISSING } else { MISSING };
+        require!(cx, inst, is_block, rule, "the {} variable {id} needs a Location", storage, id);
+        for (member, &member_type) in (0..).zip(if is_block { ty.args } else { &[] }) {
+            let value = |decoration| cx.decoration_at(ty.id, Some(member), decoration).map(Applied::value);
+            let Some(location) = value(D::Location) else {
+                bail!(cx, declaration, MEMBER_MISSING, "member {} of {id} needs a Location, since {def} has none", member, ty, id);
+            };
+            self.claim(cx, entry, (id, space), cx.ty(member_type), location, value(D::Component))?;
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, cx: &Context, entry: &EntryPoint, owner: (u32, Space), ty: &Type, first: u32, component: Option<u32>) -> Check {
+        let ((id, space), inner) = (owner, cx.ty(ty.innermost));
+        let count = if space.storage == S::TileImageEXT { ty.count.max(1).into() } else { self.footprint(cx, ty)? };
+        // A scalar or a vector leaves the rest of its last location free, as does each element of an array of them.
+        let is_packed = inner.is_scalar() || inner.is_vector();
+        let taken = if is_packed { u64::from(inner.count) * if inner.width == 64 { 2 } else { 1 } } else { 4 };
+        let start = if is_packed { component.unwrap_or(0).into() } else { 0 };
+        let rule = match space.storage {
+            S::Input => INPUT_CLASH,
+            S::Output => OUTPUT_CLASH,
+            _ => TILE_CLASH,
+        };
+        for (step, location) in (0..count).zip(first.into()..LOCATIONS) {
+            let end = (start + taken).saturating_sub(step % taken.div_ceil(4).max(1) * 4).min(4);
+            let owners = self.owners.entry((space, location)).or_default();
+            for component in start..end {
+                let other = std::mem::replace(&mut owners[component as usize], id);
+                let template = "{def} and {def} both take component {} of {} location {}";
+                require!(cx, entry.inst, other == 0, rule, template, other, id, component, space.storage, location);
+            }
+        }
+        Ok(())
+    }
+
+    fn footprint(&mut self, cx: &Context, ty: &Type) -> Check<u64> {
+        if self.by_type.is_empty() {
+            self.by_type.push(Err(0));
+            for ty in cx.types() {
+                self.by_type.push(self.measure(cx, ty));
+            }
+        }
+        self.by_type[cx.type_slot(ty.id)].or_else(|id| {
+            let inst = cx.def(id).ok_or(Stop)?;
+            if let Some(location) = cx.member_decoration(id, D::Location) {
+                let template = "the members of {id} follow from the Location of what holds it, so they cannot have their own";
+                bail!(cx, inst, MEMBER, template, id, related(cx.at(location.index()), "the decoration"));
+            }
+            bail!(cx, inst, TYPE, "{type} is not made of numbers, so it cannot have a location", id)
+        })
+    }
+
+    fn measure(&self, cx: &Context, ty: &Type) -> Footprint {
+        let of = |id| self.by_type.get(cx.type_slot(id)).copied().unwrap_or(Ok(1));
+        match ty.op {
+            Op::TypeInt | Op::TypeFloat => Ok(1),
+            Op::TypePointer if ty.storage == S::PhysicalStorageBuffer => Ok(1),
+            _ if ty.is_vector() => Ok(if ty.width == 64 && ty.count > 2 { 2 } else { 1 }),
+            Op::TypeMatrix | Op::TypeArray => Ok(of(ty.element)?.saturating_mul(ty.count.max(1).into())),
+            Op::TypeStruct if cx.member_decoration(ty.id, D::Location).is_none() => {
+                ty.args.iter().try_fold(0, |sum: u64, &member| Ok(sum.saturating_add(of(member)?)))
+            }
+            _ => Err(ty.id),
+        }
+    }
+}

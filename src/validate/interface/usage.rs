@@ -1,0 +1,148 @@
+//! The global variables and the storage classes that each entry point's call tree really uses.
+
+use rustc_hash::FxHashMap;
+
+use crate::grammar::StorageClass as S;
+use crate::validate::context::{Lists, NONE, Search};
+use crate::validate::prelude::*;
+
+rules! {
+    UNLISTED = "interface.unlisted", "An entry point lists the variables that it uses: inputs and outputs, and from SPIR-V 1.4 all.";
+    BINDING = "resource.binding" ["UniformConstant-06677"], "A resource that is used has a descriptor set and a binding.";
+    OPENGL_BINDING = "resource.opengl-binding", "In OpenGL, a buffer that is used has a binding.";
+    PUSH_CONSTANTS = "resource.push-constants" ["OpEntryPoint-06674"], "An entry point uses one push constant block at most.";
+    OUTPUT = "storage.output" ["None-04644"], "Compute and ray-tracing shaders have no outputs.";
+    WORKGROUP = "storage.workgroup" ["None-04645"], "Workgroup storage is for compute, task and mesh shaders.";
+    PAYLOAD = "storage.ray-payload" ["RayPayloadKHR-04698"], "Ray payloads are for the stages that trace rays.";
+    INCOMING_PAYLOAD = "storage.incoming-payload" ["IncomingRayPayloadKHR-04699"], "Incoming payloads are for hit and miss shaders.";
+    HIT_ATTRIBUTE = "storage.hit-attribute" ["HitAttributeKHR-04701"], "Hit attributes are for intersection and hit shaders.";
+    CALLABLE = "storage.callable-data" ["CallableDataKHR-04704"], "Callable data is for the stages that can call.";
+    INCOMING_CALLABLE = "storage.incoming-callable-data" ["IncomingCallableDataKHR-04705"], "Incoming callable data is for callable shaders.";
+    RECORD = "storage.shader-record" ["ShaderRecordBufferKHR-07119"], "Shader records are for ray-tracing stages.";
+    TASK_PAYLOAD = "storage.task-payload", "Task payloads are for task and mesh shaders.";
+    HIT_OBJECT = "storage.hit-object-attribute", "Hit object attributes are for the stages that trace rays.";
+}
+
+pub fn check(cx: &Context) {
+    let uses = global_uses(cx);
+    if uses.items().is_empty() {
+        return;
+    }
+    let roots: Vec<_> = cx.entry_points().iter().filter_map(|it| cx.function(it.function)).map(|it| it.number as u32).collect();
+    let search = Search::new(cx.functions().len(), cx.callees(), &roots);
+    // One bit for each entry point, so that many of them share each walk of the call graph.
+    for entries in cx.entry_points().chunks(u64::BITS as usize) {
+        let mut listed_by: FxHashMap<u32, u64> = FxHashMap::default();
+        for (bit, entry) in entries.iter().enumerate() {
+            entry.interface.iter().for_each(|&id| *listed_by.entry(id).or_default() |= 1 << bit);
+        }
+        let sound = entries.iter().enumerate().filter(|(_, entry)| !cx.is_faulty_at(entry.inst.index()));
+        let sound = sound.fold(0, |all, (bit, _)| all | 1 << bit);
+        let mut push_constants = [0; u64::BITS as usize];
+        for (number, reached_by) in reach(cx, &search, entries).into_iter().enumerate().filter(|(_, bits)| *bits != 0) {
+            for inst in uses.get(number).iter().map(|&index| cx.at(index as usize)) {
+                let (id, storage) = (inst.result_id(), S(inst.arg(0)));
+                let unlisted = reached_by & sound & !listed_by.get(&id).unwrap_or(&0);
+                let must_be_listed = cx.version >= Version::V1_4 || matches!(storage, S::Input | S::Output);
+                if let Some(entry) = entries.get(unlisted.trailing_zeros() as usize).filter(|_| must_be_listed) {
+                    let (template, here) = ("the entry point `{}` uses {id}, but does not list it", related(entry.inst, "its interface"));
+                    verify!(cx, inst, !cx.is_first(UNLISTED, id), UNLISTED, template, &entry.name(), id, here);
+                }
+                _ = binding(cx, inst, storage);
+                if storage == S::PushConstant && cx.is_vulkan() && !cx.has(Capability::PushConstantBanksNV) {
+                    for (bit, entry) in entries.iter().enumerate().filter(|(bit, _)| reached_by >> bit & 1 != 0) {
+                        let other = std::mem::replace(&mut push_constants[bit], id);
+                        let template = "the entry point `{}` uses two push constant blocks, {def} and {def}";
+                        if other != 0 && other != id && cx.is_first(PUSH_CONSTANTS, entry.function) {
+                            let later = cx.def(other).filter(|other| other.index() > inst.index()).unwrap_or(inst);
+                            _ = fail!(cx, later, PUSH_CONSTANTS, template, &entry.name(), other, id);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// For each function, a bit for each of the entry points that reach it.
+fn reach(cx: &Context, search: &Search, entries: &[EntryPoint]) -> Vec<u64> {
+    let mut bits = vec![0; cx.functions().len()];
+    for (bit, function) in entries.iter().enumerate().filter_map(|(bit, entry)| Some((bit, cx.function(entry.function)?))) {
+        bits[function.number] |= 1 << bit;
+    }
+    // Callers come off the stack before their callees, so only recursion visits a function again.
+    let mut work = search.postorder.clone();
+    let mut is_waiting = vec![true; bits.len()];
+    while let Some(caller) = work.pop().map(|caller| caller as usize) {
+        is_waiting[caller] = false;
+        for &callee in cx.callees().get(caller) {
+            let added = bits[caller] & !bits[callee as usize];
+            bits[callee as usize] |= added;
+            if added != 0 && !std::mem::replace(&mut is_waiting[callee as usize], true) {
+                work.push(callee);
+            }
+        }
+    }
+    bits
+}
+
+/// For each function that some entry point reaches, the indices of the global variables that it names. Checks on
+/// the way that its stages have the storage classes that it uses.
+fn global_uses(cx: &Context) -> Lists<u32> {
+    let globals = cx.functions().first().map_or(0, |function| function.range.start);
+    let (mut last_user, mut uses) = (vec![NONE; globals], Vec::new());
+    for function in cx.functions().iter().filter(|function| !function.stages.is_empty()) {
+        let number = function.number as u32;
+        for inst in function.range.clone().map(|index| cx.at(index)) {
+            for index in inst.used_ids().chain([inst.type_id()]).filter_map(|id| cx.module.definition_index(id)) {
+                if last_user.get_mut(index).is_none_or(|user| std::mem::replace(user, number) == number) {
+                    continue;
+                }
+                let def = cx.at(index);
+                if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer) && !cx.is_faulty_at(index) {
+                    _ = storage_class(cx, inst, S(def.arg(0)));
+                    uses.extend((def.op() != Op::TypePointer).then_some((number, index as u32)));
+                }
+            }
+        }
+    }
+    Lists::new(cx.functions().len(), &uses)
+}
+
+fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
+    let hits = Stages::ANY_HIT | Stages::CLOSEST_HIT;
+    let (rule, stages) = match storage {
+        S::Output if cx.is_vulkan() => (OUTPUT, Stages::ALL.without(Stages::COMPUTE | Stages::RAY_TRACING)),
+        S::Workgroup if cx.is_vulkan() => (WORKGROUP, Stages::WORKGROUP),
+        S::RayPayloadKHR => (PAYLOAD, Stages::TRACING),
+        S::IncomingRayPayloadKHR => (INCOMING_PAYLOAD, hits | Stages::MISS),
+        S::HitAttributeKHR => (HIT_ATTRIBUTE, hits | Stages::INTERSECTION),
+        S::CallableDataKHR => (CALLABLE, Stages::TRACING | Stages::CALLABLE),
+        S::IncomingCallableDataKHR => (INCOMING_CALLABLE, Stages::CALLABLE),
+        S::ShaderRecordBufferKHR => (RECORD, Stages::RAY_TRACING),
+        S::TaskPayloadWorkgroupEXT => (TASK_PAYLOAD, Stages::TASK_EXT | Stages::MESH_EXT),
+        S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (HIT_OBJECT, Stages::TRACING),
+        _ => return Ok(()),
+    };
+    if cx.stages_reaching(inst).without(stages).is_empty() {
+        return Ok(());
+    }
+    cx.require_stages(inst, stages, rule, &format!("{storage} storage"))
+}
+
+fn binding(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
+    let id = inst.result_id();
+    let (rule, needed): (_, &[Decoration]) = match storage {
+        S::Uniform | S::StorageBuffer | S::UniformConstant if cx.is_vulkan() && !cx.is_decorated(id, Decoration::BuiltIn) => {
+            (BINDING, &[Decoration::DescriptorSet, Decoration::Binding])
+        }
+        S::Uniform | S::StorageBuffer if cx.options.target_env.is_opengl() && cx.is_block(cx.data_type(inst)) => {
+            (OPENGL_BINDING, &[Decoration::Binding])
+        }
+        _ => return Ok(()),
+    };
+    match needed.iter().find(|&&decoration| !cx.is_decorated(id, decoration)) {
+        Some(&missing) if cx.is_first(rule, id) => fail!(cx, inst, rule, "the {} variable {id} needs a {} decoration", storage, id, missing),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,117 @@
+//! The capabilities, versions and extensions that the grammar asks of each opcode and enumerant.
+
+use crate::grammar::{Availability, BuiltIn, Category, GroupOperation, OperandKind as Kind};
+use crate::validate::message::alternatives;
+use crate::validate::message::enumerant_name;
+use crate::validate::prelude::*;
+
+rules! {
+    CAPABILITY = "capability.missing", "An opcode or enumerant is used only with a capability that enables it.";
+    EXTENSION = "extension.missing", "An opcode or enumerant outside this version's core comes with its extension.";
+    TOO_NEW = "version.too-old", "An opcode or enumerant is used only in a SPIR-V version that has it.";
+    REMOVED = "version.removed", "An opcode or enumerant is not used after the version that removed it.";
+    RESERVED = "version.reserved", "Reserved opcodes are not used.";
+}
+
+/// The capabilities that let a shader keep 16-bit numbers in some storage class.
+pub const STORAGE_16: [Capability; 4] = [
+    Capability::StorageBuffer16BitAccess,
+    Capability::UniformAndStorageBuffer16BitAccess,
+    Capability::StoragePushConstant16,
+    Capability::StorageInputOutput16,
+];
+
+#[inline]
+pub fn check(cx: &Context, inst: Instruction) {
+    let Some(spec) = inst.op().spec() else { return };
+    if !is_universal(spec.availability) {
+        _ = opcode(cx, inst, spec.name, spec.availability);
+    }
+    for (&word, &kind) in inst.args().iter().zip(inst.arg_kinds()).filter(|(_, kind)| **kind != Kind::IdRef) {
+        match kind.spec().category {
+            Category::ValueEnum => _ = enumerant(cx, inst, kind, word),
+            Category::BitEnum => {
+                let mut bits = word;
+                while bits != 0 {
+                    _ = enumerant(cx, inst, kind, 1 << bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+#[inline]
+fn is_universal(needs: &Availability) -> bool {
+    needs.capabilities.is_empty() && needs.version == Some(Version::V1_0) && needs.last_version.is_none()
+}
+
+fn opcode(cx: &Context, inst: Instruction, name: &str, needs: &Availability) -> Check {
+    let op = inst.op();
+    if (Op::ImageSparseSampleProjImplicitLod..=Op::ImageSparseSampleProjDrefExplicitLod).contains(&op) {
+        return fail!(cx, inst, RESERVED, "{op} is reserved, and may not be used");
+    }
+    let is_amd_group = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op);
+    if !(is_amd_group && cx.has_extension("SPV_AMD_shader_ballot")) {
+        capabilities(cx, inst, name, needs.capabilities)?;
+    }
+    // A capability answers for its own version and extension, unless it is as old as Shader.
+    let has_own_version = needs.capabilities.is_empty() || op == Op::TerminateInvocation;
+    if has_own_version || needs.last_version.is_some() { version(cx, inst, name, needs) } else { Ok(()) }
+}
+
+fn enumerant(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
+    let Some(enumerant) = kind.enumerant(value) else { return Ok(()) };
+    let (name, needs) = (enumerant.name, enumerant.availability);
+    let is_exempt = match kind {
+        // Compilers declare all of gl_PerVertex, whether or not the shader uses these.
+        Kind::BuiltIn => matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance),
+        Kind::GroupOperation => {
+            GroupOperation(value) <= GroupOperation::ExclusiveScan && cx.has_extension("SPV_AMD_shader_ballot")
+        }
+        Kind::Decoration if Decoration(value) == Decoration::FPRoundingMode && cx.is_vulkan() => {
+            return capabilities(cx, inst, name, &STORAGE_16);
+        }
+        _ => false,
+    };
+    if is_exempt || is_universal(needs) {
+        return Ok(());
+    }
+    if kind != Kind::Capability {
+        capabilities(cx, inst, name, needs.capabilities)?;
+    }
+    version(cx, inst, name, needs)
+}
+
+fn capabilities(cx: &Context, inst: Instruction, name: &str, any: &[Capability]) -> Check {
+    if any.is_empty() || cx.has_any(any) {
+        return Ok(());
+    }
+    if !cx.is_first(CAPABILITY, any[0].0) {
+        return Err(Stop);
+    }
+    let names = alternatives(&mut any.iter().map(|capability| enumerant_name(Kind::Capability, capability.0)));
+    fail!(cx, inst, CAPABILITY, "{} needs the {} capability, which is not declared", name, &names)
+}
+
+fn version(cx: &Context, inst: Instruction, name: &str, needs: &Availability) -> Check {
+    if let Some(last) = needs.last_version.filter(|&last| last < cx.version) {
+        return fail!(cx, inst, REMOVED, "{} was removed after SPIR-V {}, but the module is {}", name, last, cx.version);
+    }
+    if needs.version.is_some_and(|first| first <= cx.version) || needs.extensions.iter().any(|it| cx.has_extension(it)) {
+        return Ok(());
+    }
+    let extensions = alternatives(&mut needs.extensions.iter().copied());
+    match (needs.version, needs.extensions) {
+        (None, []) => Ok(()),
+        (Some(first), []) => {
+            fail!(cx, inst, TOO_NEW, "{} needs SPIR-V {} or later, but the module is {}", name, first, cx.version)
+        }
+        (None, _) => fail!(cx, inst, EXTENSION, "{} needs the extension {}, which is not declared", name, &extensions),
+        (Some(first), _) => {
+            let template = "{} needs SPIR-V {} or the extension {}, but the module is {} without it";
+            fail!(cx, inst, EXTENSION, template, name, first, &extensions, cx.version)
+        }
+    }
+}

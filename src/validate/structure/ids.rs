@@ -1,0 +1,201 @@
+//! Every id is defined, before its use unless a forward reference is allowed, and is of the right sort.
+
+use rustc_hash::FxHashSet;
+
+use crate::grammar::{Class, DebugInfoOp, ExtSet};
+use crate::validate::prelude::*;
+
+rules! {
+    BOUND = "id.bound", "Every result id is below the header's bound.";
+    UNDEFINED = "id.undefined", "Every id that is used is defined.";
+    FORWARD = "id.forward-reference", "An id is defined before it is used, apart from the listed forward references.";
+    RESULT_TYPE = "id.result-type", "A result type is a type.";
+    NOT_A_VALUE = "id.not-a-value", "An operand that stands for a value is not a type, a label or a string.";
+    NON_SEMANTIC = "id.non-semantic", "Only non-semantic instructions use the result of one.";
+    FORWARD_FORM = "id.forward-ext-inst", "OpExtInstWithForwardRefsKHR is non-semantic and has a forward reference.";
+    FUNCTION_USE = "id.function-use", "A function is only called, named, decorated or made an entry point.";
+    FUNCTION_TYPE_USE = "id.function-type-use", "A function type is only the type of functions.";
+    GROUP_USE = "id.decoration-group-use", "A decoration group is only named, decorated and applied.";
+}
+
+#[derive(Default)]
+pub struct Ids {
+    forward_pointers: FxHashSet<u32>,
+}
+
+impl Ids {
+    #[inline]
+    pub fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
+        let (id, bound) = (inst.result_id(), cx.module.header.bound);
+        if id != 0 && id >= bound && cx.is_first(BOUND, 0) {
+            _ = fail!(cx, inst, BOUND, "the id {} is not below the header's bound of {}", id, bound);
+        }
+        let mut result = Ok(());
+        if inst.type_id() != 0 {
+            let op = cx.result_type(inst).op;
+            if matches!(op, Op::Nop | Op::TypeFunction) {
+                result = result_type(cx, inst);
+            }
+        }
+        for (position, (&id, kind)) in inst.args().iter().zip(inst.arg_kinds()).enumerate() {
+            if kind.is_id_use() {
+                match cx.def(id) {
+                    Some(def) if def.index() < inst.index() && is_plain_value(def) => {}
+                    def => result = self.operand(cx, inst, position, def).and(result),
+                }
+            }
+        }
+        match inst.op() {
+            Op::TypeForwardPointer => _ = self.forward_pointers.insert(inst.arg(0)),
+            Op::ExtInstWithForwardRefsKHR => forward_form(cx, inst)?,
+            _ => {}
+        }
+        result
+    }
+
+    fn operand(&self, cx: &Context, inst: Instruction, position: usize, def: Option<Instruction>) -> Check {
+        let (op, id) = (inst.op(), inst.arg(position));
+        let Some(def) = def else { return undefined(cx, inst, id) };
+        if def.index() >= inst.index() {
+            let allowed = if op.is_type() { self.forward_pointers.contains(&id) } else { may_look_ahead(inst, position) };
+            if !allowed {
+                return used_too_early(cx, inst, id);
+            }
+        } else if def.type_id() == 0 {
+            let takes_labels = op.is_branch() || matches!(op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
+            let fits = takes_types(inst) || (!def.op().is_type() && (takes_labels || takes_declarations(op)));
+            require!(cx, inst, fits, NOT_A_VALUE, "{op} takes a value as its {operand}, but {def} is not one", position, id);
+        } else if is_non_semantic(def) {
+            let template = "{op} uses {def}, a non-semantic result that a consumer may drop";
+            require!(cx, inst, is_non_semantic(inst), NON_SEMANTIC, template, id);
+        }
+        restricted_use(cx, inst, def);
+        Ok(())
+    }
+}
+
+#[inline]
+fn is_plain_value(def: Instruction) -> bool {
+    def.type_id() != 0 && def.op() != Op::Function && def.ext_set().is_none()
+}
+
+fn is_non_semantic(inst: Instruction) -> bool {
+    inst.op().is_ext_inst() && inst.ext_set().is_some_and(ExtSet::is_non_semantic)
+}
+
+/// Whether the instruction only says something about the ids that it uses.
+fn only_describes(inst: Instruction) -> bool {
+    matches!(inst.op().class(), Some(Class::Debug | Class::Annotation))
+        || is_non_semantic(inst)
+        || inst.ext_set().is_some_and(ExtSet::is_debug_info)
+}
+
+fn undefined(cx: &Context, inst: Instruction, id: u32) -> Check {
+    if cx.is_first(UNDEFINED, id) {
+        _ = fail!(cx, inst, UNDEFINED, "{id} is not defined anywhere in the module", id);
+    }
+    Err(Stop)
+}
+
+fn used_too_early(cx: &Context, inst: Instruction, id: u32) -> Check {
+    if cx.is_first(FORWARD, id) {
+        _ = fail!(cx, inst, FORWARD, "{def} is used before it is defined", id);
+    }
+    Err(Stop)
+}
+
+fn result_type(cx: &Context, inst: Instruction) -> Check {
+    let id = inst.type_id();
+    match cx.def(id) {
+        None => undefined(cx, inst, id),
+        Some(def) if def.index() >= inst.index() => used_too_early(cx, inst, id),
+        Some(def) if def.op().is_type() => {
+            restricted_use(cx, inst, def);
+            Ok(())
+        }
+        Some(_) => bail!(cx, inst, RESULT_TYPE, "the result type of {op} is {def}, which is not a type", id),
+    }
+}
+
+/// Functions, their types and decoration groups are not values, and few instructions may name them.
+fn restricted_use(cx: &Context, inst: Instruction, def: Instruction) {
+    let (op, id) = (inst.op(), def.result_id());
+    let (rule, is_allowed) = match def.op() {
+        Op::Function => (FUNCTION_USE, takes_functions(op) || only_describes(inst)),
+        Op::TypeFunction => {
+            let is_pointer = op == Op::TypePointer && cx.has(Capability::FunctionPointersINTEL);
+            (FUNCTION_TYPE_USE, matches!(op, Op::Function | Op::AsmINTEL) || is_pointer || only_describes(inst))
+        }
+        Op::DecorationGroup => {
+            let applies = matches!(op, Op::GroupDecorate | Op::GroupMemberDecorate);
+            (GROUP_USE, applies || matches!(op, Op::Decorate | Op::DecorateId | Op::Name) || is_non_semantic(inst))
+        }
+        _ => return,
+    };
+    let blamed = if def.op() == Op::DecorationGroup { def } else { inst };
+    verify!(cx, blamed, is_allowed, rule, "{def} cannot be used by {}", id, op);
+}
+
+#[rustfmt::skip]
+fn takes_functions(op: Op) -> bool {
+    matches!(
+        op,
+        Op::FunctionCall | Op::EntryPoint | Op::ConditionalEntryPointINTEL | Op::ExecutionMode | Op::ExecutionModeId
+            | Op::EnqueueKernel | Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize
+            | Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple
+            | Op::GetKernelLocalSizeForSubgroupCount | Op::GetKernelMaxNumSubgroups
+            | Op::CooperativeMatrixPerElementOpNV | Op::CooperativeMatrixReduceNV | Op::CooperativeMatrixLoadTensorNV
+            | Op::ConstantFunctionPointerINTEL
+    )
+}
+
+#[rustfmt::skip]
+fn takes_types(inst: Instruction) -> bool {
+    let op = if inst.op() == Op::SpecConstantOp { Op(inst.arg(0) as u16) } else { inst.op() };
+    op.is_type() || only_describes(inst) || matches!(
+        op,
+        Op::Function | Op::SizeOf | Op::UntypedVariableKHR | Op::UntypedAccessChainKHR
+            | Op::UntypedInBoundsAccessChainKHR | Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR
+            | Op::UntypedArrayLengthKHR | Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV
+            | Op::BufferPointerEXT | Op::ConstantSizeOfEXT | Op::UntypedImageTexelPointerEXT | Op::AbortKHR
+            | Op::AsmINTEL
+    )
+}
+
+/// Whether it uses ids that are neither types nor values, such as an imported set.
+fn takes_declarations(op: Op) -> bool {
+    op.is_ext_inst()
+}
+
+/// Whether this one of the instruction's `args` may be defined later.
+fn may_look_ahead(inst: Instruction, position: usize) -> bool {
+    match inst.op() {
+        Op::GroupDecorate | Op::GroupMemberDecorate | Op::BranchConditional | Op::Switch => position > 0,
+        Op::Name | Op::MemberName | Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId => true,
+        Op::Branch | Op::SelectionMerge | Op::LoopMerge | Op::Phi | Op::TypeForwardPointer => true,
+        Op::ConditionalEntryPointINTEL | Op::ConditionalCapabilityINTEL | Op::ConditionalExtensionINTEL => true,
+        Op::ExtInstWithForwardRefsKHR => true,
+        Op::FunctionCall | Op::ConstantFunctionPointerINTEL | Op::GraphEntryPointARM => position == 0,
+        Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple => position == 0,
+        Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize => position == 1,
+        Op::CooperativeMatrixPerElementOpNV => position == 1,
+        Op::CooperativeMatrixReduceNV => position == 2,
+        Op::CooperativeMatrixLoadTensorNV => position > 4,
+        Op::EnqueueKernel => position == 6,
+        Op::ExtInst => match (inst.ext_set(), DebugInfoOp(inst.arg(1))) {
+            (Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo), DebugInfoOp::DebugFunction) => position == 11,
+            (Some(ExtSet::DebugInfo), DebugInfoOp::DebugTypeComposite) => position >= 10,
+            (Some(ExtSet::OpenClDebugInfo), DebugInfoOp::DebugTypeComposite) => position >= 11,
+            _ => false,
+        },
+        op => op.class() == Some(Class::Annotation),
+    }
+}
+
+fn forward_form(cx: &Context, inst: Instruction) -> Check {
+    let template = "OpExtInstWithForwardRefsKHR is only for non-semantic instructions, and {op} is not one";
+    require!(cx, inst, is_non_semantic(inst), FORWARD_FORM, template);
+    let looks_ahead = inst.used_ids().any(|id| cx.def(id).is_none_or(|def| def.index() >= inst.index()));
+    require!(cx, inst, looks_ahead, FORWARD_FORM, "no operand is a forward reference, so this must be an OpExtInst");
+    Ok(())
+}
