@@ -65,7 +65,9 @@ fn check_instruction(cx: &Context, inst: Instruction) -> Check {
         (Op::FunctionCall, _) => declarations::functions::call(cx, inst),
         (Op::ExecutionMode | Op::ExecutionModeId, _) => interface::check_mode(cx, inst),
         (_, Some(Class::TypeDeclaration)) => declarations::types::check(cx, inst),
-        (Op::ConstantFunctionPointerINTEL, _) | (_, Some(Class::ConstantCreation)) => declarations::constants::check(cx, inst),
+        (Op::ConstantFunctionPointerINTEL, _) | (_, Some(Class::ConstantCreation)) => {
+            declarations::constants::check(cx, inst)
+        }
         (_, Some(Class::Debug)) => declarations::names::check(cx, inst),
         (_, Some(Class::Annotation)) => annotations::check(cx, inst),
         (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR, _) | (_, Some(Class::ControlFlow)) => flow::check(cx, inst),
@@ -75,5 +77,18 @@ fn check_instruction(cx: &Context, inst: Instruction) -> Check {
 }
 
 fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    [structure::RULES, declarations::RULES, annotations::RULES, memory::RULES, flow::RULES, interface::RULES, ops::RULES].into_iter().flatten().copied().flatten().copied()
+    [
+        structure::RULES,
+        declarations::RULES,
+        annotations::RULES,
+        memory::RULES,
+        flow::RULES,
+        interface::RULES,
+        ops::RULES,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
+    .flatten()
+    .copied()
 }

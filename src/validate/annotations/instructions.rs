@@ -48,11 +48,14 @@ fn whole(cx: &Context, inst: Instruction, decoration: Decoration) -> Check {
         ids_come_first(cx, inst, target)?;
     }
     match decoration {
-        D::GLSLShared | D::GLSLPacked if cx.is_vulkan() => fail!(cx, inst, GLSL_LAYOUT, "Vulkan has no {} layout", decoration)?,
-        D::FPFastMathMode => {
+        D::GLSLShared | D::GLSLPacked if cx.is_vulkan() => {
+            fail!(cx, inst, GLSL_LAYOUT, "Vulkan has no {} layout", decoration)?
+        }
+        D::FPFastMathMode | D::NoContraction => {
             fast_math(cx, inst, FAST_MATH, inst.arg(2))?;
-            let template = "{id} cannot have both FPFastMathMode and NoContraction";
-            require!(cx, inst, !cx.is_decorated(id, D::NoContraction), FAST_MATH, template, id);
+            let other = if decoration == D::NoContraction { D::FPFastMathMode } else { D::NoContraction };
+            let is_alone = cx.decoration(id, other).is_none_or(|other| other.index() > inst.index());
+            require!(cx, inst, is_alone, FAST_MATH, "{id} cannot have both FPFastMathMode and NoContraction", id);
         }
         D::ArrayStrideIdEXT => {
             heap_layout(cx, inst, decoration, cx.ty(id).is_array(), "an array of descriptors")?;
@@ -78,7 +81,14 @@ pub fn fast_math(cx: &Context, inst: Instruction, rule: &Rule, mode: u32) -> Che
 
 fn ids_come_first(cx: &Context, inst: Instruction, target: Instruction) -> Check {
     match inst.used_ids().skip(1).find(|&id| cx.module.definition_index(id) >= Some(target.index())) {
-        Some(id) => fail!(cx, inst, FORM, "{def} must be defined before {def}, whose decoration uses it", id, target.result_id()),
+        Some(id) => fail!(
+            cx,
+            inst,
+            FORM,
+            "{def} must be defined before {def}, whose decoration uses it",
+            id,
+            target.result_id()
+        ),
         None => Ok(()),
     }
 }
@@ -87,7 +97,15 @@ fn heap_layout(cx: &Context, inst: Instruction, decoration: Decoration, fits: bo
     let (target, value) = (inst.arg(0), inst.args().last().copied().unwrap_or(0));
     let fits = fits && cx.ty(target).contains(Contents::DESCRIPTOR);
     require!(cx, inst, fits, HEAP_LAYOUT, "{} is for {}, but is applied to {def}", decoration, expected, target);
-    require!(cx, inst, cx.type_of(value).is_int_of(32), HEAP_LAYOUT, "{} takes a 32-bit integer, not {value}", decoration, value);
+    require!(
+        cx,
+        inst,
+        cx.type_of(value).is_int_of(32),
+        HEAP_LAYOUT,
+        "{} takes a 32-bit integer, not {value}",
+        decoration,
+        value
+    );
     Ok(())
 }
 
@@ -127,7 +145,9 @@ fn misapplied(cx: &Context, inst: Instruction, decoration: Decoration, target: I
 
 fn storage_class(cx: &Context, inst: Instruction, decoration: Decoration, target: Instruction) -> Check {
     let (rule, classes): (_, &[S]) = match decoration {
-        D::Binding | D::DescriptorSet => (BINDING, &[S::StorageBuffer, S::Uniform, S::UniformConstant, S::TileAttachmentQCOM]),
+        D::Binding | D::DescriptorSet => {
+            (BINDING, &[S::StorageBuffer, S::Uniform, S::UniformConstant, S::TileAttachmentQCOM])
+        }
         D::InputAttachmentIndex => (ATTACHMENT, &[S::UniformConstant]),
         D::Flat | D::NoPerspective | D::Centroid | D::Sample => (INTERPOLATION, &[S::Input, S::Output]),
         D::PerVertexKHR => (PER_VERTEX, &[S::Input]),
@@ -177,7 +197,14 @@ fn group(cx: &Context, inst: Instruction) -> Check {
     }
     let mut seen = FxHashSet::default();
     for &target in targets {
-        require!(cx, inst, cx.op_of(target) != Op::DecorationGroup, GROUP, "a group cannot be applied to the group {def}", target);
+        require!(
+            cx,
+            inst,
+            cx.op_of(target) != Op::DecorationGroup,
+            GROUP,
+            "a group cannot be applied to the group {def}",
+            target
+        );
         require!(cx, inst, seen.insert(target), GROUP, "{id} is listed twice", target);
     }
     Ok(())

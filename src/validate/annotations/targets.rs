@@ -1,7 +1,7 @@
 //! What a decoration asks of the memory or the type that it is applied to.
 
 use super::values;
-use crate::grammar::{Decoration as D, MemoryModel, OperandKind, StorageClass as S};
+use crate::grammar::{BuiltIn, Decoration as D, MemoryModel, OperandKind, StorageClass as S};
 use crate::validate::prelude::*;
 
 rules! {
@@ -10,6 +10,8 @@ rules! {
     MEMORY_MODEL = "decoration.vulkan-memory-model", "The Vulkan memory model has memory operands in place of Coherent and Volatile.";
     ACCESS = "decoration.access", "NonWritable and NonReadable are for storage images, tensors and buffers.";
     PRECISION = "decoration.precision", "RelaxedPrecision is not for types.";
+    RESOURCE_HEAP = "heap.resource-class" ["VUID-ResourceHeapEXT-ResourceHeapEXT-11241"], "The resource heap is a UniformConstant variable.";
+    SAMPLER_HEAP = "heap.sampler-class" ["VUID-SamplerHeapEXT-SamplerHeapEXT-11239"], "The sampler heap is a UniformConstant variable.";
     LOCATION_CLASS = "decoration.location-class" ["Location-06672"], "Location and Component are for the interfaces between stages.";
     BUILT_IN_LOCATION = "decoration.built-in-location" ["Location-04915"], "A built-in has no Location or Component.";
     COMPONENT_CLASS = "decoration.component-class", "Component is for inputs and outputs.";
@@ -25,12 +27,23 @@ rules! {
 pub fn check_together(cx: &Context, target: Instruction, run: &[Applied]) {
     let (id, member) = (run[0].target, run[0].member);
     let mut subject = None;
-    let mut subject = || subject.get_or_insert_with(|| member.map_or(String::new(), |at| format!("member {at} of "))).clone();
+    let mut subject =
+        || subject.get_or_insert_with(|| member.map_or(String::new(), |at| format!("member {at} of "))).clone();
     let here = |applied: &Applied| related(cx.at(applied.index()), "stated here");
     for same in run.chunk_by(|a, b| a.decoration == b.decoration) {
         let decoration = same[0].decoration;
         if same.len() > 1 && !may_repeat(cx, &same[0]) {
-            _ = fail!(cx, target, REPEATED, "{}{id} is decorated {} twice", &subject(), id, decoration, here(&same[0]), here(&same[1]));
+            _ = fail!(
+                cx,
+                target,
+                REPEATED,
+                "{}{id} is decorated {} twice",
+                &subject(),
+                id,
+                decoration,
+                here(&same[0]),
+                here(&same[1])
+            );
         }
         let excluded = match decoration {
             D::Block => D::BufferBlock,
@@ -43,7 +56,18 @@ pub fn check_together(cx: &Context, target: Instruction, run: &[Applied]) {
         };
         if let Some(other) = cx.decoration_at(id, member, excluded) {
             let template = "{}{id} cannot be both {} and {}";
-            _ = fail!(cx, target, CONFLICT, template, &subject(), id, decoration, excluded, here(&same[0]), here(other));
+            _ = fail!(
+                cx,
+                target,
+                CONFLICT,
+                template,
+                &subject(),
+                id,
+                decoration,
+                excluded,
+                here(&same[0]),
+                here(other)
+            );
         }
     }
 }
@@ -55,19 +79,49 @@ fn may_repeat(cx: &Context, applied: &Applied) -> bool {
 }
 
 pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
-    let (id, decoration, here) = (applied.target, applied.decoration, related(cx.at(applied.index()), "the decoration"));
+    let (id, decoration, here) =
+        (applied.target, applied.decoration, related(cx.at(applied.index()), "the decoration"));
     match decoration {
         D::Coherent | D::Volatile if cx.memory_model == MemoryModel::Vulkan => {
-            fail!(cx, target, MEMORY_MODEL, "{id} is decorated {}, which the Vulkan memory model does not have", id, decoration, here)
+            fail!(
+                cx,
+                target,
+                MEMORY_MODEL,
+                "{id} is decorated {}, which the Vulkan memory model does not have",
+                id,
+                decoration,
+                here
+            )
         }
         D::RelaxedPrecision if target.op().is_type() && applied.member.is_none() => {
             fail!(cx, target, PRECISION, "RelaxedPrecision is for values and members, but {id} is a type", id, here)
         }
         D::NonWritable | D::NonReadable if applied.member.is_none() => access(cx, target, applied),
+        D::BuiltIn => heap(cx, target, applied),
         D::Location => location(cx, target, applied),
         D::Component => location(cx, target, applied).and_then(|()| component(cx, target, applied)),
         _ => values::check(cx, target, applied),
     }
+}
+
+fn heap(cx: &Context, target: Instruction, applied: &Applied) -> Check {
+    let built_in = BuiltIn(applied.value());
+    let rule = match built_in {
+        BuiltIn::ResourceHeapEXT if cx.is_vulkan() => RESOURCE_HEAP,
+        BuiltIn::SamplerHeapEXT if cx.is_vulkan() => SAMPLER_HEAP,
+        _ => return Ok(()),
+    };
+    let fits = cx.result_type(target).storage == S::UniformConstant;
+    require!(
+        cx,
+        target,
+        fits,
+        rule,
+        "{} is for a UniformConstant variable, which {id} is not",
+        built_in,
+        applied.target
+    );
+    Ok(())
 }
 
 fn access(cx: &Context, target: Instruction, applied: &Applied) -> Check {
@@ -77,13 +131,26 @@ fn access(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     let fits = match (target.op(), pointer.storage) {
         (Op::RawAccessChainNV, _) => true,
         (Op::BufferPointerEXT, storage) => storage != S::Uniform || decoration != D::NonWritable,
-        (Op::Variable | Op::UntypedVariableKHR, S::Function | S::Private) if decoration == D::NonWritable && cx.version >= Version::V1_4 => true,
+        (Op::Variable | Op::UntypedVariableKHR, S::Function | S::Private)
+            if decoration == D::NonWritable && cx.version >= Version::V1_4 =>
+        {
+            true
+        }
         (_, S::StorageBuffer | S::Uniform) if is_untyped || cx.is_block(held) => true,
         (_, S::UniformConstant) if held.op == Op::TypeTensorARM => true,
         _ => held.op == Op::TypeImage && held.arg(5) != 1,
     };
     let template = "{} is for storage images, tensors and buffers, but is applied to {value}";
-    require!(cx, target, fits, ACCESS, template, decoration, applied.target, related(cx.at(applied.index()), "the decoration"));
+    require!(
+        cx,
+        target,
+        fits,
+        ACCESS,
+        template,
+        decoration,
+        applied.target,
+        related(cx.at(applied.index()), "the decoration")
+    );
     Ok(())
 }
 
@@ -101,7 +168,17 @@ fn location(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     if cx.is_vulkan() && cx.variable(applied.target).is_some() {
         let (id, decoration, storage) = (applied.target, applied.decoration, S(target.arg(0)));
         let here = related(cx.at(applied.index()), "the decoration");
-        require!(cx, target, has_locations(storage), LOCATION_CLASS, "{id} is in {} storage, which has no {}", id, storage, decoration, here);
+        require!(
+            cx,
+            target,
+            has_locations(storage),
+            LOCATION_CLASS,
+            "{id} is in {} storage, which has no {}",
+            id,
+            storage,
+            decoration,
+            here
+        );
         let template = "{id} is a built-in, so it cannot have a {}";
         require!(cx, target, !cx.is_decorated(id, D::BuiltIn), BUILT_IN_LOCATION, template, id, decoration, here);
     }
@@ -112,7 +189,8 @@ fn component(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     let (id, first, here) = (applied.target, applied.value(), related(cx.at(applied.index()), "the decoration"));
     let held = applied.member.map_or(cx.data_type(target), |member| cx.ty(cx.ty(id).arg(member as usize)));
     if applied.member.is_none() && target.op() != Op::FunctionParameter {
-        let (storage, template) = (cx.result_type(target).storage, "Component is for inputs and outputs, but {id} is neither");
+        let (storage, template) =
+            (cx.result_type(target).storage, "Component is for inputs and outputs, but {id} is neither");
         require!(cx, target, matches!(storage, S::Input | S::Output), COMPONENT_CLASS, template, id, here);
     }
     if !cx.is_vulkan() {
@@ -120,12 +198,55 @@ fn component(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     }
     let ty = cx.ty(held.innermost);
     let is_numeric = ty.is_scalar_or_vector_of(Op::TypeInt) || ty.is_scalar_or_vector_of(Op::TypeFloat);
-    require!(cx, target, is_numeric, COMPONENT_TYPE, "Component is for numbers and vectors of them, not {type}", ty, here);
-    require!(cx, target, first <= 3, COMPONENT_VALUE, "a location has components 0 to 3, and none numbered {}", first, here);
+    require!(
+        cx,
+        target,
+        is_numeric,
+        COMPONENT_TYPE,
+        "Component is for numbers and vectors of them, not {type}",
+        ty,
+        here
+    );
+    require!(
+        cx,
+        target,
+        first <= 3,
+        COMPONENT_VALUE,
+        "a location has components 0 to 3, and none numbered {}",
+        first,
+        here
+    );
     let is_wide = ty.width == 64;
-    require!(cx, target, !is_wide || ty.count <= 2, WIDE_VECTOR, "{type} fills more than a location, so it cannot have a Component", ty, here);
-    require!(cx, target, !is_wide || first % 2 == 0, WIDE_START, "{type} must start at component 0 or 2, not {}", ty, first, here);
+    require!(
+        cx,
+        target,
+        !is_wide || ty.count <= 2,
+        WIDE_VECTOR,
+        "{type} fills more than a location, so it cannot have a Component",
+        ty,
+        here
+    );
+    require!(
+        cx,
+        target,
+        !is_wide || first % 2 == 0,
+        WIDE_START,
+        "{type} must start at component 0 or 2, not {}",
+        ty,
+        first,
+        here
+    );
     let (rule, taken) = if is_wide { (WIDE_SPAN, ty.count * 2) } else { (COMPONENT_SPAN, ty.count) };
-    require!(cx, target, taken <= 4 - first, rule, "{type} takes {} components, which do not fit from component {}", ty, taken, first, here);
+    require!(
+        cx,
+        target,
+        taken <= 4 - first,
+        rule,
+        "{type} takes {} components, which do not fit from component {}",
+        ty,
+        taken,
+        first,
+        here
+    );
     Ok(())
 }

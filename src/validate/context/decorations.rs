@@ -117,7 +117,8 @@ impl<'m> Context<'m> {
 
     /// Whether the type is a struct decorated Block or BufferBlock.
     pub fn is_block(&self, ty: &Type) -> bool {
-        ty.is_struct() && (self.is_decorated(ty.id, Decoration::Block) || self.is_decorated(ty.id, Decoration::BufferBlock))
+        ty.is_struct()
+            && (self.is_decorated(ty.id, Decoration::Block) || self.is_decorated(ty.id, Decoration::BufferBlock))
     }
 
     /// The first of a struct's members that has the decoration.

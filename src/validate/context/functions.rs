@@ -66,10 +66,10 @@ impl<'m> Collector<'m> {
         let functions = Functions {
             all: Vec::new(),
             entry_points: Vec::new(),
-entry_stages: FxHashMap::default(),
+            entry_stages: FxHashMap::default(),
             owners: Vec::with_capacity(instructions),
             blocks: Vec::with_capacity(instructions),
- labels: Vec::new(),
+            labels: Vec::new(),
             callees: Lists::new(0, &[]),
             modes: Vec::new(),
             reached: RefCell::default(),
@@ -91,7 +91,7 @@ entry_stages: FxHashMap::default(),
             }
             Op::Label if self.owner != NONE => {
                 self.block = labels.len() as u32;
- labels.push(index as u32);
+                labels.push(index as u32);
                 all[self.owner as usize].has_body = true;
             }
             Op::FunctionCall if self.owner != NONE => self.calls.push((self.owner, inst.arg(0))),
@@ -115,8 +115,8 @@ entry_stages: FxHashMap::default(),
         functions.modes.sort_by_key(|mode| (mode.arg(0), mode.arg(1)));
         let mut work = Vec::new();
         for entry in &functions.entry_points {
-let own = functions.entry_stages.entry(entry.function).or_default();
-*own = *own | entry.stage;
+            let own = functions.entry_stages.entry(entry.function).or_default();
+            *own = *own | entry.stage;
             work.extend(functions.number_of(module, entry.function).map(|number| number as u32));
             while let Some(number) = work.pop() {
                 let stages = &mut functions.all[number as usize].stages;

@@ -3,20 +3,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Contents, Type};
+use super::{Contents, Context, Type};
 use crate::grammar::{Capability, Decoration, Op};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {
     /// Arrays of one length, or structs, whose parts are alike: the specification's "logically match".
     Logical,
-    /// Logically matching, and with the same decorations.
-    Decorated,
+
     /// Structs whose members are alike and at the same offsets.
     Offsets,
 }
 
 impl Context<'_> {
+    pub fn logically_match(&self, a: u32, b: u32) -> bool {
+        self.are_alike(self.ty(a), self.ty(b), Likeness::Logical)
+    }
+
     pub fn are_alike(&self, a: &Type, b: &Type, likeness: Likeness) -> bool {
         let shapes = || self.shapes[likeness as usize].get_or_init(|| self.number_shapes(likeness));
         a == b || shapes()[self.type_slot(a.id)] == shapes()[self.type_slot(b.id)]
@@ -36,11 +39,7 @@ impl Context<'_> {
                     continue;
                 }
             };
-            let counts = |decoration| match likeness {
-                Likeness::Logical => false,
-                Likeness::Decorated => true,
-                Likeness::Offsets => decoration == Decoration::Offset,
-            };
+            let counts = |decoration| likeness == Likeness::Offsets && decoration == Decoration::Offset;
             for it in self.decorations(ty.id).iter().filter(|it| counts(it.decoration)) {
                 key.extend([0, it.member.unwrap_or(u32::MAX), it.decoration.0]);
                 key.extend(it.parameters);

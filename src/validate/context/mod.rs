@@ -43,7 +43,7 @@ pub struct Context<'m> {
     member_kinds: OnceCell<FxHashMap<(u32, u32), usize>>,
     functions: functions::Functions<'m>,
     users: OnceCell<Lists<u32>>,
-    shapes: [OnceCell<Vec<u32>>; 3],
+    shapes: [OnceCell<Vec<u32>>; 2],
     findings: report::Findings<'m>,
 }
 
@@ -59,7 +59,7 @@ impl<'m> Context<'m> {
                 Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::ConditionalExtensionINTEL => {
                     features.declare(inst);
                 }
-Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
+                Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
                 Op::MemoryModel => _ = models.get_or_insert((inst.arg(0), inst.arg(1))),
                 _ => {
                     types.visit(module, inst);
@@ -75,14 +75,14 @@ Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
             version: module.header.version,
             addressing_model: AddressingModel(addressing_model),
             memory_model: MemoryModel(memory_model),
-sampler_address_bits,
+            sampler_address_bits,
             features,
             types,
             decorations: decorations.finish(module),
             functions: functions.finish(module),
             users: OnceCell::new(),
-member_kinds: OnceCell::new(),
-shapes: Default::default(),
+            member_kinds: OnceCell::new(),
+            shapes: Default::default(),
             findings: report::Findings::new(names),
         }
     }

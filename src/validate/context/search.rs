@@ -61,4 +61,3 @@ impl Search {
         self.numbers[node as usize] != NONE
     }
 }
-

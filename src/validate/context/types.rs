@@ -74,6 +74,10 @@ impl Contents {
     pub const HANDLE: Self = Self(1 << 24);
     /// A type that has no null value.
     pub const NO_NULL: Self = Self(1 << 25);
+    pub const WORKGROUP_POINTER: Self = Self(1 << 26);
+    /// A pointer to storage that variable pointers do not cover.
+    pub const FIXED_POINTER: Self = Self(1 << 27);
+    pub const SAMPLED_IMAGE: Self = Self(1 << 28);
     /// A float of four or six bits.
     pub const SUB_BYTE_FLOAT: Self = Self(1 << 23);
 }
@@ -229,18 +233,23 @@ impl<'m> Types<'m> {
         };
         let length = || integer_constant(module, inst.arg(1)).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
         let holding = |own| {
-let element = inst.arg(0);
-Type { element, contents: contents_of(element) | own, widest: earlier(element).widest, ..plain }};
-let array = |count, own| {
-let Type { innermost, struct_depth, .. } = *earlier(inst.arg(0));
-Type { count, innermost, struct_depth, ..holding(own) }
-};
+            let element = inst.arg(0);
+            Type { element, contents: contents_of(element) | own, widest: earlier(element).widest, ..plain }
+        };
+        let array = |count, own| {
+            let Type { innermost, struct_depth, .. } = *earlier(inst.arg(0));
+            Type { count, innermost, struct_depth, ..holding(own) }
+        };
         let numeric = |count, own| {
             let Type { scalar, scalar_op, width, signed, encoding, .. } = *earlier(inst.arg(0));
             Type { count, scalar, scalar_op, width, signed, encoding, ..holding(own) }
         };
         let (nothing, descriptor) = (Contents::default(), Contents::DESCRIPTOR | Contents::NO_NULL);
-        let long = |count| match count { 0 => Contents::UNSIZED_VECTOR, 1..=4 => nothing, _ => Contents::LONG_VECTOR };
+        let long = |count| match count {
+            0 => Contents::UNSIZED_VECTOR,
+            1..=4 => nothing,
+            _ => Contents::LONG_VECTOR,
+        };
         match op {
             Op::TypeVoid | Op::TypeFunction => plain,
             Op::TypeBool => Type { width: 1, widest: 0, contents: Contents::BOOL, ..scalar },
@@ -258,22 +267,36 @@ Type { count, innermost, struct_depth, ..holding(own) }
             Op::TypeStruct => {
                 let contents = args.iter().fold(nothing, |all, &member| all | contents_of(member));
                 let most = |of: fn(&Type) -> u32| args.iter().map(|&member| of(earlier(member))).max().unwrap_or(0);
-let (struct_depth, widest) = (most(|member| member.struct_depth) + 1, most(|member| member.widest));
-Type { count: args.len() as u32, contents, struct_depth, widest, ..plain }
+                let (struct_depth, widest) = (most(|member| member.struct_depth) + 1, most(|member| member.widest));
+                Type { count: args.len() as u32, contents, struct_depth, widest, ..plain }
             }
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let untyped = if op == Op::TypePointer { nothing } else { Contents::UNTYPED_POINTER };
                 let contents = pointer_contents(inst.arg(0)) | untyped;
                 Type { storage: StorageClass(inst.arg(0)), element: inst.arg(1), contents, widest: 64, ..plain }
             }
-            Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => Type { element: inst.arg(0), contents: Contents::IMAGE_OR_SAMPLER | descriptor, ..plain },
+            Op::TypeImage | Op::TypeSampler => {
+                Type { element: inst.arg(0), contents: Contents::IMAGE_OR_SAMPLER | descriptor, ..plain }
+            }
+            Op::TypeSampledImage => {
+                let contents = Contents::IMAGE_OR_SAMPLER | Contents::SAMPLED_IMAGE | Contents::NO_NULL;
+                Type { element: inst.arg(0), contents, ..plain }
+            }
             Op::TypeTensorARM => {
-let is_shaped = args.len() > 2;
-Type { element: inst.arg(0), contents: if is_shaped { Contents::DESCRIPTOR } else { descriptor }, ..plain }
-}
-Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => Type { contents: Contents::OTHER_DESCRIPTOR | descriptor, ..plain },
-            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => Type { contents: Contents::HANDLE, ..plain },
-_ => Type { contents: Contents::HANDLE | Contents::NO_NULL, ..plain },
+                let is_shaped = args.len() > 2;
+                Type {
+                    element: inst.arg(0),
+                    contents: if is_shaped { Contents::DESCRIPTOR } else { descriptor },
+                    ..plain
+                }
+            }
+            Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => {
+                Type { contents: Contents::OTHER_DESCRIPTOR | descriptor, ..plain }
+            }
+            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => {
+                Type { contents: Contents::HANDLE, ..plain }
+            }
+            _ => Type { contents: Contents::HANDLE | Contents::NO_NULL, ..plain },
         }
     }
 }
@@ -281,7 +304,9 @@ _ => Type { contents: Contents::HANDLE | Contents::NO_NULL, ..plain },
 fn pointer_contents(storage: u32) -> Contents {
     match StorageClass(storage) {
         StorageClass::PhysicalStorageBuffer => Contents::PHYSICAL_BUFFER_POINTER,
-        _ => Contents::OTHER_POINTER,
+        StorageClass::StorageBuffer => Contents::OTHER_POINTER,
+        StorageClass::Workgroup => Contents::OTHER_POINTER | Contents::WORKGROUP_POINTER,
+        _ => Contents::OTHER_POINTER | Contents::FIXED_POINTER,
     }
 }
 

@@ -18,7 +18,8 @@ rules! {
 pub fn array(cx: &Context, inst: Instruction) -> Check {
     let (id, element) = (inst.result_id(), non_void_part(cx, inst, 0, "an array's element")?);
     if cx.has(Capability::Shader) && cx.is_block(element) {
-        let stride = [Decoration::ArrayStride, Decoration::ArrayStrideIdEXT].into_iter().find_map(|it| cx.decoration(id, it));
+        let stride =
+            [Decoration::ArrayStride, Decoration::ArrayStrideIdEXT].into_iter().find_map(|it| cx.decoration(id, it));
         if let Some(stride) = stride {
             let template = "the blocks in {id} are separate resources, so the array cannot have a stride";
             _ = fail!(cx, inst, BLOCK_STRIDE, template, id, related(cx.at(stride.index()), "the stride"));
@@ -59,7 +60,8 @@ pub fn structure(cx: &Context, inst: Instruction) -> Check {
             require!(cx, inst, cx.is_block(ty), RUNTIME_ARRAY, template, ty);
         }
     }
-    let built_ins = cx.decorations(ty.id).iter().filter(|it| it.decoration == Decoration::BuiltIn && it.member.is_some());
+    let built_ins =
+        cx.decorations(ty.id).iter().filter(|it| it.decoration == Decoration::BuiltIn && it.member.is_some());
     let count = built_ins.count();
     let template = "{} of the {} members of {id} are built-ins; it must be all or none";
     verify!(cx, inst, count == 0 || count >= ty.args.len(), BUILT_IN, template, count, ty.count, ty);
@@ -69,7 +71,8 @@ pub fn structure(cx: &Context, inst: Instruction) -> Check {
 fn opaque_members(cx: &Context, inst: Instruction, ty: &Type) -> Check {
     let has_heaps = cx.has(Capability::DescriptorHeapEXT);
     let (rule, opaque) = match (has_heaps, cx.has(Capability::BindlessTextureNV)) {
-        (true, _) => (OPAQUE_IN_HEAP, Contents::HANDLE),
+        (true, true) => (OPAQUE_IN_HEAP, Contents::HANDLE),
+        (true, false) => (OPAQUE_IN_HEAP, Contents::HANDLE | Contents::SAMPLED_IMAGE),
         (false, true) => (OPAQUE, Contents::HANDLE | Contents::OTHER_DESCRIPTOR),
         (false, false) => (OPAQUE, Contents::HANDLE | Contents::OTHER_DESCRIPTOR | Contents::IMAGE_OR_SAMPLER),
     };
@@ -83,7 +86,8 @@ pub fn check_nested_blocks(cx: &Context) {
     // For each type, a block that it is or holds.
     let mut blocks = vec![0];
     for ty in cx.types() {
-        let inner = ty.parts().iter().filter_map(|&part| blocks.get(cx.type_slot(part)).copied()).find(|&block| block != 0);
+        let inner =
+            ty.parts().iter().filter_map(|&part| blocks.get(cx.type_slot(part)).copied()).find(|&block| block != 0);
         let is_block = cx.is_block(ty);
         if let (true, Some(inner), Some(inst)) = (is_block, inner, cx.def(ty.id)) {
             _ = fail!(cx, inst, NESTED_BLOCK, "the block {id} cannot hold another block, {def}", ty, inner);

@@ -34,8 +34,12 @@ pub fn function(cx: &Context, inst: Instruction) -> Check {
         let (found, declared) = (parameter.type_id(), ty.args.len() - 1);
         let template = "the function's type {def} has only {} parameters";
         require!(cx, parameter, position < declared, SIGNATURE, template, ty, declared);
-        let (expected, template) = (ty.arg(position + 1), "parameter {} is {type}, but the function's type {def} says {type}");
-        if found != expected && !cx.touches_faulty(parameter) && fail!(cx, parameter, SIGNATURE, template, position, found, ty, expected).is_err() {
+        let (expected, template) =
+            (ty.arg(position + 1), "parameter {} is {type}, but the function's type {def} says {type}");
+        if found != expected
+            && !cx.touches_faulty(parameter)
+            && fail!(cx, parameter, SIGNATURE, template, position, found, ty, expected).is_err()
+        {
             cx.mark_faulty(parameter);
         }
     }
@@ -53,10 +57,10 @@ pub fn call(cx: &Context, inst: Instruction) -> Check {
     }
     let template = "the call's result is {type}, but {def} returns {type}";
     require!(cx, inst, result.id == callee.type_id(), CALL_TYPES, template, result, id, callee.type_id());
-    let is_logical = cx.has_logical_addressing()
-        && !cx.options.relaxes_logical_pointers();
+    let is_logical = cx.has_logical_addressing() && !cx.options.relaxes_logical_pointers();
     if is_logical && result.is_pointer() && result.storage != StorageClass::PhysicalStorageBuffer {
-        let template = "a function cannot return a {} pointer: only StorageBuffer and Workgroup ones, with variable pointers";
+        let template =
+            "a function cannot return a {} pointer: only StorageBuffer and Workgroup ones, with variable pointers";
         require!(cx, inst, cx.allows_variable_pointer(result.storage), POINTER_CLASS, template, result.storage);
     }
     let (found, expected) = (arguments.len(), ty.args.len() - 1);
@@ -75,11 +79,15 @@ pub fn call(cx: &Context, inst: Instruction) -> Check {
 }
 
 fn point_alike(cx: &Context, argument: &Type, parameter: &Type) -> bool {
-    let is_shared = |own: &Applied| {
-        cx.decoration(argument.id, own.decoration).is_some_and(|other| other.parameters == own.parameters)
+    let covers = |found: u32, expected: u32| {
+        let is_shared = |own: &Applied| {
+            cx.decoration_at(found, own.member, own.decoration).is_some_and(|it| it.parameters == own.parameters)
+        };
+        cx.decorations(expected).iter().all(is_shared)
     };
     (argument.op, parameter.op) == (Op::TypePointer, Op::TypePointer)
-        && cx.decorations(parameter.id).iter().all(is_shared)
+        && covers(argument.id, parameter.id)
+        && covers(argument.element, parameter.element)
         && cx.are_alike(cx.element(argument), cx.element(parameter), Likeness::Logical)
 }
 
@@ -92,7 +100,14 @@ fn pointer_argument(cx: &Context, inst: Instruction, argument: u32, storage: Sto
             let template = "passing the StorageBuffer pointer {def} needs a variable pointers capability";
             require!(cx, inst, cx.allows_variable_pointer(storage), POINTER_CLASS, template, argument);
         }
-        _ => fail!(cx, inst, POINTER_CLASS, "{def} is a {} pointer, which cannot be passed to a function", argument, storage)?,
+        _ => fail!(
+            cx,
+            inst,
+            POINTER_CLASS,
+            "{def} is a {} pointer, which cannot be passed to a function",
+            argument,
+            storage
+        )?,
     }
     let is_declaration = matches!(cx.op_of(argument), Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter);
     let template = "a pointer argument must be a variable or a parameter, but is {def}";

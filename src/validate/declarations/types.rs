@@ -53,7 +53,8 @@ pub fn check_unique(cx: &Context) {
         return;
     }
     let mut firsts = FxHashMap::default();
-    let may_repeat = |ty: &Type| ty.is_array() || ty.is_struct() || ty.is_pointer() || ty.op == Op::TypeNodePayloadArrayAMDX;
+    let may_repeat =
+        |ty: &Type| ty.is_array() || ty.is_struct() || ty.is_pointer() || ty.op == Op::TypeNodePayloadArrayAMDX;
     for ty in cx.types().iter().filter(|ty| !may_repeat(ty)) {
         let first = *firsts.entry((ty.op, ty.args)).or_insert(ty.id);
         if let Some(inst) = cx.def(ty.id).filter(|_| first != ty.id)
@@ -96,7 +97,8 @@ fn integer(cx: &Context, inst: Instruction) -> Check {
         1.. if cx.has(C::ArbitraryPrecisionIntegersALTERA) && !matches!(width, 8 | 16 | 64) => {}
         4 => needs_capability(cx, inst, false, C::Int4TypeINTEL),
         8 => {
-            let storage = [C::StorageBuffer8BitAccess, C::StoragePushConstant8, C::WorkgroupMemoryExplicitLayout8BitAccessKHR];
+            let storage =
+                [C::StorageBuffer8BitAccess, C::StoragePushConstant8, C::WorkgroupMemoryExplicitLayout8BitAccessKHR];
             needs_capability(cx, inst, cx.has_any(&storage), C::Int8);
         }
         16 => needs_capability(cx, inst, stores_16_bits(cx), C::Int16),
@@ -104,7 +106,13 @@ fn integer(cx: &Context, inst: Instruction) -> Check {
         _ => fail!(cx, inst, WIDTH, "an integer has 8, 16, 32 or 64 bits, not {}", width)?,
     }
     require!(cx, inst, signedness <= 1, SIGNEDNESS, "signedness is 0 or 1, not {}", signedness);
-    verify!(cx, inst, signedness == 0 || !cx.has(C::Kernel), SIGNEDNESS, "a kernel's integers have signedness 0, not 1");
+    verify!(
+        cx,
+        inst,
+        signedness == 0 || !cx.has(C::Kernel),
+        SIGNEDNESS,
+        "a kernel's integers have signedness 0, not 1"
+    );
     Ok(())
 }
 
@@ -152,7 +160,8 @@ fn vector(cx: &Context, inst: Instruction) -> Check {
         1.. if is_long => Ok(()),
         8 | 16 if cx.has(Capability::Vector16) => Ok(()),
         count => {
-            let template = "a vector has 2, 3 or 4 components, not {}; Vector16 adds 8 and 16, and LongVectorEXT the rest";
+            let template =
+                "a vector has 2, 3 or 4 components, not {}; Vector16 adds 8 and 16, and LongVectorEXT the rest";
             fail!(cx, inst, VECTOR_LENGTH, template, count)
         }
     }
@@ -172,7 +181,12 @@ fn pointer(cx: &Context, inst: Instruction) -> Check {
     let storage = StorageClass(inst.arg(0));
     let is_foreign = matches!(
         storage,
-        S::CrossWorkgroup | S::Generic | S::AtomicCounter | S::CodeSectionINTEL | S::DeviceOnlyALTERA | S::HostOnlyALTERA
+        S::CrossWorkgroup
+            | S::Generic
+            | S::AtomicCounter
+            | S::CodeSectionINTEL
+            | S::DeviceOnlyALTERA
+            | S::HostOnlyALTERA
     );
     require!(cx, inst, !(is_foreign && cx.is_vulkan()), STORAGE_CLASS, "Vulkan has no {} storage class", storage);
     Ok(())
@@ -186,15 +200,32 @@ fn untyped_pointer(cx: &Context, inst: Instruction) -> Check {
         S::StorageBuffer | S::PhysicalStorageBuffer | S::Uniform | S::PushConstant => return Ok(()),
         S::Workgroup => Capability::WorkgroupMemoryExplicitLayoutKHR,
         S::UniformConstant | S::Image => Capability::DescriptorHeapEXT,
-        _ => return fail!(cx, inst, UNTYPED, "{} storage has no explicit layout, so its pointers need a type", storage),
+        _ => {
+            return fail!(cx, inst, UNTYPED, "{} storage has no explicit layout, so its pointers need a type", storage);
+        }
     };
-    require!(cx, inst, cx.has(needed), UNTYPED_CAPABILITY, "an untyped {} pointer needs the {} capability", storage, needed);
+    require!(
+        cx,
+        inst,
+        cx.has(needed),
+        UNTYPED_CAPABILITY,
+        "an untyped {} pointer needs the {} capability",
+        storage,
+        needed
+    );
     Ok(())
 }
 
 fn forward_pointer(cx: &Context, inst: Instruction) -> Check {
     let (pointer, storage) = (cx.ty(inst.arg(0)), StorageClass(inst.arg(1)));
-    require!(cx, inst, pointer.op == Op::TypePointer, FORWARD, "{op} announces {def}, which is no pointer type", inst.arg(0));
+    require!(
+        cx,
+        inst,
+        pointer.op == Op::TypePointer,
+        FORWARD,
+        "{op} announces {def}, which is no pointer type",
+        inst.arg(0)
+    );
     let template = "{op} announces a {} pointer, but {def} is a {} one";
     require!(cx, inst, pointer.storage == storage, FORWARD, template, storage, pointer, pointer.storage);
     let template = "a forward pointer points to a struct, but this one is {type}";

@@ -61,7 +61,15 @@ fn conditional(cx: &Context, inst: Instruction) -> Check {
 
 fn switch(cx: &Context, inst: Instruction) -> Check {
     let (cases, limit) = (inst.used_ids().count() - 2, cx.options.limits.switch_branches);
-    verify!(cx, inst, cases <= limit as usize, CASE_COUNT, "the switch has {} cases, past the limit of {}", cases, limit);
+    verify!(
+        cx,
+        inst,
+        cases <= limit as usize,
+        CASE_COUNT,
+        "the switch has {} cases, past the limit of {}",
+        cases,
+        limit
+    );
     let template = "the selector must be an integer scalar, but is {value}";
     verify!(cx, inst, cx.arg_type(inst, 0).is_int(), CONDITION, template, inst.arg(0));
     for case in inst.operands().filter(|operand| !operand.kind.is_id_use()) {

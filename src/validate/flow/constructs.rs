@@ -4,8 +4,8 @@
 //! immediate dominator. One walk down the dominator tree therefore places every block.
 
 use super::dominators::Dominators;
-use crate::validate::context::{NONE, Search};
 use super::graph::Graph;
+use crate::validate::context::{NONE, Search};
 use crate::validate::prelude::*;
 
 rules! {
@@ -94,7 +94,8 @@ impl Constructs {
 
     fn open(&mut self, kind: Kind, header: u32, start: u32, parent: u32) -> u32 {
         let (number, outer) = (self.all.len() as u32, self[parent]);
-        let inner = Construct { kind, header, start, parent, depth: outer.depth + u32::from(kind != Kind::Case), ..outer };
+        let inner =
+            Construct { kind, header, start, parent, depth: outer.depth + u32::from(kind != Kind::Case), ..outer };
         self.all.push(match kind {
             Kind::Loop => Construct { in_loop: number, in_switch: NONE, ..inner },
             Kind::Continue => Construct { in_loop: number, in_switch: NONE, in_continue: number, ..inner },
@@ -127,7 +128,14 @@ fn check_header(cx: &Context, graph: &Graph, dominators: &Dominators, construct:
     let successors = graph.successors.get(header as usize);
     let limit = cx.options.limits.control_flow_nesting_depth;
     if let Some(&inside) = successors.iter().find(|&&next| next != merge).filter(|_| construct.depth > limit) {
-        fail!(cx, graph.label(inside), DEPTH, "constructs nest {} deep here, past the limit of {}", construct.depth, limit)?;
+        fail!(
+            cx,
+            graph.label(inside),
+            DEPTH,
+            "constructs nest {} deep here, past the limit of {}",
+            construct.depth,
+            limit
+        )?;
     }
     if merge == header || !dominators.dominates(header, merge) {
         // A merge block that is an outer loop's continue target is right for the loop, and wrong for this header.

@@ -2,8 +2,8 @@
 
 use super::branches::reconverges_maximally;
 use super::dominators::Dominators;
-use crate::validate::context::{NONE, Search};
 use super::graph::{Graph, block_of};
+use crate::validate::context::{NONE, Search};
 use crate::validate::prelude::*;
 
 rules! {
@@ -20,8 +20,8 @@ pub fn check(cx: &Context, graph: &Graph) {
     let mut parents = Parents { branches_to: vec![NONE; graph.blocks.len()], named_by: vec![NONE; graph.blocks.len()] };
     for block in graph.sound_blocks() {
         if let Some(dominator) = dominators.immediate(block).filter(|&dominator| dominator > block) {
-            let template = "the block {id} must come after {def}, which every path to it passes";
-            _ = fail!(cx, graph.label(block), BLOCK_ORDER, template, graph.id(block), graph.id(dominator));
+            let template = "the block {id} must come before {def}, since every path to that one passes it";
+            _ = fail!(cx, graph.label(dominator), BLOCK_ORDER, template, graph.id(dominator), graph.id(block));
         }
         let predecessors = parents.enter(graph, block);
         for inst in (graph.label(block).index() + 1..=graph[block].end as usize).map(|index| cx.at(index)) {
@@ -72,7 +72,15 @@ fn phi_uses(cx: &Context, dominators: &Dominators, block: u32, inst: Instruction
         match (block_of(cx, pair[0]), block_of(cx, pair[1])) {
             (Some(home), Some(parent)) if dominators.reaches(block) && dominators.reaches(parent as u32) => {
                 let template = "OpPhi takes {def} from {id}, which can be reached without passing that definition";
-                verify!(cx, inst, dominators.dominates(home as u32, parent as u32), DOMINANCE, template, pair[0], pair[1]);
+                verify!(
+                    cx,
+                    inst,
+                    dominators.dominates(home as u32, parent as u32),
+                    DOMINANCE,
+                    template,
+                    pair[0],
+                    pair[1]
+                );
             }
             (None, _) => cx.def(pair[0]).into_iter().for_each(|def| parameter_use(cx, inst, def)),
             _ => {}

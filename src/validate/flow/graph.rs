@@ -100,13 +100,16 @@ impl Reader<'_> {
         let end = end.ok_or(Stop)?;
         self.blocks[block].end = end.index() as u32;
         if end.op().is_branch() {
-            for id in end.used_ids().skip(usize::from(end.op() != Op::Branch)) {
-                let target = self.target(end, id)?;
-                if target as usize == self.own.start {
-                    let template = "{id} is the function's first block, so nothing may branch to it";
-                    bail!(cx, self.function.inst, ENTRY, template, id, related(end, "this branches to it"));
-                }
-                edges.push((block as u32, target));
+            let (targets, entry) = (
+                end.used_ids().skip(usize::from(end.op() != Op::Branch)),
+                cx.at(labels[self.own.start] as usize).result_id(),
+            );
+            if targets.clone().any(|id| id == entry) {
+                let template = "{id} is the function's first block, so nothing may branch to it";
+                bail!(cx, self.function.inst, ENTRY, template, entry, related(end, "this branches to it"));
+            }
+            for id in targets {
+                edges.push((block as u32, self.target(end, id)?));
             }
         }
         let inst = cx.at(end.index() - 1);

@@ -3,8 +3,8 @@
 use super::cases::FallThroughs;
 use super::constructs::{CONTINUE_TARGET, Construct, Constructs, Kind, function_number};
 use super::dominators::Dominators;
-use crate::validate::context::{Lists, NONE, Search};
 use super::graph::Graph;
+use crate::validate::context::{Lists, NONE, Search};
 use crate::validate::prelude::*;
 
 rules! {
@@ -42,7 +42,8 @@ pub fn check(cx: &Context, graph: &Graph) {
             is_sound[function] = is_sound[function] && check(block).is_ok();
         }
     };
-    each_block(&search.postorder, &mut |block| structure.block(block, &mut fall_throughs));
+    let last_first: Vec<_> = (0..count as u32).rev().filter(|&block| search.reaches(block)).collect();
+    each_block(&last_first, &mut |block| structure.block(block, &mut fall_throughs));
     each_block(&search.postorder, &mut |block| fall_throughs.check_order(cx, graph, block));
     let mut is_named = vec![false; count];
     each_block(&search.postorder, &mut |block| selection(cx, graph, block, &mut is_named));
@@ -140,7 +141,8 @@ impl Structure<'_> {
             }
         }
         let merges = |construct: &Construct| construct.kind != Kind::Function && graph[construct.header].merge == to;
-        let leaves_loop = |it: &Construct| merges(it) || (it.kind == Kind::Loop && graph[it.header].continue_target == to);
+        let leaves_loop =
+            |it: &Construct| merges(it) || (it.kind == Kind::Loop && graph[it.header].continue_target == to);
         let is_break = nearest_loop.is_some_and(leaves_loop) || constructs.get(own.in_switch).is_some_and(merges);
         let enters_case = entered.kind == Kind::Case && entered.start == to;
         if inside == beyond || merges(own) || is_break || (enters_case && entered.parent == inside) {

@@ -13,6 +13,7 @@ rules! {
     SIGNATURE = "entry-point.signature" ["None-04633"], "An entry point returns void and, unless it is a kernel, has no parameters.";
     NAME = "entry-point.name", "Entry points of one stage have different names.";
     RECURSION = "entry-point.recursion" ["None-04634"], "In Vulkan, no entry point reaches a recursive call.";
+    MESH_KINDS = "entry-point.mesh-kinds" ["MeshEXT-07102"], "A module does not mix EXT and NV mesh shading.";
     MODES = "entry-point.modes", "An entry point has the modes that its stage needs, and no two that exclude each other.";
     TILE_STAGE = "entry-point.tile-shading" ["TileShadingQCOM-10686"], "Tile shading is for compute and fragment shaders.";
     TILE_READ = "entry-point.tile-read" ["Execution-10687"], "NonCoherentTileAttachmentReadQCOM is for fragment shaders.";
@@ -68,7 +69,8 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     for choice in CHOICES.iter().filter(|choice| choice.stages.intersects(entry.stage)) {
         let count = choice.modes.iter().filter(|&&mode| cx.has_mode(id, mode)).count();
         if count > 1 || (count == 0 && choice.is_required) {
-            let names = alternatives(&mut choice.modes.iter().map(|mode| enumerant_name(OperandKind::ExecutionMode, mode.0)));
+            let names =
+                alternatives(&mut choice.modes.iter().map(|mode| enumerant_name(OperandKind::ExecutionMode, mode.0)));
             let bound = if choice.is_required { "exactly" } else { "at most" };
             let template = "a {} entry point takes {} one execution mode of {}, but {id} has {}";
             _ = fail!(cx, inst, MODES, template, entry.model, bound, &names, id, count);
@@ -81,13 +83,23 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
 }
 
 fn tile_shading(cx: &Context, entry: &EntryPoint) -> Check {
-    let limits = [(M::NonCoherentTileAttachmentReadQCOM, Model::Fragment, TILE_READ), (M::TileShadingRateQCOM, Model::GLCompute, TILE_RATE)];
+    let limits = [
+        (M::NonCoherentTileAttachmentReadQCOM, Model::Fragment, TILE_READ),
+        (M::TileShadingRateQCOM, Model::GLCompute, TILE_RATE),
+    ];
     for (mode, model, rule) in limits {
         let fits = entry.model == model || !cx.has_mode(entry.function, mode);
         require!(cx, entry.inst, fits, rule, "{} is for the {} stage, not {}", mode, model, entry.model);
     }
     let template = "the TileShadingQCOM capability is for the GLCompute and Fragment stages, not {}";
-    require!(cx, entry.inst, matches!(entry.model, Model::GLCompute | Model::Fragment), TILE_STAGE, template, entry.model);
+    require!(
+        cx,
+        entry.inst,
+        matches!(entry.model, Model::GLCompute | Model::Fragment),
+        TILE_STAGE,
+        template,
+        entry.model
+    );
     Ok(())
 }
 
@@ -95,6 +107,13 @@ pub fn check_module(cx: &Context) {
     let is_library = cx.has_any(&[Capability::Linkage, Capability::GraphARM]);
     let template = "the module has no OpEntryPoint, and does not declare the Linkage capability";
     verify!(cx, WholeModule, is_library || !cx.entry_points().is_empty(), NONE, template);
+    let first_of = |models: [Model; 2]| cx.entry_points().iter().find(|entry| models.contains(&entry.model));
+    if let (Some(ext), Some(nv)) =
+        (first_of([Model::TaskEXT, Model::MeshEXT]), first_of([Model::TaskNV, Model::MeshNV]))
+    {
+        let (template, other) = ("a module cannot have both {} and {} entry points", related(ext.inst, "the other"));
+        verify!(cx, nv.inst, !cx.is_vulkan(), MESH_KINDS, template, nv.model, ext.model, other);
+    }
     let mut names = FxHashMap::default();
     for entry in cx.entry_points().iter().filter(|entry| entry.inst.op() == Op::EntryPoint) {
         let name = entry.name();
@@ -117,7 +136,14 @@ pub fn check_module(cx: &Context) {
     }
     for function in functions() {
         let id = function.inst.result_id();
-        verify!(cx, function.inst, !is_called[function.number], FUNCTION, "{id} is an entry point, so it cannot be called", id);
+        verify!(
+            cx,
+            function.inst,
+            !is_called[function.number],
+            FUNCTION,
+            "{id} is an entry point, so it cannot be called",
+            id
+        );
         if let Some(cycle) = cycles[function.number].filter(|_| cx.is_vulkan()) {
             let template = "the entry point {id} reaches {def}, which calls itself, directly or not";
             _ = fail!(cx, function.inst, RECURSION, template, id, cx.functions()[cycle].inst.result_id());

@@ -14,7 +14,7 @@ rules! {
     INDEX = "location.index", "Only a fragment shader's outputs have an Index.";
     INPUT_CLASH = "location.input-clash" ["OpEntryPoint-08721"], "No two inputs share a component of a location.";
     OUTPUT_CLASH = "location.output-clash" ["OpEntryPoint-08722"], "No two outputs share a component of a location.";
-    TILE_CLASH = "location.tile-image-clash" ["TileImageEXT-08723"], "No two tile images share a location.";
+    TILE_IMAGE = "location.tile-image" ["TileImageEXT-08723"], "Each tile image has a location of its own.";
 }
 
 /// Far beyond any device. Higher locations are not compared, so a huge array costs no more than a large one.
@@ -34,6 +34,7 @@ pub struct Locations {
 struct Space {
     storage: StorageClass,
     is_patch: bool,
+    stream: u32,
     index: u32,
 }
 
@@ -47,7 +48,9 @@ impl Locations {
         ids.sort_unstable();
         ids.dedup();
         for inst in ids.into_iter().filter_map(|id| cx.variable(id)).filter(|&inst| !cx.touches_faulty(inst)) {
-            if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT) && !cx.is_decorated(inst.result_id(), D::BuiltIn) {
+            if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT)
+                && !cx.is_decorated(inst.result_id(), D::BuiltIn)
+            {
                 _ = self.variable(cx, entry, inst);
             }
         }
@@ -58,45 +61,81 @@ impl Locations {
         let value = |decoration| cx.decoration(id, decoration).map(Applied::value);
         let (is_patch, index) = (value(D::Patch).is_some(), value(D::Index));
         let template = "{id} has an Index, which is only for a fragment shader's outputs";
-        require!(cx, inst, index.is_none() || (entry.model, storage) == (Model::Fragment, S::Output), INDEX, template, id);
+        require!(
+            cx,
+            inst,
+            index.is_none() || (entry.model, storage) == (Model::Fragment, S::Output),
+            INDEX,
+            template,
+            id
+        );
+        let stream = value(D::Stream).filter(|_| (entry.model, storage) == (Model::Geometry, S::Output)).unwrap_or(0);
         let is_per_vertex = match (entry.model, storage) {
             (Model::TessellationControl, _) | (Model::TessellationEvaluation, S::Input) => !is_patch,
             (Model::Fragment, S::Input) => value(D::PerVertexKHR).is_some(),
             (model, storage) => (model, storage) == (Model::Geometry, S::Input),
         };
         let ty = if is_per_vertex { cx.without_array(cx.data_type(inst)) } else { cx.data_type(inst) };
-        let (space, is_block) = (Space { storage, is_patch, index: index.unwrap_or(0) }, cx.is_decorated(ty.id, D::Block));
+        let (space, is_block) =
+            (Space { storage, is_patch, stream, index: index.unwrap_or(0) }, cx.is_decorated(ty.id, D::Block));
         let Some(declaration) = cx.def(ty.id) else { return Ok(()) };
         if ty.is_struct() && cx.member_decoration(ty.id, D::BuiltIn).is_some() {
-            require!(cx, declaration, is_block, MEMBER_MISSING, "{id} has built-in members, so it must be decorated Block", ty);
+            require!(
+                cx,
+                declaration,
+                is_block,
+                MEMBER_MISSING,
+                "{id} has built-in members, so it must be decorated Block",
+                ty
+            );
             return Ok(());
         }
         if let Some(location) = value(D::Location) {
             return self.claim(cx, entry, (id, space), ty, location, value(D::Component));
         }
-        let rule = if ty.is_struct() { STRUCT_MISSING } else { MISSING };
+        let rule = match storage {
+            S::TileImageEXT => TILE_IMAGE,
+            _ if ty.is_struct() => STRUCT_MISSING,
+            _ => MISSING,
+        };
         require!(cx, inst, is_block, rule, "the {} variable {id} needs a Location", storage, id);
         for (member, &member_type) in (0..).zip(if is_block { ty.args } else { &[] }) {
             let value = |decoration| cx.decoration_at(ty.id, Some(member), decoration).map(Applied::value);
             let Some(location) = value(D::Location) else {
-                bail!(cx, declaration, MEMBER_MISSING, "member {} of {id} needs a Location, since {def} has none", member, ty, id);
+                bail!(
+                    cx,
+                    declaration,
+                    MEMBER_MISSING,
+                    "member {} of {id} needs a Location, since {def} has none",
+                    member,
+                    ty,
+                    id
+                );
             };
             self.claim(cx, entry, (id, space), cx.ty(member_type), location, value(D::Component))?;
         }
         Ok(())
     }
 
-    fn claim(&mut self, cx: &Context, entry: &EntryPoint, owner: (u32, Space), ty: &Type, first: u32, component: Option<u32>) -> Check {
+    fn claim(
+        &mut self,
+        cx: &Context,
+        entry: &EntryPoint,
+        owner: (u32, Space),
+        ty: &Type,
+        first: u32,
+        component: Option<u32>,
+    ) -> Check {
         let ((id, space), inner) = (owner, cx.ty(ty.innermost));
         let count = if space.storage == S::TileImageEXT { ty.count.max(1).into() } else { self.footprint(cx, ty)? };
         // A scalar or a vector leaves the rest of its last location free, as does each element of an array of them.
         let is_packed = inner.is_scalar() || inner.is_vector();
         let taken = if is_packed { u64::from(inner.count) * if inner.width == 64 { 2 } else { 1 } } else { 4 };
         let start = if is_packed { component.unwrap_or(0).into() } else { 0 };
-        let rule = match space.storage {
-            S::Input => INPUT_CLASH,
-            S::Output => OUTPUT_CLASH,
-            _ => TILE_CLASH,
+        let (rule, blamed) = match space.storage {
+            S::Input => (INPUT_CLASH, entry.inst),
+            S::Output => (OUTPUT_CLASH, entry.inst),
+            _ => (TILE_IMAGE, cx.def(id).unwrap_or(entry.inst)),
         };
         for (step, location) in (0..count).zip(first.into()..LOCATIONS) {
             let end = (start + taken).saturating_sub(step % taken.div_ceil(4).max(1) * 4).min(4);
@@ -104,7 +143,7 @@ impl Locations {
             for component in start..end {
                 let other = std::mem::replace(&mut owners[component as usize], id);
                 let template = "{def} and {def} both take component {} of {} location {}";
-                require!(cx, entry.inst, other == 0, rule, template, other, id, component, space.storage, location);
+                require!(cx, blamed, other == 0, rule, template, other, id, component, space.storage, location);
             }
         }
         Ok(())
@@ -120,7 +159,8 @@ impl Locations {
         self.by_type[cx.type_slot(ty.id)].or_else(|id| {
             let inst = cx.def(id).ok_or(Stop)?;
             if let Some(location) = cx.member_decoration(id, D::Location) {
-                let template = "the members of {id} follow from the Location of what holds it, so they cannot have their own";
+                let template =
+                    "the members of {id} follow from the Location of what holds it, so they cannot have their own";
                 bail!(cx, inst, MEMBER, template, id, related(cx.at(location.index()), "the decoration"));
             }
             bail!(cx, inst, TYPE, "{type} is not made of numbers, so it cannot have a location", id)

@@ -18,7 +18,7 @@ pub fn check_module(cx: &Context) {
     modes::check_repeats(cx);
     workgroups::check(cx);
     let mut locations = locations::Locations::default();
-    for entry in cx.entry_points().iter().filter(|entry| !cx.is_faulty_at(entry.inst.index()) && !cx.is_faulty(entry.function)) {
+    for entry in cx.entry_points().iter().filter(|entry| !cx.is_faulty_at(entry.inst.index())) {
         if entry_points::check(cx, entry).is_ok() && variables::check(cx, entry).is_ok() && cx.is_vulkan() {
             locations.check(cx, entry);
         }

@@ -54,19 +54,42 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     let takes_ids = parameters.iter().any(|parameter| parameter.kind.is_id_use());
     let expected = if takes_ids { Op::ExecutionModeId } else { Op::ExecutionMode };
     require!(cx, inst, inst.op() == expected, FORM, "{} must be stated by {}, not {op}", mode, expected);
-    if let Some(operand) = inst.used_ids().skip(1 + usize::from(mode == M::FPFastMathDefault)).find(|&id| !cx.is_constant(id)) {
+    if let Some(operand) =
+        inst.used_ids().skip(1 + usize::from(mode == M::FPFastMathDefault)).find(|&id| !cx.is_constant(id))
+    {
         bail!(cx, inst, FORM, "the operands of {} must be constants, but one is {def}", mode, operand);
     }
     let (allowed, others) = (stages_with(mode), stages.without(stages_with(mode)));
-    require!(cx, inst, others.is_empty(), STAGE, "{} is for {}, but {id} is a {} entry point", mode, allowed, id, others);
+    require!(
+        cx,
+        inst,
+        others.is_empty(),
+        STAGE,
+        "{} is for {}, but {id} is a {} entry point",
+        mode,
+        allowed,
+        id,
+        others
+    );
     let is_empty_mesh = cx.is_vulkan() && stages.intersects(Stages::MESH_EXT) && inst.arg(2) == 0;
     match mode {
         M::FPFastMathDefault => fast_math_default(cx, inst),
         M::OpacityMicromapIdKHR if !cx.arg_type(inst, 2).is_bool() => {
-            fail!(cx, inst, OPERAND, "{} takes a Boolean constant, not {value}", mode, inst.arg(2))
+            let (constant, here) = (cx.def(inst.arg(2)).unwrap_or(inst), related(inst, "used here"));
+            fail!(cx, constant, OPERAND, "{} takes a Boolean constant, not {value}", mode, inst.arg(2), here)
         }
-        M::TileShadingRateQCOM if cx.is_vulkan() && !(inst.arg(2).is_power_of_two() && inst.arg(3).is_power_of_two()) => {
-            fail!(cx, inst, OPERAND, "the x and y of {} must be powers of two, but are {} and {}", mode, inst.arg(2), inst.arg(3))
+        M::TileShadingRateQCOM
+            if cx.is_vulkan() && !(inst.arg(2).is_power_of_two() && inst.arg(3).is_power_of_two()) =>
+        {
+            fail!(
+                cx,
+                inst,
+                OPERAND,
+                "the x and y of {} must be powers of two, but are {} and {}",
+                mode,
+                inst.arg(2),
+                inst.arg(3)
+            )
         }
         M::LocalSizeId if !cx.options.allow_localsizeid => match cx.options.target_env.api() {
             Api::Vulkan(version) if version < Version::V1_3 => {
@@ -74,7 +97,9 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             }
             _ => Ok(()),
         },
-        M::OriginLowerLeft if cx.is_vulkan() => fail!(cx, inst, ORIGIN, "Vulkan has no OriginLowerLeft; use OriginUpperLeft"),
+        M::OriginLowerLeft if cx.is_vulkan() => {
+            fail!(cx, inst, ORIGIN, "Vulkan has no OriginLowerLeft; use OriginUpperLeft")
+        }
         M::PixelCenterInteger if cx.is_vulkan() => fail!(cx, inst, PIXEL_CENTER, "Vulkan has no PixelCenterInteger"),
         M::OutputVertices if is_empty_mesh => fail!(cx, inst, MESH_VERTICES, "{} must be at least 1", mode),
         M::OutputPrimitivesEXT if is_empty_mesh => fail!(cx, inst, MESH_PRIMITIVES, "{} must be at least 1", mode),
@@ -86,7 +111,13 @@ fn fast_math_default(cx: &Context, inst: Instruction) -> Check {
     let (ty, flags) = (inst.arg(2), inst.arg(3));
     require!(cx, inst, cx.ty(ty).is_float(), OPERAND, "FPFastMathDefault is for a float type, not {def}", ty);
     let Some(mask) = cx.constant(flags).filter(|_| cx.type_of(flags).is_int_of(32)).map(|mask| mask as u32) else {
-        bail!(cx, inst, OPERAND, "the default must be a 32-bit integer that cannot be specialized, but is {value}", flags);
+        bail!(
+            cx,
+            inst,
+            OPERAND,
+            "the default must be a 32-bit integer that cannot be specialized, but is {value}",
+            flags
+        );
     };
     let known = OperandKind::FPFastMathMode.spec().enumerants.iter().fold(0, |all, flag| all | flag.value);
     require!(cx, inst, mask & !known == 0, OPERAND, "the default, {}, has bits that are no fast-math flags", mask);

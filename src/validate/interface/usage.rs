@@ -13,6 +13,7 @@ rules! {
     PUSH_CONSTANTS = "resource.push-constants" ["OpEntryPoint-06674"], "An entry point uses one push constant block at most.";
     OUTPUT = "storage.output" ["None-04644"], "Compute and ray-tracing shaders have no outputs.";
     WORKGROUP = "storage.workgroup" ["None-04645"], "Workgroup storage is for compute, task and mesh shaders.";
+    TILE_IMAGE = "storage.tile-image" ["None-08720"], "Tile images are for fragment shaders.";
     PAYLOAD = "storage.ray-payload" ["RayPayloadKHR-04698"], "Ray payloads are for the stages that trace rays.";
     INCOMING_PAYLOAD = "storage.incoming-payload" ["IncomingRayPayloadKHR-04699"], "Incoming payloads are for hit and miss shaders.";
     HIT_ATTRIBUTE = "storage.hit-attribute" ["HitAttributeKHR-04701"], "Hit attributes are for intersection and hit shaders.";
@@ -28,7 +29,8 @@ pub fn check(cx: &Context) {
     if uses.items().is_empty() {
         return;
     }
-    let roots: Vec<_> = cx.entry_points().iter().filter_map(|it| cx.function(it.function)).map(|it| it.number as u32).collect();
+    let roots: Vec<_> =
+        cx.entry_points().iter().filter_map(|it| cx.function(it.function)).map(|it| it.number as u32).collect();
     let search = Search::new(cx.functions().len(), cx.callees(), &roots);
     // One bit for each entry point, so that many of them share each walk of the call graph.
     for entries in cx.entry_points().chunks(u64::BITS as usize) {
@@ -45,7 +47,8 @@ pub fn check(cx: &Context) {
                 let unlisted = reached_by & sound & !listed_by.get(&id).unwrap_or(&0);
                 let must_be_listed = cx.version >= Version::V1_4 || matches!(storage, S::Input | S::Output);
                 if let Some(entry) = entries.get(unlisted.trailing_zeros() as usize).filter(|_| must_be_listed) {
-                    let (template, here) = ("the entry point `{}` uses {id}, but does not list it", related(entry.inst, "its interface"));
+                    let (template, here) =
+                        ("the entry point `{}` uses {id}, but does not list it", related(entry.inst, "its interface"));
                     verify!(cx, inst, !cx.is_first(UNLISTED, id), UNLISTED, template, &entry.name(), id, here);
                 }
                 _ = binding(cx, inst, storage);
@@ -67,7 +70,9 @@ pub fn check(cx: &Context) {
 /// For each function, a bit for each of the entry points that reach it.
 fn reach(cx: &Context, search: &Search, entries: &[EntryPoint]) -> Vec<u64> {
     let mut bits = vec![0; cx.functions().len()];
-    for (bit, function) in entries.iter().enumerate().filter_map(|(bit, entry)| Some((bit, cx.function(entry.function)?))) {
+    for (bit, function) in
+        entries.iter().enumerate().filter_map(|(bit, entry)| Some((bit, cx.function(entry.function)?)))
+    {
         bits[function.number] |= 1 << bit;
     }
     // Callers come off the stack before their callees, so only recursion visits a function again.
@@ -99,7 +104,9 @@ fn global_uses(cx: &Context) -> Lists<u32> {
                     continue;
                 }
                 let def = cx.at(index);
-                if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer) && !cx.is_faulty_at(index) {
+                if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer)
+                    && !cx.is_faulty_at(index)
+                {
                     _ = storage_class(cx, inst, S(def.arg(0)));
                     uses.extend((def.op() != Op::TypePointer).then_some((number, index as u32)));
                 }
@@ -114,6 +121,7 @@ fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
     let (rule, stages) = match storage {
         S::Output if cx.is_vulkan() => (OUTPUT, Stages::ALL.without(Stages::COMPUTE | Stages::RAY_TRACING)),
         S::Workgroup if cx.is_vulkan() => (WORKGROUP, Stages::WORKGROUP),
+        S::TileImageEXT if cx.is_vulkan() => (TILE_IMAGE, Stages::FRAGMENT),
         S::RayPayloadKHR => (PAYLOAD, Stages::TRACING),
         S::IncomingRayPayloadKHR => (INCOMING_PAYLOAD, hits | Stages::MISS),
         S::HitAttributeKHR => (HIT_ATTRIBUTE, hits | Stages::INTERSECTION),
@@ -133,7 +141,9 @@ fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
 fn binding(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
     let id = inst.result_id();
     let (rule, needed): (_, &[Decoration]) = match storage {
-        S::Uniform | S::StorageBuffer | S::UniformConstant if cx.is_vulkan() && !cx.is_decorated(id, Decoration::BuiltIn) => {
+        S::Uniform | S::StorageBuffer | S::UniformConstant
+            if cx.is_vulkan() && !cx.is_decorated(id, Decoration::BuiltIn) =>
+        {
             (BINDING, &[Decoration::DescriptorSet, Decoration::Binding])
         }
         S::Uniform | S::StorageBuffer if cx.options.target_env.is_opengl() && cx.is_block(cx.data_type(inst)) => {
@@ -142,7 +152,9 @@ fn binding(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
         _ => return Ok(()),
     };
     match needed.iter().find(|&&decoration| !cx.is_decorated(id, decoration)) {
-        Some(&missing) if cx.is_first(rule, id) => fail!(cx, inst, rule, "the {} variable {id} needs a {} decoration", storage, id, missing),
+        Some(&missing) if cx.is_first(rule, id) => {
+            fail!(cx, inst, rule, "the {} variable {id} needs a {} decoration", storage, id, missing)
+        }
         _ => Ok(()),
     }
 }

@@ -22,6 +22,8 @@ rules! {
     FLAT = "interface.flat" ["Flat-04744"], "A fragment shader's integer and double inputs are Flat.";
     PER_VERTEX_STAGE = "interface.per-vertex-stage" ["PerVertexKHR-06777"], "PerVertexKHR is for fragment shaders.";
     PER_VERTEX_ARRAY = "interface.per-vertex-array" ["Input-06778"], "A PerVertexKHR input is an array.";
+    PER_PRIMITIVE = "interface.per-primitive" ["VUID-PrimitiveId-PrimitiveId-04336"], "PerPrimitiveEXT is for mesh outputs and fragment inputs.";
+    MESH_OUTPUT = "interface.mesh-output", "A mesh shader's outputs are arrays.";
     POINTER = "interface.pointer" ["Input-09557"], "Inputs and outputs hold no PhysicalStorageBuffer pointer.";
     BFLOAT = "interface.bfloat" ["OpTypeFloat-10370"], "Inputs and outputs hold no bfloat16.";
     TINY_FLOAT = "interface.tiny-float" ["OpTypeFloat-10823"], "Inputs and outputs hold no float of 8 bits or fewer.";
@@ -31,12 +33,30 @@ rules! {
 pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     let mut seen = FxHashSet::with_capacity_and_hasher(entry.interface.len(), Default::default());
     let mut variables = Vec::with_capacity(entry.interface.len());
-    for (&id, inst) in entry.interface.iter().filter_map(|id| Some((id, cx.def(*id)?))).filter(|(id, _)| !cx.is_faulty(**id)) {
+    for (&id, inst) in
+        entry.interface.iter().filter_map(|id| Some((id, cx.def(*id)?))).filter(|(id, _)| !cx.is_faulty(**id))
+    {
         let (storage, here) = (S(inst.arg(0)), related(entry.inst, "listed here"));
-        require!(cx, inst, cx.variable(id).is_some(), KIND, "an interface lists variables, but {def} is not one", id, here);
+        require!(
+            cx,
+            inst,
+            cx.variable(id).is_some(),
+            KIND,
+            "an interface lists variables, but {def} is not one",
+            id,
+            here
+        );
         let is_new = seen.insert(id);
         if cx.version >= Version::V1_4 {
-            require!(cx, inst, storage != S::Function, KIND, "an interface lists global variables, but {id} is local", id, here);
+            require!(
+                cx,
+                inst,
+                storage != S::Function,
+                KIND,
+                "an interface lists global variables, but {id} is local",
+                id,
+                here
+            );
             verify!(cx, inst, is_new, REPEATED, "{id} is listed twice in one interface", id, here);
         } else {
             let template = "before SPIR-V 1.4 an interface lists only inputs and outputs, but {id} is in {} storage";
@@ -47,8 +67,11 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     at_most_one(cx, entry, &variables);
     built_ins(cx, entry, &variables);
     _ = workgroup_blocks(cx, entry, &variables);
-    for &inst in variables.iter().filter(|inst| cx.is_vulkan() && matches!(S(inst.arg(0)), S::Input | S::Output)) {
-        _ = stage_variable(cx, entry, inst);
+    for &inst in variables.iter().filter(|inst| matches!(S(inst.arg(0)), S::Input | S::Output)) {
+        _ = mesh_variable(cx, entry, inst);
+        if cx.is_vulkan() {
+            _ = stage_variable(cx, entry, inst);
+        }
     }
     Ok(())
 }
@@ -64,7 +87,15 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
     for (storage, rule, _) in limits.into_iter().filter(|&(.., applies)| applies) {
         let mut ids = variables.iter().filter(|inst| S(inst.arg(0)) == storage).map(|inst| inst.result_id());
         if let (Some(first), Some(second)) = (ids.next(), ids.next()) {
-            _ = fail!(cx, entry.inst, rule, "an entry point has one {} variable at most, but this lists {def} and {def}", storage, first, second);
+            _ = fail!(
+                cx,
+                entry.inst,
+                rule,
+                "an entry point has one {} variable at most, but this lists {def} and {def}",
+                storage,
+                first,
+                second
+            );
         }
     }
 }
@@ -89,8 +120,17 @@ fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
         }
         let members = if is_block { cx.decorations(data.id) } else { &[] };
         for it in cx.decorations(id).iter().chain(members).filter(|it| it.decoration == D::BuiltIn && cx.is_vulkan()) {
-            if let Some(first) = singles.insert((storage, it.value()), id).filter(|&first| first != id) {
-                _ = fail!(cx, inst, rule, "{id} is the {} built-in {}, as {def} already is", id, storage, BuiltIn(it.value()), first);
+            if let Some(first) = singles.insert((storage, it.value()), id) {
+                _ = fail!(
+                    cx,
+                    inst,
+                    rule,
+                    "{id} is the {} built-in {}, as {def} already is",
+                    id,
+                    storage,
+                    BuiltIn(it.value()),
+                    first
+                );
             }
         }
     }
@@ -100,7 +140,8 @@ fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction])
     let shared = || variables.iter().copied().filter(|inst| S(inst.arg(0)) == S::Workgroup);
     let is_block = |&inst: &Instruction| cx.is_decorated(cx.data_type(inst).id, D::Block);
     let (Some(block), Some(function)) = (shared().find(is_block), cx.def(entry.function)) else { return Ok(()) };
-    let (id, template) = (block.result_id(), "{def} is a Workgroup block, which needs WorkgroupMemoryExplicitLayoutKHR");
+    let (id, template) =
+        (block.result_id(), "{def} is a Workgroup block, which needs WorkgroupMemoryExplicitLayoutKHR");
     require!(cx, function, cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR), WORKGROUP_BLOCKS, template, id);
     if cx.has(Capability::UntypedPointersKHR) {
         return Ok(());
@@ -110,9 +151,27 @@ fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction])
         fail!(cx, function, WORKGROUP_BLOCKS, template, id, plain.result_id())?;
     }
     match shared().find(|inst| !cx.is_decorated(inst.result_id(), D::Aliased)).filter(|_| shared().count() > 1) {
-        Some(inst) => fail!(cx, function, WORKGROUP_BLOCKS, "Workgroup blocks share memory, so {def} must be Aliased", inst.result_id()),
+        Some(inst) => fail!(
+            cx,
+            function,
+            WORKGROUP_BLOCKS,
+            "Workgroup blocks share memory, so {def} must be Aliased",
+            inst.result_id()
+        ),
         None => Ok(()),
     }
+}
+
+fn mesh_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
+    let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
+    let is_backwards = matches!((entry.model, storage), (Model::Fragment, S::Output) | (Model::MeshEXT, S::Input));
+    if is_backwards && cx.has(Capability::MeshShadingEXT) && cx.is_decorated(id, D::PerPrimitiveEXT) {
+        let template = "PerPrimitiveEXT is for mesh outputs and fragment inputs, but {id} is a {} {}";
+        fail!(cx, inst, PER_PRIMITIVE, template, id, entry.model, storage)?;
+    }
+    let fits = (entry.model, storage) != (Model::MeshEXT, S::Output) || data.op == Op::TypeArray;
+    require!(cx, inst, fits, MESH_OUTPUT, "the mesh output {id} must be an array, but is {type}", id, data);
+    Ok(())
 }
 
 /// An input or an output, in Vulkan.
@@ -129,22 +188,35 @@ fn stage_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check 
     if cx.is_decorated(id, D::PerVertexKHR) {
         let template = "{id} is PerVertexKHR, which is for the Fragment stage, not {}";
         require!(cx, inst, entry.model == Model::Fragment, PER_VERTEX_STAGE, template, id, entry.model);
-        require!(cx, inst, data.is_array(), PER_VERTEX_ARRAY, "{id} is PerVertexKHR, so it must be an array, not {type}", id, data);
+        require!(
+            cx,
+            inst,
+            data.is_array(),
+            PER_VERTEX_ARRAY,
+            "{id} is PerVertexKHR, so it must be an array, not {type}",
+            id,
+            data
+        );
     }
     let rule = match (entry.model, storage) {
         (Model::Fragment, S::Output) => FRAGMENT_OUTPUT,
         (Model::Vertex, S::Input) => VERTEX_INPUT,
         (Model::Fragment, _) => {
-            let is_exact = data.is_scalar_or_vector_of(Op::TypeInt) || (data.is_scalar_or_vector_of(Op::TypeFloat) && data.width == 64);
+            let is_exact = data.is_scalar_or_vector_of(Op::TypeInt) || (data.is_float() && data.width == 64);
             let template = "{type} cannot be interpolated, so the fragment input {id} must be decorated Flat";
             require!(cx, inst, !is_exact || cx.is_decorated(id, D::Flat), FLAT, template, data, id);
             return Ok(());
         }
         _ => return Ok(()),
     };
-    match cx.decorations(id).iter().find(|it| matches!(it.decoration, D::Flat | D::NoPerspective | D::Centroid | D::Sample)) {
+    match cx
+        .decorations(id)
+        .iter()
+        .find(|it| matches!(it.decoration, D::Flat | D::NoPerspective | D::Centroid | D::Sample))
+    {
         Some(it) => {
-            let (template, here) = ("a {} {} is not interpolated, so {id} cannot be {}", related(cx.at(it.index()), "the decoration"));
+            let (template, here) =
+                ("a {} {} is not interpolated, so {id} cannot be {}", related(cx.at(it.index()), "the decoration"));
             fail!(cx, inst, rule, template, entry.model, storage, id, it.decoration, here)
         }
         None => Ok(()),

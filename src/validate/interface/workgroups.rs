@@ -18,30 +18,43 @@ pub fn check(cx: &Context) {
     for entry in cx.entry_points().iter().filter(|entry| !cx.is_faulty_at(entry.inst.index())) {
         let modes = [M::LocalSize, M::LocalSizeId].map(|mode| cx.mode(entry.function, mode));
         for inst in modes.into_iter().chain([constant]).flatten().filter(|&inst| !cx.touches_faulty(inst)) {
-            _ = dimensions(cx, entry.function, inst);
+            let is_overridden = built_in.is_some_and(|it| it.index() != inst.index());
+            _ = dimensions(cx, entry.function, inst, is_overridden);
         }
         if cx.is_vulkan() && entry.stage.intersects(Stages::WORKGROUP) {
-            let (has_mode, has_rate) = (modes.iter().any(Option::is_some), cx.has_mode(entry.function, M::TileShadingRateQCOM));
+            let (has_mode, has_rate) =
+                (modes.iter().any(Option::is_some), cx.has_mode(entry.function, M::TileShadingRateQCOM));
             let template = "the {} entry point {id} needs LocalSize, LocalSizeId or a WorkgroupSize built-in";
-            verify!(cx, entry.inst, has_mode || has_rate || built_in.is_some(), MISSING, template, entry.model, entry.function);
+            verify!(
+                cx,
+                entry.inst,
+                has_mode || has_rate || built_in.is_some(),
+                MISSING,
+                template,
+                entry.model,
+                entry.function
+            );
             let template = "{id} has TileShadingRateQCOM, so it cannot have LocalSize or LocalSizeId";
             verify!(cx, entry.inst, !(has_mode && has_rate), TILE_RATE, template, entry.function);
         }
     }
 }
 
-fn dimensions(cx: &Context, function: u32, inst: Instruction) -> Check {
+fn dimensions(cx: &Context, function: u32, inst: Instruction, is_overridden: bool) -> Check {
     let value = |&word: &u32| if inst.op() == Op::ExecutionMode { Some(word.into()) } else { cx.constant(word) };
-    let Some([Some(x), Some(y), Some(z)]) = inst.args().last_chunk::<3>().map(|words| words.each_ref().map(value)) else {
+    let Some([Some(x), Some(y), Some(z)]) = inst.args().last_chunk::<3>().map(|words| words.each_ref().map(value))
+    else {
         return Ok(());
     };
-    require!(cx, inst, x != 0 && y != 0 && z != 0, EMPTY, "a workgroup of {} x {} x {} has no invocations", x, y, z);
-    if cx.has_mode(function, M::DerivativeGroupQuadsKHR) {
+    let is_empty = [x, y, z].contains(&0);
+    require!(cx, inst, !is_empty, EMPTY, "a workgroup of {} x {} x {} has no invocations", x, y, z);
+    if !is_overridden && cx.has_mode(function, M::DerivativeGroupQuadsKHR) {
         let template = "{id} takes derivatives in quads, so its workgroup's width and height must be even, not {} x {}";
         require!(cx, inst, x % 2 == 0 && y % 2 == 0, QUADS, template, function, x, y);
     }
-    if cx.has_mode(function, M::DerivativeGroupLinearKHR) {
-        let template = "{id} takes derivatives in runs of 4, so its workgroup's size must be a multiple of 4, not {} x {} x {}";
+    if !is_overridden && cx.has_mode(function, M::DerivativeGroupLinearKHR) {
+        let template =
+            "{id} takes derivatives in runs of 4, so its workgroup's size must be a multiple of 4, not {} x {} x {}";
         require!(cx, inst, (x % 4) * (y % 4) * (z % 4) % 4 == 0, LINEAR, template, function, x, y, z);
     }
     Ok(())

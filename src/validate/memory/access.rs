@@ -12,6 +12,7 @@ rules! {
     RUNTIME_ARRAY = "memory.runtime-array", "A runtime array is not loaded whole.";
     READ_ONLY = "memory.read-only", "Nothing is stored to read-only storage.";
     HIT_ATTRIBUTE = "memory.hit-attribute" ["HitAttributeKHR-04703"], "Hit shaders only read hit attributes.";
+    MESH_OUTPUT = "memory.mesh-output" ["MeshEXT-07107"], "A mesh shader does not read its outputs.";
     HANDLE = "memory.store-handle" ["OpTypeImage-06924"], "In Vulkan, images, samplers and acceleration structures are not stored.";
     SIZE = "memory.copy-size", "A copy's size is a positive integer.";
     SIZE_MULTIPLE = "memory.copy-granularity" ["VUID-RuntimeSpirv-Size-11165"], "A shader copies whole units of a width that it can access.";
@@ -51,6 +52,10 @@ pub fn load(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, fits, TYPE, "OpLoad gives {type}, but {def} points to {type}", ty, inst.arg(0), from.element);
     let is_unsized = ty.contains(Contents::RUNTIME_ARRAY) && !cx.options.before_hlsl_legalization;
     require!(cx, inst, !is_unsized, RUNTIME_ARRAY, "{type} has no fixed size, so it cannot be loaded", ty);
+    if from.storage == S::Output && cx.is_vulkan() && cx.stages_reaching(inst).intersects(Stages::MESH_EXT) {
+        let readers = Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT;
+        cx.require_stages(inst, readers, MESH_OUTPUT, "a load from an output")?;
+    }
     _ = operands::check(cx, inst, 1, Access { reads: Some(from), writes: None, data: ty });
     small_types::whole(cx, inst, ty)
 }
@@ -95,7 +100,17 @@ pub fn copy(cx: &Context, inst: Instruction) -> Check {
         require!(cx, inst, !data.is_none(), TYPE, "{op} needs one typed pointer to tell it how much to copy");
         require!(cx, inst, !target.is_void() && !source.is_void(), TYPE, "{op} cannot copy through a pointer to void");
         let template = "{def} points to {type}, but {def} to {type}";
-        require!(cx, inst, source.is_none() || source == data, TYPE, template, inst.arg(0), target, inst.arg(1), source);
+        require!(
+            cx,
+            inst,
+            source.is_none() || source == data,
+            TYPE,
+            template,
+            inst.arg(0),
+            target,
+            inst.arg(1),
+            source
+        );
     }
     operands::check_copy(cx, inst, 2 + usize::from(is_sized), Access { reads: Some(from), writes: Some(to), data })?;
     small_types::copied(cx, inst, data)
@@ -109,7 +124,13 @@ fn size(cx: &Context, inst: Instruction, classes: [StorageClass; 2]) -> Check {
     require!(cx, inst, is_positive, SIZE, "the size must be positive, but {def} is {}", id, bytes);
     if bytes % 4 != 0 && cx.has(Capability::Shader) {
         let both = |width| classes.iter().all(|&class| small_types::is_accessible(cx, class, width));
-        let unit = if both(8) { 1 } else if both(16) { 2 } else { 4 };
+        let unit = if both(8) {
+            1
+        } else if both(16) {
+            2
+        } else {
+            4
+        };
         let template = "the size is {}, but the capabilities for {} and {} storage allow only multiples of {}";
         require!(cx, inst, bytes % unit == 0, SIZE_MULTIPLE, template, bytes, classes[0], classes[1], unit);
     }

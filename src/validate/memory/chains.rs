@@ -68,7 +68,9 @@ impl<'m> Chain<'m> {
         let base = pointer(cx, inst, usize::from(self.base_type.is_some()))?;
         match self.base_type {
             Some(id) => self.check_base_type(cx, inst, id)?,
-            None if base.op != Op::TypePointer => bail!(cx, inst, RESULT, "{op} needs a typed base, but has {value}", self.base),
+            None if base.op != Op::TypePointer => {
+                bail!(cx, inst, RESULT, "{op} needs a typed base, but has {value}", self.base)
+            }
             None => {}
         }
         let template = "the result is a {} pointer, but the base {def} is a {} one";
@@ -97,7 +99,16 @@ impl<'m> Chain<'m> {
         }
         let held = base.map_or(ty, |base| cx.data_type(base));
         let template = "the base type is {type}, but {def} holds {type}; an array of blocks cannot be reinterpreted";
-        require!(cx, inst, held == ty || !(holds_blocks(ty) || holds_blocks(held)), BASE_TYPE, template, ty, self.base, held);
+        require!(
+            cx,
+            inst,
+            held == ty || !(holds_blocks(ty) || holds_blocks(held)),
+            BASE_TYPE,
+            template,
+            ty,
+            self.base,
+            held
+        );
         Ok(())
     }
 
@@ -106,7 +117,14 @@ impl<'m> Chain<'m> {
         let is_logical = cx.addressing_model == AddressingModel::Logical && inst.op() == Op::PtrAccessChain;
         let template = "in logical addressing, {op} needs a variable pointers capability";
         require!(cx, inst, !is_logical || has_variable_pointers, ELEMENT, template);
-        require!(cx, inst, cx.type_of(element).is_int(), INDEX, "the element must be an integer, but is {value}", element);
+        require!(
+            cx,
+            inst,
+            cx.type_of(element).is_int(),
+            INDEX,
+            "the element must be an integer, but is {value}",
+            element
+        );
         if cx.is_vulkan() && cx.is_block(self.start(cx)) && matches!(base.storage, S::StorageBuffer | S::Uniform) {
             let template = "the base points to a block, so the element must be 0, but is {def}";
             require!(cx, inst, cx.constant(element).is_none_or(|value| value == 0), ELEMENT, template, element);
@@ -116,7 +134,8 @@ impl<'m> Chain<'m> {
             storage => storage == S::Workgroup && cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
         };
         if is_laid_out && cx.has(Capability::Shader) {
-            let has_stride = cx.is_decorated(base.id, Decoration::ArrayStride) || cx.is_decorated(base.id, Decoration::ArrayStrideIdEXT);
+            let has_stride = cx.is_decorated(base.id, Decoration::ArrayStride)
+                || cx.is_decorated(base.id, Decoration::ArrayStrideIdEXT);
             require!(cx, inst, has_stride, ELEMENT, "{op} needs an ArrayStride on its base's type, {def}", base);
         }
         if !cx.is_vulkan() || base.storage == S::PhysicalStorageBuffer {
@@ -127,8 +146,10 @@ impl<'m> Chain<'m> {
             S::StorageBuffer => BUFFER_BASE,
             _ => BASE_CLASS,
         };
-        let is_allowed = cx.allows_variable_pointer(base.storage) || (self.base_type.is_some() && cx.has(Capability::UntypedPointersKHR));
-        let template = "{op} on {} storage is not allowed: only Workgroup and StorageBuffer are, with their variable pointers";
+        let is_allowed = cx.allows_variable_pointer(base.storage)
+            || (self.base_type.is_some() && cx.has(Capability::UntypedPointersKHR));
+        let template =
+            "{op} on {} storage is not allowed: only Workgroup and StorageBuffer are, with their variable pointers";
         require!(cx, inst, is_allowed, rule, template, base.storage);
         Ok(())
     }
@@ -140,7 +161,9 @@ fn select(cx: &Context, inst: Instruction, ty: &Type, index: u32) -> Check<u32> 
     require!(cx, inst, cx.type_of(index).is_int(), INDEX, "an index must be an integer, but is {value}", index);
     let value = cx.signed_constant(index);
     if ty.is_struct() {
-        let Some(member) = value else { bail!(cx, inst, INDEX, "an index into the struct {id} must be a constant, but is {def}", ty, index) };
+        let Some(member) = value else {
+            bail!(cx, inst, INDEX, "an index into the struct {id} must be a constant, but is {def}", ty, index)
+        };
         if !(0..ty.count.into()).contains(&member) {
             bail!(cx, inst, INDEX, "the index {} is outside {def}, which has {} members", member, ty, ty.count);
         }
@@ -152,7 +175,15 @@ fn select(cx: &Context, inst: Instruction, ty: &Type, index: u32) -> Check<u32> 
     }
     if let Some(negative) = value.filter(|&value| value < 0 && cx.type_of(index).signed) {
         let is_logical = cx.has_logical_addressing() && cx.result_type(inst).storage != S::PhysicalStorageBuffer;
-        require!(cx, inst, !is_logical, INDEX, "an index of a logical pointer cannot be negative, but {def} is {}", index, negative);
+        require!(
+            cx,
+            inst,
+            !is_logical,
+            INDEX,
+            "an index of a logical pointer cannot be negative, but {def} is {}",
+            index,
+            negative
+        );
     }
     Ok(ty.element)
 }
@@ -172,7 +203,13 @@ pub fn raw(cx: &Context, inst: Instruction) -> Check {
     }
     let has = |flag: Raw| inst.arg(4) & flag.0 != 0;
     let (per_element, per_component) = (has(Raw::RobustnessPerElementNV), has(Raw::RobustnessPerComponentNV));
-    require!(cx, inst, !per_element || cx.constant(stride) != Some(0), RAW, "robustness per element needs a stride other than 0");
+    require!(
+        cx,
+        inst,
+        !per_element || cx.constant(stride) != Some(0),
+        RAW,
+        "robustness per element needs a stride other than 0"
+    );
     require!(cx, inst, !(per_element && per_component), RAW, "robustness is per element or per component, not both");
     let is_unbounded = result.storage == S::PhysicalStorageBuffer && (per_element || per_component);
     require!(cx, inst, !is_unbounded, RAW, "PhysicalStorageBuffer storage has no bounds to be robust against");
@@ -192,23 +229,54 @@ pub fn array_length(cx: &Context, inst: Instruction) -> Check {
     let ends_in_array = ty.is_struct() && ty.args.last().is_some_and(|&last| cx.ty(last).op == Op::TypeRuntimeArray);
     require!(cx, inst, ends_in_array, LENGTH, "{op} needs a struct that ends in a runtime array, but has {def}", id);
     let last = ty.count.saturating_sub(1);
-    require!(cx, inst, member == last, LENGTH, "the runtime array is member {} of {def}, not member {}", last, ty, member);
+    require!(
+        cx,
+        inst,
+        member == last,
+        LENGTH,
+        "the runtime array is member {} of {def}, not member {}",
+        last,
+        ty,
+        member
+    );
     let is_uniform = cx.is_vulkan() && base.storage == S::Uniform && cx.is_decorated(id, Decoration::Block);
-    require!(cx, inst, !is_uniform, UNIFORM_LENGTH, "{def} is a uniform block, whose runtime array has no known length", ty);
+    require!(
+        cx,
+        inst,
+        !is_uniform,
+        UNIFORM_LENGTH,
+        "{def} is a uniform block, whose runtime array has no known length",
+        ty
+    );
     Ok(())
 }
 
 pub fn comparison(cx: &Context, inst: Instruction) -> Check {
     let (result, is_difference) = (cx.result_type(inst), inst.op() == Op::PtrDiff);
-    let (fits, expected) = if is_difference { (result.is_int(), "an integer") } else { (result.is_bool(), "a Boolean") };
+    let (fits, expected) =
+        if is_difference { (result.is_int(), "an integer") } else { (result.is_bool(), "a Boolean") };
     require!(cx, inst, fits, COMPARISON, "{op} gives {}, not {type}", expected, result);
     let (left, right) = (pointer(cx, inst, 0)?, pointer(cx, inst, 1)?);
     let is_untyped = left.op != Op::TypePointer || right.op != Op::TypePointer;
     let agree = left == right || (is_untyped && !is_difference && left.storage == right.storage);
     require!(cx, inst, agree, COMPARISON, "{op} cannot compare {value} with {value}", inst.arg(0), inst.arg(1));
     let storage = left.storage;
-    require!(cx, inst, storage != S::PhysicalStorageBuffer, COMPARISON, "{op} cannot compare PhysicalStorageBuffer pointers");
-    let template = "{op} cannot compare logical {} pointers: only StorageBuffer and Workgroup ones, with variable pointers";
-    require!(cx, inst, !cx.has_logical_addressing() || cx.allows_variable_pointer(storage), COMPARISON, template, storage);
+    require!(
+        cx,
+        inst,
+        storage != S::PhysicalStorageBuffer,
+        COMPARISON,
+        "{op} cannot compare PhysicalStorageBuffer pointers"
+    );
+    let template =
+        "{op} cannot compare logical {} pointers: only StorageBuffer and Workgroup ones, with variable pointers";
+    require!(
+        cx,
+        inst,
+        !cx.has_logical_addressing() || cx.allows_variable_pointer(storage),
+        COMPARISON,
+        template,
+        storage
+    );
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use super::access::logical_pointer;
 use super::operands::{self, Access};
-use crate::grammar::{CooperativeMatrixLayout as Layout, OperandKind, StorageClass as S, TensorAddressingOperands as Tensor};
+use crate::grammar::{
+    CooperativeMatrixLayout as Layout, OperandKind, StorageClass as S, TensorAddressingOperands as Tensor,
+};
 use crate::validate::prelude::*;
 
 rules! {
@@ -21,7 +23,9 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::CooperativeMatrixStoreNV => (Op::TypeCooperativeMatrixNV, Some(1), 2),
         Op::CooperativeMatrixLoadKHR => (Op::TypeCooperativeMatrixKHR, None, 1),
         Op::CooperativeMatrixLoadTensorNV => (Op::TypeCooperativeMatrixKHR, None, 2),
-        Op::CooperativeMatrixStoreKHR | Op::CooperativeMatrixStoreTensorNV => (Op::TypeCooperativeMatrixKHR, Some(1), 2),
+        Op::CooperativeMatrixStoreKHR | Op::CooperativeMatrixStoreTensorNV => {
+            (Op::TypeCooperativeMatrixKHR, Some(1), 2)
+        }
         Op::CooperativeVectorLoadNV => (Op::TypeVectorIdEXT, None, 1),
         Op::CooperativeVectorStoreNV => (Op::TypeVectorIdEXT, Some(2), 1),
         _ => return Ok(()),
@@ -43,7 +47,16 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     };
     require!(cx, inst, fits, POINTEE, "{op} cannot go through a pointer to {type}", pointee);
     let operand = |position: usize, fits: bool, expected: &str| {
-        require!(cx, inst, fits, OPERAND, "the {operand} must be {}, but is {value}", position, expected, inst.arg(position));
+        require!(
+            cx,
+            inst,
+            fits,
+            OPERAND,
+            "the {operand} must be {}, but is {value}",
+            position,
+            expected,
+            inst.arg(position)
+        );
         Ok(())
     };
     let (first, second) = (cx.arg_type(inst, rest), cx.arg_type(inst, rest + 1));
@@ -53,7 +66,9 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             operand(2, first.op == Op::TypeTensorLayoutNV, "a tensor layout")?;
             tensor_operands(cx, inst, data, first)?;
         }
-        Op::TypeVectorIdEXT => operand(rest, first.is_int_of(32) || first.is_int_of(64), "an integer of 32 or 64 bits")?,
+        Op::TypeVectorIdEXT => {
+            operand(rest, first.is_int_of(32) || first.is_int_of(64), "an integer of 32 or 64 bits")?
+        }
         Op::TypeCooperativeMatrixNV => {
             operand(rest, first.is_int(), "an integer")?;
             operand(rest + 1, second.is_bool() && cx.is_constant(inst.arg(rest + 1)), "a Boolean constant")?;
@@ -71,21 +86,38 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 
 fn stride(cx: &Context, inst: Instruction, matrix: &Type, layout: u32, stride: u32) -> Check {
     let Some(layout) = cx.constant(layout).map(|value| Layout(value as u32)) else { return Ok(()) };
-    let (length, along) = match layout {
-        Layout::RowMajorKHR | Layout::ColumnMajorKHR => (0, ""),
-        Layout::RowBlockedInterleavedARM => (matrix.arg(3), "columns"),
-        Layout::ColumnBlockedInterleavedARM => (matrix.arg(2), "rows"),
+    let (rows, columns) = ((matrix.arg(2), "rows"), (matrix.arg(3), "columns"));
+    let blocked = match layout {
+        Layout::RowMajorKHR | Layout::ColumnMajorKHR => None,
+        Layout::RowBlockedInterleavedARM => Some([rows, columns]),
+        Layout::ColumnBlockedInterleavedARM => Some([columns, rows]),
         _ => return Ok(()),
     };
     require!(cx, inst, stride != 0, STRIDE, "the layout {} needs a stride", layout);
-    if length == 0 {
-        return Ok(());
-    }
-    require!(cx, inst, cx.is_constant(stride), STRIDE, "the layout {} needs a constant stride, but has {def}", layout, stride);
+    let Some(dimensions) = blocked else { return Ok(()) };
+    require!(
+        cx,
+        inst,
+        cx.is_constant(stride),
+        STRIDE,
+        "the layout {} needs a constant stride, but has {def}",
+        layout,
+        stride
+    );
     let Some(stride) = cx.constant(stride) else { return Ok(()) };
-    require!(cx, inst, matches!(stride, 1 | 2 | 4), STRIDE, "the layout {} takes a stride of 1, 2 or 4, not {}", layout, stride);
-    if let Some(length) = cx.constant(length) {
-        let block = (128 / u64::from(matrix.width.clamp(8, 128))) * stride;
+    require!(
+        cx,
+        inst,
+        matches!(stride, 1 | 2 | 4),
+        STRIDE,
+        "the layout {} takes a stride of 1, 2 or 4, not {}",
+        layout,
+        stride
+    );
+    // A block is four lines of 16 bytes.
+    let block = [4, 128 / u64::from(matrix.width.clamp(8, 128)) * stride];
+    for ((length, along), block) in dimensions.into_iter().zip(block) {
+        let length = cx.constant(length).unwrap_or(0);
         let template = "with the layout {} and this stride, the {} must be a multiple of {}, but are {}";
         require!(cx, inst, length % block == 0, STRIDE, template, layout, along, block, length);
     }
@@ -105,19 +137,32 @@ fn tensor_operands(cx: &Context, inst: Instruction, matrix: &Type, layout: &Type
     require!(cx, inst, scalar.is_some() || vector.is_none(), DECODE, "DecodeVectorFunc needs DecodeFunc too");
     require!(cx, inst, scalar.is_none() || inst.type_id() != 0, DECODE, "a store has nothing to decode");
     for (id, is_vector) in [(scalar, false), (vector, true)].into_iter().filter_map(|(id, wide)| Some((id?, wide))) {
-        let Some(function) = cx.def_if(id, Op::Function) else { bail!(cx, inst, DECODE, "{def} is not a function", id) };
+        let Some(function) = cx.def_if(id, Op::Function) else {
+            bail!(cx, inst, DECODE, "{def} is not a function", id)
+        };
         let (ty, result) = (cx.ty(function.arg(1)), cx.result_type(function));
         let is_wide = result.is_vector() && matches!(result.count, 0 | 2 | 4 | 8);
         let fits = if is_vector { is_wide && result.element == matrix.element } else { result.id == matrix.element };
         let expected = if is_vector { "a vector of 2, 4 or 8 of" } else { "the component type" };
-        require!(cx, inst, fits, DECODE, "{def} must return {} {type}, not {type}", id, expected, matrix.element, result);
+        require!(
+            cx,
+            inst,
+            fits,
+            DECODE,
+            "{def} must return {} {type}, not {type}",
+            id,
+            expected,
+            matrix.element,
+            result
+        );
         let template = "the first parameter of {def} must be a PhysicalStorageBuffer pointer";
         require!(cx, inst, cx.ty(ty.arg(1)).storage == S::PhysicalStorageBuffer, DECODE, template, id);
         let is_coordinate = |array: &Type| {
             let agrees = cx.constant(layout.arg(0)).is_none_or(|rank| array.count == 0 || rank == array.count.into());
             array.op == Op::TypeArray && cx.element(array).is_int_of(32) && agrees
         };
-        let template = "the next two parameters of {def} must be arrays of one 32-bit integer for each tensor dimension";
+        let template =
+            "the next two parameters of {def} must be arrays of one 32-bit integer for each tensor dimension";
         require!(cx, inst, is_coordinate(cx.ty(ty.arg(2))) && is_coordinate(cx.ty(ty.arg(3))), DECODE, template, id);
     }
     Ok(())

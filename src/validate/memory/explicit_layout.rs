@@ -63,15 +63,12 @@ impl<'c> Checker<'c> {
         let data = cx.data_type(inst);
         let is_forbidden = match storage {
             S::Function | S::Private => cx.version > Version::V1_4,
-            S::Workgroup => !cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR),
+            S::Workgroup => !cx.is_decorated(data.id, Decoration::Block),
             S::UniformConstant => inst.op() == Op::Variable,
             _ => false,
         };
         if is_forbidden {
             self.forbid(inst, data, storage);
-        } else if storage == S::Workgroup && !cx.is_block(data) {
-            let template = "the untyped Workgroup variable {id} must hold a Block, not {type}";
-            verify!(cx, inst, inst.op() == Op::Variable, NOT_ALLOWED, template, inst.result_id(), data);
         } else if storage != S::UniformConstant {
             self.require(inst, data, storage);
         }
@@ -104,7 +101,16 @@ impl<'c> Checker<'c> {
         }
         if let Some(index) = self.decorated[cx.type_slot(data.id)] {
             let template = "{id} is in {} storage, which has no explicit layout, but {type} is decorated with one";
-            _ = fail!(cx, inst, NOT_ALLOWED, template, inst.result_id(), storage, data, related(cx.at(index), "the decoration"));
+            _ = fail!(
+                cx,
+                inst,
+                NOT_ALLOWED,
+                template,
+                inst.result_id(),
+                storage,
+                data,
+                related(cx.at(index), "the decoration")
+            );
         }
     }
 
@@ -128,9 +134,13 @@ impl<'c> Checker<'c> {
         };
         self.push(Task { ty, packing, phase: 0, storage, user });
         while let Some(task) = self.work.pop() {
-            let extents = self.extents[packing as usize].take().unwrap_or_else(|| Extents::new(cx, packing));
             let Some(inst) = cx.def(task.ty.id).filter(|inst| !cx.is_faulty_at(inst.index())) else { continue };
-            _ = if task.ty.is_struct() { self.structure(&extents, inst, task) } else { self.array(&extents, inst, task, MatrixLayout::default()) };
+            let extents = self.extents[packing as usize].take().unwrap_or_else(|| Extents::new(cx, packing));
+            _ = if task.ty.is_struct() {
+                self.structure(&extents, inst, task)
+            } else {
+                self.array(&extents, inst, task, MatrixLayout::default())
+            };
             self.extents[packing as usize] = Some(extents);
         }
     }
@@ -151,7 +161,8 @@ impl<'c> Checker<'c> {
         if let Some(stride) = stride {
             let (alignment, size) = (extents.alignment(cx, ty, matrices), extents.size(cx, element, matrices).max(1));
             if (stride % alignment != 0 || stride < size) && self.is_new(ARRAY_STRIDE, ty) {
-                let template = "the stride of {id} is {}, but under the {} rules it must be a multiple of {} and at least {}";
+                let template =
+                    "the stride of {id} is {}, but under the {} rules it must be a multiple of {} and at least {}";
                 fail!(cx, inst, ARRAY_STRIDE, template, ty, stride, self.rules(task), alignment, size, task.reason())?;
             }
         }
@@ -182,7 +193,20 @@ impl<'c> Checker<'c> {
             let needed = if is_loose { scalar_bytes(member).max(1) } else { alignment };
             let (rules, reason) = (self.rules(task), task.reason());
             let template = "member {} of {id} is at offset {}, but under the {} rules {type} is aligned to {}";
-            require!(cx, inst, offset % needed == 0, alignment_rule(member), template, index, ty, offset, rules, member, needed, reason);
+            require!(
+                cx,
+                inst,
+                offset % needed == 0,
+                alignment_rule(member),
+                template,
+                index,
+                ty,
+                offset,
+                rules,
+                member,
+                needed,
+                reason
+            );
             let template = "member {} of {id} is at offset {}, but under the {} rules the one before it reaches to {}";
             require!(cx, inst, offset >= free, OVERLAP, template, index, ty, offset, rules, free, reason);
             let straddles = is_loose && task.packing != Packing::Scalar && phase != 0 && phase + size > 16;
@@ -190,32 +214,89 @@ impl<'c> Checker<'c> {
             require!(cx, inst, !straddles, STRADDLE, template, index, ty, offset, size, reason);
             let is_last = position + 1 == members.len();
             let template = "the runtime array in {id} is at offset {}, but another member comes after it";
-            require!(cx, inst, is_last || member.op != Op::TypeRuntimeArray, RUNTIME_ARRAY, template, ty, offset, reason);
+            require!(
+                cx,
+                inst,
+                is_last || member.op != Op::TypeRuntimeArray,
+                RUNTIME_ARRAY,
+                template,
+                ty,
+                offset,
+                reason
+            );
             self.push(Task { ty: member, phase, ..task });
-            let is_padded = task.packing != Packing::Scalar && (member.is_array() || member.is_struct() || member.op == Op::TypeMatrix);
-            free = offset.saturating_add(size).checked_next_multiple_of(if is_padded { alignment } else { 1 }).unwrap_or(u64::MAX);
+            let is_padded = task.packing != Packing::Scalar
+                && (member.is_array() || member.is_struct() || member.op == Op::TypeMatrix);
+            free = offset
+                .saturating_add(size)
+                .checked_next_multiple_of(if is_padded { alignment } else { 1 })
+                .unwrap_or(u64::MAX);
         }
         Ok(())
     }
 
     /// A member that is a matrix, or an array of them.
-    fn matrices(&mut self, extents: &Extents, inst: Instruction, task: Task<'c>, index: usize, matrices: MatrixLayout) -> Check {
+    fn matrices(
+        &mut self,
+        extents: &Extents,
+        inst: Instruction,
+        task: Task<'c>,
+        index: usize,
+        matrices: MatrixLayout,
+    ) -> Check {
         let (cx, ty) = (self.cx, task.ty);
         let member = cx.ty(ty.arg(index));
         let Some(declaration) = cx.def_if(member.innermost, Op::TypeMatrix) else { return Ok(()) };
         let has = |decoration| cx.decoration_at(ty.id, Some(index as u32), decoration).is_some();
         let template = "member {} of {id} holds a matrix, so it needs {} in {} storage";
-        require!(cx, inst, has(Decoration::MatrixStride), MISSING, template, index, ty, "a MatrixStride", task.storage, task.reason());
+        require!(
+            cx,
+            inst,
+            has(Decoration::MatrixStride),
+            MISSING,
+            template,
+            index,
+            ty,
+            "a MatrixStride",
+            task.storage,
+            task.reason()
+        );
         let has_order = matrices.is_row_major || has(Decoration::ColMajor);
-        require!(cx, inst, has_order, MISSING, template, index, ty, "RowMajor or ColMajor", task.storage, task.reason());
+        require!(
+            cx,
+            inst,
+            has_order,
+            MISSING,
+            template,
+            index,
+            ty,
+            "RowMajor or ColMajor",
+            task.storage,
+            task.reason()
+        );
         let alignment = extents.alignment(cx, cx.ty(member.innermost), matrices);
-        let template = "the MatrixStride of member {} of {def} is {}, but under the {} rules it must be a multiple of {}";
+        let template =
+            "the MatrixStride of member {} of {def} is {}, but under the {} rules it must be a multiple of {}";
         let (stride, rules) = (matrices.stride, self.rules(task));
-        require!(cx, declaration, stride % alignment == 0, MATRIX_STRIDE, template, index, ty, stride, rules, alignment, task.reason());
+        require!(
+            cx,
+            declaration,
+            stride % alignment == 0,
+            MATRIX_STRIDE,
+            template,
+            index,
+            ty,
+            stride,
+            rules,
+            alignment,
+            task.reason()
+        );
         // The member decides how large these arrays' elements are, so they are checked here and not again.
         let mut level = member;
         while let Some(array) = cx.def(level.id).filter(|_| level.is_array()) {
-            self.seen.extend((0..16).flat_map(|phase| [(level.id, task.packing, phase), (level.element, task.packing, phase)]));
+            self.seen.extend(
+                (0..16).flat_map(|phase| [(level.id, task.packing, phase), (level.element, task.packing, phase)]),
+            );
             self.array(extents, array, Task { ty: level, ..task }, matrices)?;
             level = cx.element(level);
         }
@@ -257,10 +338,20 @@ fn layout_decorations(cx: &Context) -> Vec<Option<usize>> {
     let mut found = vec![None];
     for ty in cx.types() {
         let is_layout = |it: &&Applied| {
-            matches!(it.decoration, D::Block | D::BufferBlock | D::Offset | D::OffsetIdEXT | D::ArrayStride | D::ArrayStrideIdEXT | D::MatrixStride)
+            matches!(
+                it.decoration,
+                D::Block
+                    | D::BufferBlock
+                    | D::Offset
+                    | D::OffsetIdEXT
+                    | D::ArrayStride
+                    | D::ArrayStrideIdEXT
+                    | D::MatrixStride
+            )
         };
         let own = cx.decorations(ty.id).iter().find(is_layout).filter(|_| !ty.is_pointer()).map(Applied::index);
-        found.push(own.or_else(|| ty.parts().iter().find_map(|&part| found.get(cx.type_slot(part)).copied().flatten())));
+        found
+            .push(own.or_else(|| ty.parts().iter().find_map(|&part| found.get(cx.type_slot(part)).copied().flatten())));
     }
     found
 }

@@ -106,20 +106,28 @@ impl Extents {
         match ty.op {
             Op::TypePointer | Op::TypeUntypedPointerKHR => plain(8),
             _ if ty.is_scalar() => plain(scalar_bytes(ty)),
-            _ if ty.is_vector() => {
-                Extent { alignment: self.vector_alignment(ty, ty.count), size: Some(scalar_bytes(ty) * u64::from(ty.count)) }
-            }
+            _ if ty.is_vector() => Extent {
+                alignment: self.vector_alignment(ty, ty.count),
+                size: Some(scalar_bytes(ty) * u64::from(ty.count)),
+            },
             _ if ty.is_array() => {
                 let inner = if cx.element(ty).is_array() { self.extent(cx, ty.element).size } else { Some(0) };
                 let stride = Bytes::stride(cx, ty).known().unwrap_or(0);
                 let last = ty.count.checked_sub(1).map(|last| stride.saturating_mul(last.into()));
                 Extent { alignment: 1, size: last.zip(inner).map(|(last, inner)| last.saturating_add(inner)) }
             }
-            Op::TypeStruct => (0..ty.args.len()).fold(Extent { alignment: self.aggregate(1), size: Some(0) }, |so_far, at| {
-                let (member, matrices) = (cx.ty(ty.arg(at)), MatrixLayout::of(cx, ty, at));
-                let end = Bytes::offset(cx, ty, at).known().map(|offset| offset.saturating_add(self.size(cx, member, matrices)));
-                Extent { alignment: so_far.alignment.max(self.alignment(cx, member, matrices)), size: so_far.size.max(end) }
-            }),
+            Op::TypeStruct => {
+                (0..ty.args.len()).fold(Extent { alignment: self.aggregate(1), size: Some(0) }, |so_far, at| {
+                    let (member, matrices) = (cx.ty(ty.arg(at)), MatrixLayout::of(cx, ty, at));
+                    let end = Bytes::offset(cx, ty, at)
+                        .known()
+                        .map(|offset| offset.saturating_add(self.size(cx, member, matrices)));
+                    Extent {
+                        alignment: so_far.alignment.max(self.alignment(cx, member, matrices)),
+                        size: so_far.size.max(end),
+                    }
+                })
+            }
             _ => match descriptor_layout(cx, ty) {
                 Some(layout) => Extent { alignment: layout.alignment.into(), size: Some(layout.size.into()) },
                 None if ty.contains(Contents::IMAGE_OR_SAMPLER) => plain(bindless_handle_bytes(cx)),

@@ -64,7 +64,7 @@ fn to_give(op: Op) -> Permission {
         Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::FunctionParameter | Op::ImageTexelPointer
         | Op::CopyObject | Op::Undef | Op::UntypedVariableKHR | Op::UntypedAccessChainKHR
         | Op::UntypedInBoundsAccessChainKHR | Op::UntypedImageTexelPointerEXT | Op::BufferPointerEXT
-        | Op::RawAccessChainNV | Op::AllocateNodePayloadsAMDX => Permission::Always,
+        | Op::RawAccessChainNV | Op::AllocateNodePayloadsAMDX | Op::ConstantFunctionPointerINTEL => Permission::Always,
         Op::Select | Op::Phi | Op::FunctionCall | Op::Function | Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR
         | Op::Load | Op::ConstantNull => Permission::WithVariablePointers,
         _ => Permission::Never,

@@ -54,8 +54,8 @@ pub fn check_module(cx: &Context) {
     variables::check_counts(cx);
     origins::check(cx);
     small_types::check(cx);
-    logical_pointers::check(cx);
     if cx.is_vulkan() {
         explicit_layout::check(cx);
     }
+    logical_pointers::check(cx);
 }

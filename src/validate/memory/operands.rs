@@ -51,16 +51,25 @@ fn mask(cx: &Context, inst: Instruction, position: usize, access: Access, is_phy
         let (widest, template) = (access.data.widest / 8, "the alignment is {}, but {type} holds a scalar of {} bytes");
         require!(cx, inst, !is_physical || alignment >= widest, UNDERALIGNED, template, alignment, access.data, widest);
     } else if matches!(inst.op(), Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized) {
-        require!(cx, inst, !is_physical, UNALIGNED, "{op} through a PhysicalStorageBuffer pointer needs an Aligned operand");
+        require!(
+            cx,
+            inst,
+            !is_physical,
+            UNALIGNED,
+            "{op} through a PhysicalStorageBuffer pointer needs an Aligned operand"
+        );
     }
-    let directions = [(M::MakePointerAvailable, access.writes, "writes"), (M::MakePointerVisible, access.reads, "reads")];
+    let directions =
+        [(M::MakePointerAvailable, access.writes, "writes"), (M::MakePointerVisible, access.reads, "reads")];
     for (flag, pointer, direction) in directions.into_iter().filter(|&(flag, ..)| has(flag)) {
         require!(cx, inst, pointer.is_some(), DIRECTION, "{} is only for an access that {}", flag, direction);
         require!(cx, inst, has(M::NonPrivatePointer), NON_PRIVATE, "{} needs NonPrivatePointer too", flag);
         scopes::memory(cx, inst, parameters.next().unwrap_or(0))?;
     }
     match access.classes().find(|&class| has(M::NonPrivatePointer) && !is_shared(class)) {
-        Some(class) => fail!(cx, inst, NON_PRIVATE, "NonPrivatePointer is for storage that invocations share, not {}", class),
+        Some(class) => {
+            fail!(cx, inst, NON_PRIVATE, "NonPrivatePointer is for storage that invocations share, not {}", class)
+        }
         None => Ok(()),
     }
 }

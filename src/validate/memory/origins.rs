@@ -12,7 +12,8 @@ rules! {
 pub fn origins(cx: &Context) -> Vec<u32> {
     let mut origins = Vec::with_capacity(cx.module.len());
     for inst in cx.module.instructions() {
-        let base = if inst.op() == Op::CopyObject { Some(inst.arg(0)) } else { Chain::of(inst).map(|chain| chain.base) };
+        let base =
+            if inst.op() == Op::CopyObject { Some(inst.arg(0)) } else { Chain::of(inst).map(|chain| chain.base) };
         let origin = base.and_then(|base| origins.get(cx.module.definition_index(base)?).copied());
         origins.push(origin.unwrap_or(inst.index() as u32));
     }
@@ -30,15 +31,23 @@ pub fn check(cx: &Context) {
             Op::Store => cx.is_vulkan() && cx.arg_type(inst, 0).storage == StorageClass::Uniform,
             op => has_heaps && matches!(op, Op::Load | Op::BufferPointerEXT),
         };
-        if is_relevant && !cx.touches_faulty(inst) && let Some(pointer) = cx.module.definition_index(inst.arg(0)) {
+        if is_relevant
+            && !cx.touches_faulty(inst)
+            && let Some(pointer) = cx.module.definition_index(inst.arg(0))
+        {
             let origin = cx.at(table.get_or_insert_with(|| origins(cx))[pointer] as usize);
-            _ = if inst.op() == Op::Store { uniform_store(cx, inst, origin) } else { heaps::check_origin(cx, inst, origin) };
+            _ = if inst.op() == Op::Store {
+                uniform_store(cx, inst, origin)
+            } else {
+                heaps::check_origin(cx, inst, origin)
+            };
         }
     }
 }
 
 fn uniform_store(cx: &Context, inst: Instruction, origin: Instruction) -> Check {
-    let is_block = origin.op() == Op::Variable && cx.is_decorated(cx.without_array(cx.data_type(origin)).id, Decoration::Block);
+    let is_block =
+        origin.op() == Op::Variable && cx.is_decorated(cx.without_array(cx.data_type(origin)).id, Decoration::Block);
     require!(cx, inst, !is_block, UNIFORM_STORE, "{def} is a uniform block, which is read-only", origin.result_id());
     Ok(())
 }

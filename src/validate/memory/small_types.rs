@@ -33,10 +33,22 @@ pub fn variable(cx: &Context, Variable { inst, id, storage, data, .. }: Variable
         return Ok(());
     }
     let is_buffer = storage == S::Uniform && cx.is_decorated(cx.without_array(data).id, Decoration::BufferBlock);
-    for (contents, full, width) in [(Contents::INT16, C::Int16, 16), (Contents::FLOAT16, C::Float16, 16), (Contents::INT8, C::Int8, 8)] {
+    for (contents, full, width) in
+        [(Contents::INT16, C::Int16, 16), (Contents::FLOAT16, C::Float16, 16), (Contents::INT8, C::Int8, 8)]
+    {
         let needed = storage_capability(if is_buffer { S::StorageBuffer } else { storage }, width).unwrap_or(full);
         let template = "{id} holds {}-bit numbers in {} storage, which needs the {} capability";
-        require!(cx, inst, !data.contains(contents) || cx.has_any(&[full, needed]), STORAGE, template, id, width, storage, needed);
+        require!(
+            cx,
+            inst,
+            !data.contains(contents) || cx.has_any(&[full, needed]),
+            STORAGE,
+            template,
+            id,
+            width,
+            storage,
+            needed
+        );
     }
     Ok(())
 }
@@ -48,7 +60,8 @@ pub fn whole(cx: &Context, inst: Instruction, ty: &Type) -> Check {
 }
 
 pub fn copied(cx: &Context, inst: Instruction, ty: &Type) -> Check {
-    let template = "{op} cannot move {type} without the Int8, Int16 or Float16 capability; storage access is not enough";
+    let template =
+        "{op} cannot move {type} without the Int8, Int16 or Float16 capability; storage access is not enough";
     require!(cx, inst, !cx.has_limited_use(ty), AGGREGATE, template, ty);
     Ok(())
 }

@@ -34,14 +34,25 @@ pub fn check(cx: &Context, sources: Vec<u32>) {
             }
             _ => {}
         }
-        let pointee = cx.element(result);
-        if variable.reaches(index) && pointee.is_array() && cx.is_block(cx.element(pointee)) && cx.is_first(BLOCK_ARRAY, pointee.id) {
+        let is_choice = matches!(inst.op(), Op::Select | Op::Phi) && result.op == Op::TypeUntypedPointerKHR;
+        let holds_blocks = |ty: &&Type| ty.is_array() && cx.is_block(cx.element(ty));
+        let chosen = inst.used_ids().filter(|_| is_choice).filter_map(|id| cx.variable(id)).map(|it| cx.data_type(it));
+        if variable.reaches(index)
+            && let Some(pointee) = chosen.chain([cx.element(result)]).find(holds_blocks)
+        {
             _ = fail!(cx, inst, BLOCK_ARRAY, "a variable pointer cannot point to {def}, an array of blocks", pointee);
         }
         if let Some(chain) = Chain::of(inst).filter(|_| variable.reaches(index) || feeding.reaches(index))
             && let Some(matrix) = chain.steps(cx).find(|ty| ty.op == Op::TypeMatrix)
         {
-            _ = fail!(cx, inst, MATRIX, "{id} points into the matrix {type}, so it cannot be a variable pointer", inst.result_id(), matrix);
+            _ = fail!(
+                cx,
+                inst,
+                MATRIX,
+                "{id} points into the matrix {type}, so it cannot be a variable pointer",
+                inst.result_id(),
+                matrix
+            );
         }
     }
     if !cx.has(Capability::VariablePointers) {
@@ -70,8 +81,10 @@ fn flows(cx: &Context) -> Vec<(u32, u32)> {
                 let callee = node(inst.arg(0));
                 edges.extend(gives_pointer.then_some((callee, own)));
                 let body = (callee as usize + 1..cx.module.len()).map(|index| cx.at(index));
-                let parameters = body.take_while(|it| it.op() != Op::Label).filter(|it| it.op() == Op::FunctionParameter);
-                for (&argument, parameter) in inst.args()[1..].iter().zip(parameters).filter(|(id, _)| is_pointer(**id)) {
+                let parameters =
+                    body.take_while(|it| it.op() != Op::Label).filter(|it| it.op() == Op::FunctionParameter);
+                for (&argument, parameter) in inst.args()[1..].iter().zip(parameters).filter(|(id, _)| is_pointer(**id))
+                {
                     let (outer, inner) = (cell(argument), cell(parameter.result_id()));
                     edges.extend([(node(argument), parameter.index() as u32), (outer, inner), (inner, outer)]);
                 }
@@ -90,14 +103,17 @@ fn one_buffer(cx: &Context, flows: &Lists<u32>) {
     let mut work: Vec<_> = variables.map(|inst| (inst.index() as u32, inst.result_id())).collect();
     while let Some((node, variable)) = work.pop() {
         let known = &mut targets[node as usize];
-        if !known.contains(&variable) && let Some(free) = known.iter_mut().find(|slot| **slot == NONE) {
+        if !known.contains(&variable)
+            && let Some(free) = known.iter_mut().find(|slot| **slot == NONE)
+        {
             *free = variable;
             work.extend(flows.get(node as usize).iter().map(|&next| (next, variable)));
         }
     }
     for inst in cx.module.instructions().filter(|inst| matches!(inst.op(), Op::Select | Op::Phi)) {
         let [first, second] = targets[inst.index()];
-        let template = "{op} may point into {def} or {def}; choosing between buffers needs the VariablePointers capability";
+        let template =
+            "{op} may point into {def} or {def}; choosing between buffers needs the VariablePointers capability";
         verify!(cx, inst, second == NONE || !cx.is_first(ONE_BUFFER, first), ONE_BUFFER, template, first, second);
     }
 }

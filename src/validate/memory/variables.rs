@@ -8,6 +8,7 @@ use crate::validate::prelude::*;
 rules! {
     TYPE = "variable.type", "A variable's type is a pointer in its storage class.";
     DATA_TYPE = "variable.data-type", "An untyped Function, Private or Workgroup variable says what it holds.";
+    WORKGROUP_BLOCK = "variable.untyped-workgroup" ["None-10684"], "In a shader, an untyped Workgroup variable holds a block.";
     STORAGE = "variable.storage-class", "Function variables, and no others, are in functions; none is Generic or physical.";
     INITIALIZER = "variable.initializer", "An initializer is a constant or a global variable, of the variable's type.";
     NO_INITIALIZER = "variable.no-initializer", "Inputs, payloads, hit attributes and imports have no initializer.";
@@ -44,7 +45,16 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, is_local || storage != S::Function, STORAGE, "a Function variable must be in a function");
     let is_address_only = matches!(storage, S::Generic | S::PhysicalStorageBuffer);
     require!(cx, inst, !is_address_only, STORAGE, "pointers can be {}, but variables cannot", storage);
-    require!(cx, inst, pointer.storage == storage, TYPE, "{id} is a {} variable, but its type is {type}", id, storage, pointer);
+    require!(
+        cx,
+        inst,
+        pointer.storage == storage,
+        TYPE,
+        "{id} is a {} variable, but its type is {type}",
+        id,
+        storage,
+        pointer
+    );
     let data = cx.data_type(inst);
     if is_untyped && data.is_none() {
         require!(cx, inst, inst.args().len() < 2, DATA_TYPE, "the data type must be a type, but is {def}", inst.arg(1));
@@ -57,6 +67,10 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     _ = check_initializer(cx, variable);
     _ = check_contents(cx, variable).and_then(|()| small_types::variable(cx, variable));
     _ = check_tiles(cx, variable);
+    if is_untyped && storage == S::Workgroup && cx.has(Capability::Shader) {
+        let template = "the untyped Workgroup variable {id} must hold a Block, not {type}";
+        verify!(cx, inst, cx.is_decorated(data.id, Decoration::Block), WORKGROUP_BLOCK, template, id, data);
+    }
     if cx.is_vulkan() {
         vulkan_variables::check(cx, variable);
     }
@@ -70,7 +84,8 @@ fn check_initializer(cx: &Context, Variable { inst, id, storage, data, initializ
     require!(cx, inst, is_global || cx.is_constant(value), INITIALIZER, template, value);
     let template = "{id} holds {type}, but is initialized with {value}";
     require!(cx, inst, cx.type_of(value) == data, INITIALIZER, template, id, data, value);
-    let is_given = matches!(storage, S::Input | S::TaskPayloadWorkgroupEXT | S::HitObjectAttributeNV | S::HitObjectAttributeEXT);
+    let is_given =
+        matches!(storage, S::Input | S::TaskPayloadWorkgroupEXT | S::HitObjectAttributeNV | S::HitObjectAttributeEXT);
     require!(cx, inst, !is_given, NO_INITIALIZER, "a variable in {} storage cannot have an initializer", storage);
     let is_import = storage != S::Function && is_imported(cx, id);
     require!(cx, inst, !is_import, NO_INITIALIZER, "{id} is imported, so it cannot have an initializer", id);
@@ -90,7 +105,8 @@ fn is_internal(storage: StorageClass) -> bool {
 fn check_contents(cx: &Context, Variable { inst, id, storage, data, .. }: Variable) -> Check {
     if data.contains(Contents::BOOL) && !is_internal(storage) {
         let template = "{id} holds a Boolean, which in {} storage only a built-in may";
-        let is_built_in = cx.is_decorated(id, Decoration::BuiltIn) || cx.member_decoration(data.innermost, Decoration::BuiltIn).is_some();
+        let is_built_in = cx.is_decorated(id, Decoration::BuiltIn)
+            || cx.member_decoration(data.innermost, Decoration::BuiltIn).is_some();
         match storage {
             S::Input | S::Output => {
                 require!(cx, inst, is_built_in, BOOLEAN_INTERFACE, template, id, storage);
@@ -99,11 +115,22 @@ fn check_contents(cx: &Context, Variable { inst, id, storage, data, .. }: Variab
         }
     }
     let is_private = matches!(storage, S::Function | S::Private);
-    let is_logical = cx.has_logical_addressing();
-    if data.is_pointer() && data.storage != S::PhysicalStorageBuffer && is_logical && !cx.options.relaxes_logical_pointers() {
-        let template = "{id} holds a {} pointer; only StorageBuffer and Workgroup ones can be held, with variable pointers";
-        require!(cx, inst, cx.allows_variable_pointer(data.storage), POINTER, template, id, data.storage);
-        require!(cx, inst, is_private, POINTER, "{id} holds a pointer, so it must be Function or Private, not {}", id, storage);
+
+    if data.contains(Contents::OTHER_POINTER) && cx.has_logical_addressing() && !cx.options.relaxes_logical_pointers() {
+        let most = if data.contains(Contents::WORKGROUP_POINTER) { S::Workgroup } else { S::StorageBuffer };
+        let is_variable = !data.contains(Contents::FIXED_POINTER) && cx.allows_variable_pointer(most);
+        let template =
+            "{id} holds a pointer; only StorageBuffer and Workgroup ones can be held, with variable pointers";
+        require!(cx, inst, is_variable, POINTER, template, id);
+        require!(
+            cx,
+            inst,
+            is_private,
+            POINTER,
+            "{id} holds a pointer, so it must be Function or Private, not {}",
+            id,
+            storage
+        );
     }
     let is_local_only = data.contains(Contents::COOPERATIVE_MATRIX | Contents::SUB_BYTE_FLOAT)
         || (data.contains(Contents::VECTOR_ID) && !cx.has(Capability::LongVectorEXT));
@@ -119,22 +146,38 @@ fn check_tiles(cx: &Context, Variable { inst, id, storage, data, .. }: Variable)
         require!(cx, inst, dim(cx.ty(data.innermost)) == Some(Dim::TileImageDataEXT), TILE_IMAGE, template, data);
     } else if storage == S::TileAttachmentQCOM {
         if let Some(dim) = dim(data) {
-            require!(cx, inst, dim == Dim::Dim2D, ATTACHMENT_DIM, "a tile attachment is a 2D image, not {}", dim);
+            require!(cx, inst, dim == Dim::_3D, ATTACHMENT_DIM, "a tile attachment is a 2D image, not {}", dim);
             let loads = cx.users(id).filter(|user| user.op() == Op::Load);
             let is_query = |user: &Instruction| (Op::ImageQueryFormat..=Op::ImageQuerySamples).contains(&user.op());
             if let Some(query) = loads.flat_map(|load| cx.users(load.result_id())).find(is_query) {
-                fail!(cx, inst, ATTACHMENT_QUERY, "the tile attachment {id} cannot be queried", id, related(query, "the query"))?;
+                fail!(
+                    cx,
+                    inst,
+                    ATTACHMENT_QUERY,
+                    "the tile attachment {id} cannot be queried",
+                    id,
+                    related(query, "the query")
+                )?;
             }
         }
         let is_bound = cx.is_decorated(id, Decoration::DescriptorSet) && cx.is_decorated(id, Decoration::Binding);
-        require!(cx, inst, is_bound, ATTACHMENT_BINDING, "the tile attachment {id} needs a DescriptorSet and a Binding", id);
+        require!(
+            cx,
+            inst,
+            is_bound,
+            ATTACHMENT_BINDING,
+            "the tile attachment {id} needs a DescriptorSet and a Binding",
+            id
+        );
     }
     Ok(())
 }
 
 pub fn check_counts(cx: &Context) {
     let limits = &cx.options.limits;
-    for (is_local, limit, which) in [(true, limits.local_variables, "local"), (false, limits.global_variables, "global")] {
+    for (is_local, limit, which) in
+        [(true, limits.local_variables, "local"), (false, limits.global_variables, "global")]
+    {
         if cx.module.len() > limit as usize {
             let counts = |inst: &Instruction| inst.op() == Op::Variable && (S(inst.arg(0)) == S::Function) == is_local;
             if let Some(inst) = cx.module.instructions().filter(counts).nth(limit as usize) {

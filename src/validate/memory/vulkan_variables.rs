@@ -24,15 +24,37 @@ pub fn check(cx: &Context, variable: Variable) {
     let Variable { inst, id, storage, data, initializer } = variable;
     if let Some(value) = initializer {
         let template = "in Vulkan a variable in {} storage cannot have an initializer";
-        verify!(cx, inst, matches!(storage, S::Output | S::Private | S::Function | S::Workgroup), INITIALIZER, template, storage);
+        verify!(
+            cx,
+            inst,
+            matches!(storage, S::Output | S::Private | S::Function | S::Workgroup),
+            INITIALIZER,
+            template,
+            storage
+        );
         let is_null = storage != S::Workgroup || cx.op_of(value) == Op::ConstantNull;
-        verify!(cx, inst, is_null, WORKGROUP_INITIALIZER, "a Workgroup initializer must be OpConstantNull, but is {def}", value);
+        verify!(
+            cx,
+            inst,
+            is_null,
+            WORKGROUP_INITIALIZER,
+            "a Workgroup initializer must be OpConstantNull, but is {def}",
+            value
+        );
     }
     if !matches!(storage, S::Input | S::Output) {
         let member = || cx.member_decoration(data.id, Decoration::Invariant).filter(|_| data.is_struct());
         if let Some(invariant) = cx.decoration(id, Decoration::Invariant).or_else(member) {
             let here = related(cx.at(invariant.index()), "the decoration");
-            _ = fail!(cx, inst, INVARIANT, "{id} is in {} storage, but only inputs and outputs can be Invariant", id, storage, here);
+            _ = fail!(
+                cx,
+                inst,
+                INVARIANT,
+                "{id} is in {} storage, but only inputs and outputs can be Invariant",
+                id,
+                storage,
+                here
+            );
         }
     }
     if data.is_none() {
@@ -50,7 +72,8 @@ fn resource_type(cx: &Context, Variable { inst, id, storage, data, .. }: Variabl
     let (rule, fits, expected) = match storage {
         _ if inst.op() == Op::UntypedVariableKHR && storage != S::PushConstant => return Ok(()),
         S::UniformConstant => {
-            let is_handle = single.is_descriptor() && single.op != Op::TypeBufferEXT;
+            let is_handle =
+                single.op == Op::TypeSampledImage || (single.is_descriptor() && single.op != Op::TypeBufferEXT);
             (HANDLE, is_handle, "an image, a sampler, a tensor, an acceleration structure or an array of one of them")
         }
         S::Uniform | S::StorageBuffer => (BUFFER, single.is_struct(), "a struct or an array of structs"),
@@ -85,7 +108,14 @@ fn block(cx: &Context, Variable { inst, id, storage, data, .. }: Variable) -> Ch
     let template = "{id} must be decorated {}, since the {} variable {def} holds it";
     match storage {
         S::StorageBuffer if cx.is_decorated(single.id, Decoration::BufferBlock) => {
-            fail!(cx, inst, BLOCK, "{id} is in StorageBuffer storage, so {def} must be a Block, not a BufferBlock", id, single)
+            fail!(
+                cx,
+                inst,
+                BLOCK,
+                "{id} is in StorageBuffer storage, so {def} must be a Block, not a BufferBlock",
+                id,
+                single
+            )
         }
         S::StorageBuffer | S::PushConstant if !cx.is_decorated(single.id, Decoration::Block) => {
             fail!(cx, declaration, BLOCK, template, single, "Block", storage, id)
@@ -108,7 +138,16 @@ fn long_vectors(cx: &Context, Variable { inst, id, storage, data, .. }: Variable
             false
         }
     };
-    let template = "{id} holds a vector whose length is a specialization constant, so it cannot be laid out in {} storage";
-    require!(cx, inst, !(is_laid_out && data.contains(Contents::UNSIZED_VECTOR)), UNSIZED_VECTOR, template, id, storage);
+    let template =
+        "{id} holds a vector whose length is a specialization constant, so it cannot be laid out in {} storage";
+    require!(
+        cx,
+        inst,
+        !(is_laid_out && data.contains(Contents::UNSIZED_VECTOR)),
+        UNSIZED_VECTOR,
+        template,
+        id,
+        storage
+    );
     Ok(())
 }

@@ -47,7 +47,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             let template = "{op} must change the type, but both are {type}; use OpCopyObject";
             require!(cx, inst, result != source, COPY_LOGICAL, template, result);
             let template = "{op} cannot copy {value}, to {type}, whose structure is different";
-            require!(cx, inst, cx.logically_match(source, result, false), COPY_LOGICAL, template, inst.arg(0), result);
+            require!(cx, inst, cx.logically_match(source, result), COPY_LOGICAL, template, inst.arg(0), result);
             Ok(())
         }
         _ => return Ok(()),

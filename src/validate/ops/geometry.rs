@@ -39,7 +39,7 @@ pub fn check_module(cx: &Context) {
             while let Some(number) = work.pop() {
                 if !std::mem::replace(&mut is_seen[number as usize], true) {
                     check_counts(cx, &cx.functions()[number as usize], index, limit);
-                    work.extend(cx.callees(number as usize));
+                    work.extend(cx.callees().get(number as usize));
                 }
             }
         }

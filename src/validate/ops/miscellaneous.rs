@@ -38,7 +38,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::ExpectKHR => check_signature(cx, inst, TYPES, sig![INTS, SAME, SAME]),
         Op::AbortKHR => {
             let (declared, given) = (inst.arg(0), cx.arg_type(inst, 1).id);
-            let matches = declared == given || cx.logically_match(declared, given, false);
+            let matches = declared == given || cx.logically_match(declared, given);
             let template = "the Message of {op} must have the structure of {type}, but is {value}";
             require!(cx, inst, matches, TYPES, template, declared, inst.arg(1));
             Ok(())

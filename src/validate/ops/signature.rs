@@ -108,25 +108,3 @@ fn difference(cx: &Context, a: &Type, b: &Type, likeness: u8) -> Option<&'static
 fn is_same_count(a: &Type, b: &Type) -> bool {
     a.count == b.count || (a.is_vector() && b.is_vector() && (a.count == 0 || b.count == 0))
 }
-
-/// Until the context has these queries.
-pub trait TypeQueries {
-    fn has_limited_use(&self, ty: &Type) -> bool;
-    fn logically_match(&self, a: u32, b: u32, with_layout: bool) -> bool;
-}
-
-impl TypeQueries for Context<'_> {
-    fn has_limited_use(&self, ty: &Type) -> bool {
-        let needs = [
-            (Contents::INT8, Capability::Int8),
-            (Contents::INT16, Capability::Int16),
-            (Contents::FLOAT16, Capability::Float16),
-        ];
-        self.has(Capability::Shader) && needs.iter().any(|&(small, needed)| ty.contains(small) && !self.has(needed))
-    }
-
-    fn logically_match(&self, a: u32, b: u32, _: bool) -> bool {
-        let (a, b) = (self.ty(a), self.ty(b));
-        (a.op, a.count) == (b.op, b.count) && (a.is_struct() || a.op == Op::TypeArray)
-    }
-}

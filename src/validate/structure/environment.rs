@@ -22,7 +22,15 @@ pub fn check_header(cx: &Context) {
         let template = "the module is SPIR-V {}, but {} takes at most {}";
         _ = fail!(cx, WholeModule, VERSION, template, cx.version, &env.to_string(), newest);
     }
-    verify!(cx, WholeModule, bound <= limit, ID_BOUND, "the header's id bound is {}, past the limit of {}", bound, limit);
+    verify!(
+        cx,
+        WholeModule,
+        bound <= limit,
+        ID_BOUND,
+        "the header's id bound is {}, past the limit of {}",
+        bound,
+        limit
+    );
 }
 
 #[inline]

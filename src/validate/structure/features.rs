@@ -97,9 +97,18 @@ fn capabilities(cx: &Context, inst: Instruction, name: &str, any: &[Capability])
 
 fn version(cx: &Context, inst: Instruction, name: &str, needs: &Availability) -> Check {
     if let Some(last) = needs.last_version.filter(|&last| last < cx.version) {
-        return fail!(cx, inst, REMOVED, "{} was removed after SPIR-V {}, but the module is {}", name, last, cx.version);
+        return fail!(
+            cx,
+            inst,
+            REMOVED,
+            "{} was removed after SPIR-V {}, but the module is {}",
+            name,
+            last,
+            cx.version
+        );
     }
-    if needs.version.is_some_and(|first| first <= cx.version) || needs.extensions.iter().any(|it| cx.has_extension(it)) {
+    if needs.version.is_some_and(|first| first <= cx.version) || needs.extensions.iter().any(|it| cx.has_extension(it))
+    {
         return Ok(());
     }
     let extensions = alternatives(&mut needs.extensions.iter().copied());

@@ -21,6 +21,8 @@ rules! {
 #[derive(Default)]
 pub struct Ids {
     forward_pointers: FxHashSet<u32>,
+    /// Undefined ids where a forward reference may stand, with the index of each user. A real use is better blamed.
+    unresolved: Vec<(usize, u32)>,
 }
 
 impl Ids {
@@ -53,18 +55,38 @@ impl Ids {
         result
     }
 
-    fn operand(&self, cx: &Context, inst: Instruction, position: usize, def: Option<Instruction>) -> Check {
+    pub fn finish(&self, cx: &Context) {
+        self.unresolved.iter().for_each(|&(index, id)| _ = undefined(cx, cx.at(index), id));
+    }
+
+    fn operand(&mut self, cx: &Context, inst: Instruction, position: usize, def: Option<Instruction>) -> Check {
         let (op, id) = (inst.op(), inst.arg(position));
-        let Some(def) = def else { return undefined(cx, inst, id) };
+        let Some(def) = def else {
+            if !may_look_ahead(inst, position) {
+                return undefined(cx, inst, id);
+            }
+            self.unresolved.push((inst.index(), id));
+            return Err(Stop);
+        };
         if def.index() >= inst.index() {
-            let allowed = if op.is_type() { self.forward_pointers.contains(&id) } else { may_look_ahead(inst, position) };
+            let allowed =
+                if op.is_type() { self.forward_pointers.contains(&id) } else { may_look_ahead(inst, position) };
             if !allowed {
                 return used_too_early(cx, inst, id);
             }
         } else if def.type_id() == 0 {
             let takes_labels = op.is_branch() || matches!(op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
-            let fits = takes_types(inst) || (!def.op().is_type() && (takes_labels || takes_declarations(op)));
-            require!(cx, inst, fits, NOT_A_VALUE, "{op} takes a value as its {operand}, but {def} is not one", position, id);
+            let fits = takes_types(inst)
+                || (!def.op().is_type() && (takes_labels || op.is_ext_inst() || is_alias_declaration(def.op())));
+            require!(
+                cx,
+                inst,
+                fits,
+                NOT_A_VALUE,
+                "{op} takes a value as its {operand}, but {def} is not one",
+                position,
+                id
+            );
         } else if is_non_semantic(def) {
             let template = "{op} uses {def}, a non-semantic result that a consumer may drop";
             require!(cx, inst, is_non_semantic(inst), NON_SEMANTIC, template, id);
@@ -144,7 +166,7 @@ fn takes_functions(op: Op) -> bool {
             | Op::EnqueueKernel | Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize
             | Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple
             | Op::GetKernelLocalSizeForSubgroupCount | Op::GetKernelMaxNumSubgroups
-            | Op::CooperativeMatrixPerElementOpNV | Op::CooperativeMatrixReduceNV | Op::CooperativeMatrixLoadTensorNV
+            | Op::CooperativeMatrixPerElementOpEXT | Op::CooperativeMatrixReduceEXT | Op::CooperativeMatrixLoadTensorNV
             | Op::ConstantFunctionPointerINTEL
     )
 }
@@ -162,9 +184,8 @@ fn takes_types(inst: Instruction) -> bool {
     )
 }
 
-/// Whether it uses ids that are neither types nor values, such as an imported set.
-fn takes_declarations(op: Op) -> bool {
-    op.is_ext_inst()
+fn is_alias_declaration(op: Op) -> bool {
+    matches!(op, Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL)
 }
 
 /// Whether this one of the instruction's `args` may be defined later.
@@ -178,8 +199,8 @@ fn may_look_ahead(inst: Instruction, position: usize) -> bool {
         Op::FunctionCall | Op::ConstantFunctionPointerINTEL | Op::GraphEntryPointARM => position == 0,
         Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple => position == 0,
         Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize => position == 1,
-        Op::CooperativeMatrixPerElementOpNV => position == 1,
-        Op::CooperativeMatrixReduceNV => position == 2,
+        Op::CooperativeMatrixPerElementOpEXT => position == 1,
+        Op::CooperativeMatrixReduceEXT => position == 2,
         Op::CooperativeMatrixLoadTensorNV => position > 4,
         Op::EnqueueKernel => position == 6,
         Op::ExtInst => match (inst.ext_set(), DebugInfoOp(inst.arg(1))) {

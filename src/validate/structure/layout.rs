@@ -178,7 +178,9 @@ impl Layout {
                 self.enter(cx, inst, Section::Functions)
             }
             _ if self.position == Position::Astray => Err(Stop),
-            Op::Line | Op::NoLine => self.enter(cx, inst, self.section.clamp(Section::Declarations, Section::Functions)),
+            Op::Line | Op::NoLine => {
+                self.enter(cx, inst, self.section.clamp(Section::Declarations, Section::Functions))
+            }
             Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR => {
                 self.enter(cx, inst, Section::Declarations)
             }
@@ -203,7 +205,9 @@ impl Layout {
                 broken(cx, inst, FUNCTION, "a function cannot start before the last one's OpFunctionEnd")
             }
             Op::FunctionParameter if before == Position::Parameters => Ok(()),
-            Op::FunctionParameter => fail!(cx, inst, FUNCTION, "parameters must come before the function's first block"),
+            Op::FunctionParameter => {
+                fail!(cx, inst, FUNCTION, "parameters must come before the function's first block")
+            }
             Op::Label | Op::FunctionEnd => self.block_boundary(cx, inst, in_block),
             _ if inst.ext_set().is_some_and(ExtSet::is_debug_info) => {
                 require!(cx, inst, describes_code(inst), DEBUG_INFO, "{op} must come before the module's functions");
@@ -217,7 +221,9 @@ impl Layout {
                 broken(cx, inst, BLOCK, "{op} must stand in a block, but no OpLabel has opened one")
             }
             Op::Phi if before == Position::Phis => Ok(()),
-            Op::Phi => fail!(cx, inst, PHI, "OpPhi must come before all other code in its block, which cannot be the entry"),
+            Op::Phi => {
+                fail!(cx, inst, PHI, "OpPhi must come before all other code in its block, which cannot be the entry")
+            }
             Op::Variable | Op::UntypedVariableKHR => {
                 let is_first = before == Position::Variables || StorageClass(inst.arg(0)) != StorageClass::Function;
                 let template = "the variable {id} must come before all other code in the function's first block";
@@ -256,6 +262,7 @@ impl Layout {
             Op::GraphInputARM => (before == GraphInputs, before, "at the start of a graph"),
             Op::GraphSetOutputARM => (before != Outside, GraphOutputs, "in a graph"),
             Op::GraphEndARM => (before == GraphOutputs, Outside, "after a graph's outputs"),
+            _ if inst.ext_set().is_some_and(ExtSet::is_non_semantic) => return Ok(()),
             Op::ExtInst | Op::CompositeExtract => (before != GraphOutputs, GraphBody, "before the graph's outputs"),
             _ => (false, before, "outside any graph"),
         };

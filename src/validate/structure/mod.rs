@@ -26,4 +26,5 @@ pub fn check(cx: &Context) {
         _ = environment::check(cx, inst);
     }
     layout.finish(cx);
+    ids.finish(cx);
 }

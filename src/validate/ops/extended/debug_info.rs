@@ -222,7 +222,7 @@ fn check_definition(cx: &Context, inst: Instruction) -> Check {
     require!(
         cx,
         inst,
-        cx.block_at(inst.index()) == first_block,
+        cx.block_at(inst.index()) == first_block.and_then(|label| cx.block_at(label)),
         DEFINITION,
         "{op} must be in the first block of {id}",
         own
