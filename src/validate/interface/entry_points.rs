@@ -107,6 +107,14 @@ pub fn check_module(cx: &Context) {
     let is_library = cx.has_any(&[Capability::Linkage, Capability::GraphARM]);
     let template = "the module has no OpEntryPoint, and does not declare the Linkage capability";
     verify!(cx, WholeModule, is_library || !cx.entry_points().is_empty(), NONE, template);
+    if cx.has(Capability::GraphARM) && cx.module.instructions().all(|inst| inst.op() != Op::GraphEntryPointARM) {
+        _ = fail!(
+            cx,
+            WholeModule,
+            NONE,
+            "the module declares the GraphARM capability, but has no OpGraphEntryPointARM"
+        );
+    }
     let first_of = |models: [Model; 2]| cx.entry_points().iter().find(|entry| models.contains(&entry.model));
     if let (Some(ext), Some(nv)) =
         (first_of([Model::TaskEXT, Model::MeshEXT]), first_of([Model::TaskNV, Model::MeshNV]))

@@ -87,12 +87,14 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
     for (storage, rule, _) in limits.into_iter().filter(|&(.., applies)| applies) {
         let mut ids = variables.iter().filter(|inst| S(inst.arg(0)) == storage).map(|inst| inst.result_id());
         if let (Some(first), Some(second)) = (ids.next(), ids.next()) {
+            let blamed = cx.def(second).filter(|_| storage == S::TaskPayloadWorkgroupEXT).unwrap_or(entry.inst);
             _ = fail!(
                 cx,
-                entry.inst,
+                blamed,
                 rule,
-                "an entry point has one {} variable at most, but this lists {def} and {def}",
+                "an entry point has one {} variable at most, but {id} lists {def} and {def}",
                 storage,
+                entry.function,
                 first,
                 second
             );

@@ -67,7 +67,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     _ = check_initializer(cx, variable);
     _ = check_contents(cx, variable).and_then(|()| small_types::variable(cx, variable));
     _ = check_tiles(cx, variable);
-    if is_untyped && storage == S::Workgroup && cx.has(Capability::Shader) {
+    if is_untyped && storage == S::Workgroup && (cx.is_vulkan() || cx.users(id).any(|user| user.op() == Op::EntryPoint))
+    {
         let template = "the untyped Workgroup variable {id} must hold a Block, not {type}";
         verify!(cx, inst, cx.is_decorated(data.id, Decoration::Block), WORKGROUP_BLOCK, template, id, data);
     }
@@ -146,7 +147,7 @@ fn check_tiles(cx: &Context, Variable { inst, id, storage, data, .. }: Variable)
         require!(cx, inst, dim(cx.ty(data.innermost)) == Some(Dim::TileImageDataEXT), TILE_IMAGE, template, data);
     } else if storage == S::TileAttachmentQCOM {
         if let Some(dim) = dim(data) {
-            require!(cx, inst, dim == Dim::_3D, ATTACHMENT_DIM, "a tile attachment is a 2D image, not {}", dim);
+            require!(cx, inst, dim == Dim::_2D, ATTACHMENT_DIM, "a tile attachment is a 2D image, not {}", dim);
             let loads = cx.users(id).filter(|user| user.op() == Op::Load);
             let is_query = |user: &Instruction| (Op::ImageQueryFormat..=Op::ImageQuerySamples).contains(&user.op());
             if let Some(query) = loads.flat_map(|load| cx.users(load.result_id())).find(is_query) {

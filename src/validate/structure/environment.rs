@@ -9,6 +9,7 @@ rules! {
     CAPABILITY = "environment.capability", "Each capability is in the environment's core or comes with its extension.";
     EXTENSION_VERSION = "extension.version", "An extension is declared only in a SPIR-V version that it is written for.";
     IMPORT = "extension.unknown-set", "An imported instruction set is known, or is non-semantic.";
+    NON_SEMANTIC = "extension.non-semantic", "Before SPIR-V 1.6, a non-semantic set comes with its extension.";
     ADDRESSING = "environment.addressing-model" ["None-04635"], "The addressing model suits the environment.";
     MEMORY_MODEL = "environment.memory-model", "OpenCL modules use the OpenCL memory model.";
     VULKAN_MODEL = "capability.vulkan-memory-model", "The VulkanMemoryModel capability goes with the Vulkan memory model.";
@@ -41,6 +42,11 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::MemoryModel => models(cx, inst),
         Op::ExtInstImport if inst.ext_set() == Some(ExtSet::Unknown) => {
             fail!(cx, inst, IMPORT, "`{}` is not a known extended instruction set", &inst.string(0))
+        }
+        Op::ExtInstImport if inst.ext_set().is_some_and(ExtSet::is_non_semantic) && cx.version < Version::V1_6 => {
+            let template = "before SPIR-V 1.6, importing `{}` needs the extension SPV_KHR_non_semantic_info";
+            require!(cx, inst, cx.has_extension("SPV_KHR_non_semantic_info"), NON_SEMANTIC, template, &inst.string(0));
+            Ok(())
         }
         _ => Ok(()),
     }

@@ -111,6 +111,8 @@ impl Layout {
     #[inline]
     pub fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
         match (home(inst.op()), self.position) {
+            // Alias scopes are declared among the types, and decorated with there.
+            (Some(_), _) if inst.op() == Op::DecorateId && self.section == Section::Declarations => Ok(()),
             (Some(section), _) => self.enter(cx, inst, section),
             (None, Position::Outside | Position::Astray) => self.outside(cx, inst),
             (None, Position::GraphInputs | Position::GraphBody | Position::GraphOutputs) => self.in_graph(cx, inst),
