@@ -10,8 +10,8 @@ rules! {
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    const HALVES: Want = FLOAT.or_encoded().bits(16).vector(2);
-    const BYTES: Want = FLOAT.or_encoded().bits(8).vector(4);
+    const HALVES: Want = FLOAT.or_encoded().bits(16).any_vector();
+    const BYTES: Want = FLOAT.or_encoded().bits(8).any_vector();
     let is_bfloat = cx.arg_type(inst, 0).encoding == Some(FPEncoding::BFloat16KHR);
     let (signature, capability) = match inst.op() {
         Op::SDot | Op::SDotAccSat => return check_integer(cx, inst, [false, false]),
@@ -28,6 +28,9 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         _ => return Ok(()),
     };
     check_signature(cx, inst, TYPES, signature)?;
+    let count = if inst.op() == Op::FDot4MixAcc32VALVE { 4u32 } else { 2 };
+    let fits = (0..2).any(|index| cx.arg_type(inst, index).count == count);
+    require!(cx, inst, fits, TYPES, "{op} takes vectors of {} components, but has {value}", count, inst.arg(0));
     require_capability(cx, inst, if is_bfloat { Capability::DotProductBFloat16AccVALVE } else { capability })
 }
 

@@ -12,8 +12,9 @@ rules! {
     FRAGMENT = "misc.stage", "Demotion, helper queries and interlocks are for fragment shaders.";
     INTERLOCK = "misc.interlock-mode", "An invocation interlock needs an interlock execution mode.";
     CLOCK = "misc.clock-scope" ["OpReadClockKHR-04652"], "A clock is read at a scope that the environment has one for.";
-    LIFETIME = "misc.lifetime", "A lifetime is that of Function storage, and has a size only for untyped bytes.";
+    LIFETIME = "misc.lifetime", "A lifetime is that of Function storage, and has a size only with the capability Addresses.";
     PREDICATED = "misc.predicated-volatile", "A predicated load or store is not Volatile.";
+    HANDLES = "misc.handle-width", "Bindless image and sampler handles have their extension, and are 32 or 64 bits wide.";
     DATA = "misc.constant-data", "Constant data has the words that fill its array of integers.";
 }
 
@@ -47,8 +48,12 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::LifetimeStart | Op::LifetimeStop => check_lifetime(cx, inst),
         Op::PredicatedLoadINTEL => check_predicated(cx, inst, sig![DATA, SAME.behind_pointer(&[]), BOOL, SAME]),
         Op::PredicatedStoreINTEL => check_predicated(cx, inst, sig![ANY.behind_pointer(&[]).like(1, TYPE), DATA, BOOL]),
-        Op::SamplerImageAddressingModeNV if !matches!(inst.arg(0), 32 | 64) => {
-            fail!(cx, inst, TYPES, "the width of {op} must be 32 or 64, but is {}", inst.arg(0))
+        Op::SamplerImageAddressingModeNV => {
+            const EXTENSION: &str = "SPV_NV_bindless_texture";
+            require!(cx, inst, cx.has_extension(EXTENSION), HANDLES, "{op} needs the extension {}", EXTENSION);
+            let template = "the width of {op} must be 32 or 64, but is {}";
+            require!(cx, inst, matches!(inst.arg(0), 32 | 64), HANDLES, template, inst.arg(0));
+            Ok(())
         }
         _ => Ok(()),
     }
@@ -111,12 +116,8 @@ fn check_data(cx: &Context, inst: Instruction) -> Check {
 
 fn check_lifetime(cx: &Context, inst: Instruction) -> Check {
     check_operand(cx, inst, LIFETIME, 0, &ANY.behind_pointer(&[StorageClass::Function]))?;
-    let size = inst.arg(1);
-    let pointee = cx.element(cx.arg_type(inst, 0));
-    let is_bytes = pointee.is_none() || pointee.is_void() || pointee.is_int_of(8);
-    let template =
-        "the Size of {op} is {}, but must be zero unless the module has Addresses and {value}, points to bytes";
-    require!(cx, inst, size == 0 || (is_bytes && cx.has(Capability::Addresses)), LIFETIME, template, size, inst.arg(0));
+    let template = "the Size of {op} must be zero without the capability Addresses, but is {}";
+    require!(cx, inst, inst.arg(1) == 0 || cx.has(Capability::Addresses), LIFETIME, template, inst.arg(1));
     Ok(())
 }
 

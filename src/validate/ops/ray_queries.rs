@@ -57,7 +57,7 @@ fn property(op: Op) -> Option<Want> {
         Op::RayQueryGetIntersectionObjectToWorldKHR | Op::RayQueryGetIntersectionWorldToObjectKHR => TRANSFORM,
         Op::RayQueryGetIntersectionTriangleVertexPositionsKHR => POINT.array(3),
         Op::RayQueryGetIntersectionLSSPositionsNV => POINT.array(2),
-        Op::RayQueryGetIntersectionLSSRadiiNV => F32.array(2),
+        Op::RayQueryGetIntersectionLSSRadiiNV => FLOAT.array(2),
         _ => return None,
     })
 }

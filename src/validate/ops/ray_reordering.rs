@@ -102,7 +102,7 @@ fn property(op: Op) -> Option<(Want, Want)> {
         Op::HitObjectGetShaderRecordBufferHandleNV => (NV, I32.vector(2)),
         Op::HitObjectGetShaderRecordBufferHandleEXT => (EXT, I32.vector(2)),
         Op::HitObjectGetLSSPositionsNV => (NV, POINT.array(2)),
-        Op::HitObjectGetLSSRadiiNV => (NV, F32.array(2)),
+        Op::HitObjectGetLSSRadiiNV => (NV, FLOAT.array(2)),
         Op::HitObjectGetIntersectionTriangleVertexPositionsEXT => (EXT, POINT.array(3)),
         _ => return None,
     })

@@ -33,7 +33,8 @@ pub fn control_operand(cx: &Context, inst: Instruction, id: u32, kind: OperandKi
     require!(cx, inst, cx.type_of(id).is_int_of(32), OPERAND, template, what, id);
     let value = cx.constant(id);
     if value.is_none() && cx.has(Capability::Shader) {
-        let may_specialize = cx.has(Capability::CooperativeMatrixNV) || (is_scope && cx.has(Capability::CooperativeMatrixKHR));
+        let may_specialize =
+            cx.has(Capability::CooperativeMatrixNV) || (is_scope && cx.has(Capability::CooperativeMatrixKHR));
         let needed = if may_specialize { "a constant" } else { "an OpConstant" };
         let template = "in a shader, the {} of {op} must be {}, but is {def}";
         require!(cx, inst, may_specialize && cx.is_constant(id), OPERAND, template, what, needed, id);

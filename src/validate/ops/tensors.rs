@@ -121,8 +121,16 @@ fn check_access(cx: &Context, inst: Instruction, data: &Type, mask_at: usize) ->
     let rank = operand_rank(cx, inst)?.filter(|_| cx.arg_type(inst, 1).count != 0);
     check_operand(cx, inst, TYPES, 1, &rank.map_or(INT.any_array(), |rank| INT.array(rank as u32)))?;
     let element = cx.arg_type(inst, 0).element;
-    let fits = element == if data.op == Op::TypeArray { data.element } else { data.id };
-    require!(cx, inst, fits, TYPES, "{op} moves {type} or an array of it, but has {type}", element, data);
+    let holds_elements = |ty: &Type| element == if ty.op == Op::TypeArray { ty.element } else { ty.id };
+    require!(
+        cx,
+        inst,
+        holds_elements(data),
+        TYPES,
+        "{op} moves {type} or an array of it, but has {type}",
+        element,
+        data
+    );
     let has = |bit: Bit| inst.arg(mask_at) & bit.0 != 0;
     let is_read = inst.op() == Op::TensorReadARM;
     let is_shared = has(Bit::MakeElementAvailableARM) || has(Bit::MakeElementVisibleARM);
@@ -136,7 +144,7 @@ fn check_access(cx: &Context, inst: Instruction, data: &Type, mask_at: usize) ->
             "needs NonPrivateElementARM to make elements available or visible",
         ),
         (
-            has_fallback && cx.arg_type(inst, mask_at + 1).id != element,
+            has_fallback && !holds_elements(cx.arg_type(inst, mask_at + 1)),
             "needs an OutOfBoundsValueARM of the element's type",
         ),
     ];

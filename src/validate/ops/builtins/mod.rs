@@ -93,7 +93,6 @@ impl<'m> Subject<'_, 'm> {
     fn check(&self, seen: &mut Seen, culled: &mut FxHashSet<usize>) -> Check {
         let (cx, builtin) = (self.cx, self.builtin);
         match self.row.layout {
-            
             Layout::Plain | Layout::Variable => self.check_type(self.target, false, self.row.type_vuid)?,
             // Their types depend on the stage.
             Layout::PerVertex | Layout::PerPrimitive => {}

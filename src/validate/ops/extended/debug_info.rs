@@ -153,6 +153,7 @@ fn is_sort(cx: &Context, inst: Instruction, def: Instruction, sort: Sort) -> boo
         Sort::ConstantOrNone => op == Op::Constant || is_none,
         Sort::Positive => op == Op::Constant && is_integer() && def.arg(0) != 0,
         Sort::Integer => is_integer(),
+        Sort::Extent if is_integer() && cx.result_type(def).width < 32 => false,
         Sort::Extent if inst.ext_set() == Some(ExtSet::ShaderDebugInfo) => {
             ((op == Op::Constant || op.is_spec_constant()) && is_integer()) || is_counter()
         }
@@ -195,7 +196,7 @@ fn describe(sort: Sort) -> String {
         Sort::ConstantOrNone => "an OpConstant or DebugInfoNone",
         Sort::Positive => "a positive integer OpConstant",
         Sort::Integer => "an integer",
-        Sort::Extent => "an integer constant, or a debug variable of unsigned integer type",
+        Sort::Extent => "a 32- or 64-bit integer constant, or a debug variable of unsigned integer type",
         Sort::Subscript => "an integer OpConstant, or a debug variable of integer type",
         Sort::Source => "a DebugSource",
         Sort::Scope => "a lexical scope",

@@ -34,7 +34,7 @@ fn version(import: Instruction) -> Option<u32> {
 fn check_import(cx: &Context, inst: Instruction, set: ExtSet) -> Check {
     let known = match set {
         ExtSet::ArmExperimentalMl | ExtSet::GraphDebugInfo => 1..=1,
-        ExtSet::ClspvReflection => 1..=7,
+        ExtSet::ClspvReflection if cx.version < Version::V1_6 => 1..=7,
         // Later versions only add to it.
         ExtSet::ShaderDebugInfo => 100..=u32::MAX,
         _ => return Ok(()),
@@ -59,12 +59,13 @@ fn require_version(cx: &Context, inst: Instruction, least: u32) -> Check {
     Ok(())
 }
 
-/// The operands after the instruction's number, without those that a later version of its set has added.
+/// The operands after the instruction's number. If a later version of its set has added some, only the required ones.
 fn known_operands<'m>(inst: Instruction<'m>) -> &'m [u32] {
     let all = &inst.args()[2..];
     let specs = inst.ext_set().and_then(|set| set.instruction(inst.arg(1))).map_or(&[][..], |spec| spec.operands);
     let is_list = specs.last().is_some_and(|last| last.quantifier == Quantifier::Many);
-    if is_list { all } else { &all[..all.len().min(specs.len())] }
+    let required = specs.iter().take_while(|spec| spec.quantifier == Quantifier::One).count();
+    if is_list || all.len() <= specs.len() { all } else { &all[..required] }
 }
 
 /// The extended instruction that defines `id`, if it is of the same set as `inst`.

@@ -29,7 +29,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Access {
     pub kind: Kind,
-        pub compares: bool,
+    pub compares: bool,
     projects: bool,
     is_sparse: bool,
 }

@@ -58,7 +58,9 @@ fn misplacement(cx: &Context, bit: Bit, mask: u32, access: Access, image: &Image
         Bit::Bias | Bit::Lod | Bit::MinLod if !image.has_levels() => "needs a 1D, 2D, 3D or Cube image",
         Bit::Lod | Bit::MinLod if image.multisampled != 0 => "cannot go with a multisampled image",
         Bit::ConstOffset | Bit::Offset | Bit::ConstOffsets if image.dim == Dim::Cube => "cannot go with a Cube image",
-        Bit::ConstOffset if matches!(kind, Kind::Read | Kind::ExplicitLod) && cx.is_opencl() => "does not exist in OpenCL",
+        Bit::ConstOffset if matches!(kind, Kind::Read | Kind::ExplicitLod) && cx.is_opencl() => {
+            "does not exist in OpenCL"
+        }
         Bit::ConstOffsets if kind != Kind::Gather => "is only for gathering",
         Bit::Sample if !matches!(kind, Kind::Fetch | Kind::Read | Kind::Write) => {
             "is only for fetching, reading and writing"
