@@ -169,6 +169,7 @@ fn write_plain(arg: Arg, text: &mut String) {
 pub fn operand_name(inst: Instruction<'_>, index: usize) -> &'static str {
     let (spec, index) = match inst.ext_set() {
         Some(set) if inst.op().is_ext_inst() && index >= 2 => (set.instruction(inst.arg(1)), index - 2),
+        _ if inst.op() == Op::SpecConstantOp && index >= 1 => (Op(inst.arg(0) as u16).spec(), index - 1),
         _ => (inst.op().spec(), index),
     };
     let operands = spec.map_or(&[][..], |spec| spec.operands);

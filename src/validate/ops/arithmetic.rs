@@ -16,7 +16,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     const VECTOR: Want = FLOAT.any_vector().like(RESULT, COMPONENT);
     const MATRIX: Want = FLOAT.matrix().like(RESULT, COMPONENT);
     const FACTOR: Want = ANY_SCALAR.like(RESULT, COMPONENT);
-    let signature = match inst.op() {
+    let signature = match inst.operation() {
         Op::FNegate | Op::FAdd | Op::FSub | Op::FDiv | Op::FmaKHR => sig![FLOATS.or_cooperative(), ALIKE, ALIKE, ALIKE],
         Op::FMul => sig![FLOATS.or_cooperative_khr(), ALIKE, ALIKE],
         Op::FRem | Op::FMod => sig![FLOATS, SAME, SAME],

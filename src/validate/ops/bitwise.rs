@@ -12,7 +12,7 @@ rules! {
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     const ALIKE: Want = INTS.like(RESULT, COUNT | WIDTH);
     const AS_MANY: Want = INTS.like(RESULT, COUNT);
-    let signature = match inst.op() {
+    let signature = match inst.operation() {
         Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ShiftLeftLogical => {
             return check_signature(cx, inst, TYPES, sig![INTS, ALIKE, AS_MANY]);
         }

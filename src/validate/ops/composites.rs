@@ -17,7 +17,7 @@ const UNDEFINED_COMPONENT: u32 = u32::MAX;
 const VECTOR: Want = ANY_SCALAR.any_vector();
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    match inst.op() {
+    match inst.operation() {
         Op::VectorExtractDynamic => {
             check_signature(cx, inst, TYPES, sig![ANY_SCALAR, VECTOR.like(RESULT, COMPONENT), INT])
         }
@@ -31,23 +31,23 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             let part = select_part(cx, inst, 0)?;
             let template = "the indexes of {op} select {type}, but its result type is {type}";
             require!(cx, inst, part == inst.type_id(), TYPES, template, part, inst.type_id());
-            return refuse_storage_only(cx, inst, cx.arg_type(inst, 0));
+            return refuse_storage_only(cx, inst, cx.type_of(inst.input(0)));
         }
         Op::CompositeInsert => {
-            check_operand(cx, inst, TYPES, 1, &SAME)?;
+            check_operand(cx, inst, TYPES, inst.first_input() + 1, &SAME)?;
             require_part(cx, inst, 0, select_part(cx, inst, 1)?)
         }
         Op::CopyObject => {
             require!(cx, inst, !cx.result_type(inst).is_void(), TYPES, "{op} cannot copy a value of void type");
-            return check_operand(cx, inst, TYPES, 0, &SAME);
+            return check_operand(cx, inst, TYPES, inst.first_input(), &SAME);
         }
         Op::Transpose => check_transpose(cx, inst),
         Op::CopyLogical => {
-            let (result, source) = (inst.type_id(), cx.arg_type(inst, 0).id);
+            let (result, source) = (inst.type_id(), cx.type_of(inst.input(0)).id);
             let template = "{op} must change the type, but both are {type}; use OpCopyObject";
             require!(cx, inst, result != source, COPY_LOGICAL, template, result);
             let template = "{op} cannot copy {value}, to {type}, whose structure is different";
-            require!(cx, inst, cx.logically_match(source, result), COPY_LOGICAL, template, inst.arg(0), result);
+            require!(cx, inst, cx.logically_match(source, result), COPY_LOGICAL, template, inst.input(0), result);
             Ok(())
         }
         _ => return Ok(()),
@@ -63,7 +63,16 @@ fn refuse_storage_only(cx: &Context, inst: Instruction, ty: &Type) -> Check {
 
 fn require_part(cx: &Context, inst: Instruction, index: usize, part: u32) -> Check {
     let template = "{op} needs {type} as that part of {type}, but has {value}";
-    require!(cx, inst, cx.arg_type(inst, index).id == part, TYPES, template, part, inst.type_id(), inst.arg(index));
+    require!(
+        cx,
+        inst,
+        cx.type_of(inst.input(index)).id == part,
+        TYPES,
+        template,
+        part,
+        inst.type_id(),
+        inst.input(index)
+    );
     Ok(())
 }
 
@@ -81,7 +90,7 @@ fn composite_result<'c>(cx: &'c Context, inst: Instruction) -> Check<&'c Type<'c
 
 fn check_construct(cx: &Context, inst: Instruction) -> Check {
     let result = composite_result(cx, inst)?;
-    let operands = inst.args().len();
+    let operands = inst.inputs().len();
     let mut given = operands as u64;
     if result.is_vector() {
         let template = "{op} builds a vector from two or more constituents, but has {}";
@@ -95,7 +104,7 @@ fn check_construct(cx: &Context, inst: Instruction) -> Check {
         );
         given = 0;
         for index in 0..operands {
-            let ty = cx.arg_type(inst, index);
+            let ty = cx.type_of(inst.input(index));
             if ty.op != Op::TypeVector || ty.element != result.element {
                 require_part(cx, inst, index, result.element)?;
             }
@@ -124,10 +133,10 @@ fn check_replicate(cx: &Context, inst: Instruction) -> Check {
 
 /// The type that the indexes after this operand select in it.
 fn select_part(cx: &Context, inst: Instruction, composite: usize) -> Check<u32> {
-    let indexes = &inst.args()[composite + 1..];
+    let indexes = &inst.inputs()[composite + 1..];
     let template = "{op} takes 1 to {} indexes, but has {}";
     require!(cx, inst, (1..=MOST_INDEXES).contains(&indexes.len()), INDEX_COUNT, template, MOST_INDEXES, indexes.len());
-    let mut ty = cx.arg_type(inst, composite);
+    let mut ty = cx.type_of(inst.input(composite));
     for &index in indexes {
         if !(has_uniform_parts(ty)
             || ty.is_struct()
@@ -146,10 +155,10 @@ fn select_part(cx: &Context, inst: Instruction, composite: usize) -> Check<u32> 
 fn check_shuffle(cx: &Context, inst: Instruction) -> Check {
     const SOURCE: Want = VECTOR.like(RESULT, COMPONENT);
     check_signature(cx, inst, TYPES, sig![VECTOR, SOURCE, SOURCE])?;
-    let (result, components) = (cx.result_type(inst), &inst.args()[2..]);
+    let (result, components) = (cx.result_type(inst), &inst.inputs()[2..]);
     let template = "{op} selects {} components, but its result type is {type}";
     require!(cx, inst, components.len() == result.count as usize, CONSTITUENTS, template, components.len(), result);
-    let available = u64::from(cx.arg_type(inst, 0).count) + u64::from(cx.arg_type(inst, 1).count);
+    let available = u64::from(cx.type_of(inst.input(0)).count) + u64::from(cx.type_of(inst.input(1)).count);
     for &component in components {
         let exists = component == UNDEFINED_COMPONENT || u64::from(component) < available;
         let template = "{op} selects the component {}, but its two vectors have {} in all";
@@ -161,9 +170,9 @@ fn check_shuffle(cx: &Context, inst: Instruction) -> Check {
 fn check_transpose(cx: &Context, inst: Instruction) -> Check {
     const MATRIX: Want = ANY_SCALAR.matrix();
     check_signature(cx, inst, TYPES, sig![MATRIX, MATRIX.like(RESULT, COMPONENT)])?;
-    let (result, input) = (cx.result_type(inst), cx.arg_type(inst, 0));
+    let (result, input) = (cx.result_type(inst), cx.type_of(inst.input(0)));
     let is_swapped = result.count == cx.element(input).count && input.count == cx.element(result).count;
     let template = "{op} swaps rows and columns, so it cannot turn {value}, into {type}";
-    require!(cx, inst, is_swapped, TYPES, template, inst.arg(0), result);
+    require!(cx, inst, is_swapped, TYPES, template, inst.input(0), result);
     Ok(())
 }

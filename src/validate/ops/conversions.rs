@@ -28,7 +28,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     use StorageClass as S;
     const SPECIFIC: Want = ANY.behind_pointer(&[S::Workgroup, S::CrossWorkgroup, S::Function, S::CodeSectionINTEL]);
     const GENERIC: Want = ANY.behind_pointer(&[S::Generic]);
-    match inst.op() {
+    match inst.operation() {
         Op::ConvertFToU => check_numeric(cx, inst, UINTS, ANY_FLOATS),
         Op::ConvertFToS => check_numeric(cx, inst, INTS, ANY_FLOATS),
         Op::ConvertSToF | Op::ConvertUToF => check_numeric(cx, inst, ANY_FLOATS, INTS),
@@ -39,8 +39,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::SatConvertSToU | Op::SatConvertUToS => {
             check_signature(cx, inst, TYPES, sig![INTS, INTS.like(RESULT, COUNT)])
         }
-        Op::ConvertPtrToU => check_address(cx, inst, cx.arg_type(inst, 0), cx.result_type(inst), &UINTS),
-        Op::ConvertUToPtr => check_address(cx, inst, cx.result_type(inst), cx.arg_type(inst, 0), &INTS),
+        Op::ConvertPtrToU => check_address(cx, inst, cx.type_of(inst.input(0)), cx.result_type(inst), &UINTS),
+        Op::ConvertUToPtr => check_address(cx, inst, cx.result_type(inst), cx.type_of(inst.input(0)), &INTS),
         Op::PtrCastToGeneric => check_pointer_cast(cx, inst, sig![GENERIC, SPECIFIC]),
         Op::GenericCastToPtr | Op::GenericCastToPtrExplicit => check_pointer_cast(cx, inst, sig![SPECIFIC, GENERIC]),
         Op::Bitcast => check_bitcast(cx, inst),
@@ -48,7 +48,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::ConvertUToAccelerationStructureKHR => {
             check_result(cx, inst, TYPES, &opaque(Op::TypeAccelerationStructureKHR))?;
             let template = "the operand of {op} must be a 64-bit unsigned integer or two 32-bit ones, but is {value}";
-            require!(cx, inst, is_64_unsigned_bits(cx, cx.arg_type(inst, 0)), TYPES, template, inst.arg(0));
+            require!(cx, inst, is_64_unsigned_bits(cx, cx.type_of(inst.input(0))), TYPES, template, inst.input(0));
             Ok(())
         }
         _ => Ok(()),
@@ -68,21 +68,21 @@ fn is_microscaling(ty: &Type) -> bool {
 }
 
 fn check_numeric(cx: &Context, inst: Instruction, to: Want, from: Want) -> Check {
-    let (result, input) = (cx.result_type(inst), cx.arg_type(inst, 0));
+    let (result, input) = (cx.result_type(inst), cx.type_of(inst.input(0)));
     check_result(cx, inst, TYPES, &to.or_cooperative())?;
     if result.is_cooperative_matrix() && result.op == input.op {
-        check_operand(cx, inst, TYPES, 0, &from.or_cooperative())?;
+        check_operand(cx, inst, TYPES, inst.first_input(), &from.or_cooperative())?;
         cooperative_matrix::check_conversion(cx, inst)?;
     } else {
-        check_operand(cx, inst, TYPES, 0, &from.like(RESULT, COUNT))?;
+        check_operand(cx, inst, TYPES, inst.first_input(), &from.like(RESULT, COUNT))?;
         let is_mixed = (result.op == Op::TypeVectorIdEXT) != (input.op == Op::TypeVectorIdEXT);
         let template = "{op} converts an OpTypeVectorIdEXT only to or from another, but converts {value}, to {type}";
-        require!(cx, inst, !is_mixed, TYPES, template, inst.arg(0), result);
+        require!(cx, inst, !is_mixed, TYPES, template, inst.input(0), result);
     }
     if result.scalar_op == input.scalar_op {
         let differs = (result.width, result.encoding) != (input.width, input.encoding);
         let template = "{op} must change the width, but converts {value}, to {type}";
-        require!(cx, inst, differs, NO_CHANGE, template, inst.arg(0), result);
+        require!(cx, inst, differs, NO_CHANGE, template, inst.input(0), result);
         let template = "in Vulkan, {op} cannot produce the microscaling type {type}";
         require!(cx, inst, !(cx.is_vulkan() && is_microscaling(result)), MICROSCALING_RESULT, template, result);
         return Ok(());
@@ -95,7 +95,7 @@ fn check_numeric(cx: &Context, inst: Instruction, to: Want, from: Want) -> Check
 }
 
 fn refuse_storage_only(cx: &Context, inst: Instruction) -> Check {
-    for ty in [cx.result_type(inst), cx.arg_type(inst, 0)] {
+    for ty in [cx.result_type(inst), cx.type_of(inst.input(0))] {
         let template = "the module's capabilities let {type} be stored and converted in width, but not used by {op}";
         require!(cx, inst, !cx.has_limited_use(ty), STORAGE_ONLY, template, ty);
     }
@@ -124,18 +124,18 @@ fn check_address(cx: &Context, inst: Instruction, pointers: &Type, integers: &Ty
 fn check_pointer_cast(cx: &Context, inst: Instruction, signature: Signature) -> Check {
     check_signature(cx, inst, TYPES, signature)?;
     let result = cx.result_type(inst);
-    if let Some(&storage) = inst.args().get(1) {
+    if let Some(&storage) = inst.inputs().get(1) {
         let template = "{op} casts to {} storage, but its result type is {type}";
         require!(cx, inst, result.storage.0 == storage, TYPES, template, StorageClass(storage), result);
     }
     let template = "{op} must keep the pointee type, but casts {value}, to {type}";
-    require!(cx, inst, result.element == cx.arg_type(inst, 0).element, TYPES, template, inst.arg(0), result);
+    require!(cx, inst, result.element == cx.type_of(inst.input(0)).element, TYPES, template, inst.input(0), result);
     Ok(())
 }
 
 fn check_bitcast(cx: &Context, inst: Instruction) -> Check {
     const BITS: Want = ANY_NUMBERS.or_cooperative();
-    let (result, input) = (cx.result_type(inst), cx.arg_type(inst, 0));
+    let (result, input) = (cx.result_type(inst), cx.type_of(inst.input(0)));
     if result.is_pointer() || input.is_pointer() {
         let other = if result.is_pointer() { input } else { result };
         let takes_vectors = cx.version >= Version::V1_5 || cx.has_extension("SPV_KHR_physical_storage_buffer");
@@ -150,20 +150,20 @@ fn check_bitcast(cx: &Context, inst: Instruction) -> Check {
         let bits = |ty: &Type| u64::from(ty.width) * u64::from(ty.count);
         let fits = bits(result) == bits(input) || (result.op == input.op && (result.count == 0 || input.count == 0));
         let template = "{op} must keep the number of bits, but casts the {} of {value}, to the {} of {type}";
-        require!(cx, inst, fits, SIZE, template, bits(input), inst.arg(0), bits(result), result);
+        require!(cx, inst, fits, SIZE, template, bits(input), inst.input(0), bits(result), result);
     }
     refuse_storage_only(cx, inst)
 }
 
 fn check_extract(cx: &Context, inst: Instruction) -> Check {
     check_signature(cx, inst, TYPES, sig![ANY_NUMBERS, ANY_NUMBERS.like(RESULT, COUNT), INT])?;
-    let (result, base) = (cx.result_type(inst), cx.arg_type(inst, 0));
+    let (result, base) = (cx.result_type(inst), cx.type_of(inst.input(0)));
     let template = "the Base of {op} must be wider than the result, {type}, but is {value}";
-    require!(cx, inst, base.width > result.width, SIZE, template, result, inst.arg(0));
+    require!(cx, inst, base.width > result.width, SIZE, template, result, inst.input(0));
     if cx.is_vulkan() {
         let template = "in Vulkan, the result of {op} must be a 4- or 6-bit float, but its type is {type}";
         require!(cx, inst, is_microscaling(result) && result.width < 8, EXTRACT_RESULT, template, result);
-        check_operand(cx, inst, EXTRACT_BASE, 0, &INTS)?;
+        check_operand(cx, inst, EXTRACT_BASE, inst.first_input(), &INTS)?;
     }
     Ok(())
 }

@@ -69,15 +69,15 @@ pub fn is_same_shape(cx: &Context, a: &Type, b: &Type) -> bool {
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     const NV: Want = opaque(Op::TypeCooperativeMatrixNV);
-    match inst.op() {
+    match inst.operation() {
         Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => check_declaration(cx, inst),
         Op::CooperativeMatrixMulAddKHR => check_product(cx, inst, sig![MATRIX, MATRIX, MATRIX, MATRIX]),
         Op::CooperativeMatrixMulAddNV => check_product(cx, inst, sig![NV, NV, NV, NV]),
         Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV => {
             check_result(cx, inst, TYPES, &U32)?;
-            let want = if inst.op() == Op::CooperativeMatrixLengthKHR { MATRIX } else { NV };
+            let want = if inst.operation() == Op::CooperativeMatrixLengthKHR { MATRIX } else { NV };
             let template = "the Type of {op} must be {}, but is {def}";
-            require!(cx, inst, want.accepts(cx, inst.arg(0)), TYPES, template, &want.describe(), inst.arg(0));
+            require!(cx, inst, want.accepts(cx, inst.input(0)), TYPES, template, &want.describe(), inst.input(0));
             Ok(())
         }
         Op::CooperativeMatrixGetCoordinateEXT => check_signature(cx, inst, TYPES, sig![I32.vector(2), MATRIX, I32]),
@@ -164,10 +164,10 @@ fn check_product(cx: &Context, inst: Instruction, signature: Signature) -> Check
 
 /// For an instruction that turns its first operand, a cooperative matrix, into another.
 pub fn check_conversion(cx: &Context, inst: Instruction) -> Check {
-    let (from, to) = (Shape::of(cx, cx.arg_type(inst, 0)), Shape::of(cx, cx.result_type(inst)));
+    let (from, to) = (Shape::of(cx, cx.type_of(inst.input(0))), Shape::of(cx, cx.result_type(inst)));
     let is_decorated = cx.is_decorated(inst.result_id(), Decoration::CooperativeMatrixTransposeEXT);
     let transposes = is_decorated || inst.op() == Op::CooperativeMatrixTransposeNV;
-    let may_change = cx.arg_type(inst, 0).arg(4) != cx.result_type(inst).arg(4);
+    let may_change = cx.type_of(inst.input(0)).arg(4) != cx.result_type(inst).arg(4);
     let leaves = may_change && from.may_accumulate() && to.may_be_factor();
     let enters = may_change && from.may_be_factor() && to.may_accumulate();
     let may_enter = cx.has(Capability::CooperativeMatrixConversionsEXT);
@@ -187,8 +187,8 @@ pub fn check_conversion(cx: &Context, inst: Instruction) -> Check {
         true => (from.transposed().has_size_of(to), "keep the scope and swap rows and columns"),
         false => (from.has_size_of(to), "keep the scope, rows and columns"),
     };
-    require!(cx, inst, has_size, SIZES, template, size, inst.arg(0), inst.type_id());
-    require!(cx, inst, is_allowed, SIZES, template, needed, inst.arg(0), inst.type_id());
+    require!(cx, inst, has_size, SIZES, template, size, inst.input(0), inst.type_id());
+    require!(cx, inst, is_allowed, SIZES, template, needed, inst.input(0), inst.type_id());
     Ok(())
 }
 

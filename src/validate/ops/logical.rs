@@ -10,7 +10,7 @@ rules! {
 
 #[rustfmt::skip]
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let signature = match inst.op() {
+    let signature = match inst.operation() {
         Op::Any | Op::All => sig![BOOL, BOOL.any_vector()],
         Op::IsNan | Op::IsInf | Op::IsFinite | Op::IsNormal | Op::SignBitSet
         | Op::FOrdEqual | Op::FUnordEqual | Op::FOrdNotEqual | Op::FUnordNotEqual
@@ -47,7 +47,7 @@ fn check_select(cx: &Context, inst: Instruction) -> Check {
         _ => "at all",
     };
     require!(cx, inst, lack.is_empty(), SELECT, "{op} cannot choose between values of {type} {}", result, lack);
-    let is_whole = cx.arg_type(inst, 0).is_bool() && (takes_composites || !result.is_vector());
+    let is_whole = cx.type_of(inst.input(0)).is_bool() && (takes_composites || !result.is_vector());
     let signature = match (is_whole, result.is_vector()) {
         (false, true) => sig![ANY, BOOLS.like(RESULT, COUNT), SAME, SAME],
         _ => sig![ANY, BOOL, SAME, SAME],

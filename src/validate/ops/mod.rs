@@ -33,6 +33,7 @@ mod want;
 
 use super::prelude::*;
 use crate::grammar::Class;
+use signature::Operation;
 
 pub const RULES: &[&[&Rule]] = &[
     arithmetic::RULES,
@@ -105,7 +106,7 @@ const FIRST_EXTENSION_OPCODE: u16 = 4096;
 
 /// Checks one instruction, whose ids are all defined and not faulty.
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let op = inst.op();
+    let op = inst.operation();
     if op.0 >= FIRST_EXTENSION_OPCODE {
         return AREAS.iter().try_for_each(|area| area(cx, inst));
     }

@@ -1,10 +1,11 @@
 //! Checks an instruction against a signature: a [`Want`] for its result, if it has one, and then for each operand.
 //!
-//! Operands are counted from zero, in an extended instruction from after its number. An optional operand that is
+//! Operands are counted from zero, as [`Operation::inputs`] gives them. An optional operand that is
 //! absent passes.
 
 use super::cooperative_matrix::is_same_shape;
 pub use super::want::*;
+use crate::validate::message::operand_name;
 use crate::validate::prelude::*;
 
 pub type Signature = &'static [Want];
@@ -21,14 +22,41 @@ pub fn check_signature(cx: &Context, inst: Instruction, rule: &Rule, signature: 
     if let Some(want) = (inst.type_id() != 0).then(|| wants.next()).flatten() {
         check_result(cx, inst, rule, want)?;
     }
-    for (index, want) in (first_operand(inst)..inst.args().len()).zip(wants) {
+    for (index, want) in (inst.first_input()..inst.args().len()).zip(wants) {
         check_operand(cx, inst, rule, index, want)?;
     }
     Ok(())
 }
 
-fn first_operand(inst: Instruction) -> usize {
-    if inst.ext_set().is_some() { 2 } else { 0 }
+/// An instruction as what it computes, whether by its own opcode or by one that it names.
+pub trait Operation<'m>: Copy {
+    /// Where the operands start among the `args`.
+    fn first_input(self) -> usize;
+    /// The opcode, or the one that an `OpSpecConstantOp` names.
+    fn operation(self) -> Op;
+    fn inputs(self) -> &'m [u32];
+
+    /// Zero past the end.
+    fn input(self, position: usize) -> u32 {
+        self.inputs().get(position).copied().unwrap_or(0)
+    }
+}
+
+impl<'m> Operation<'m> for Instruction<'m> {
+    #[inline]
+    fn first_input(self) -> usize {
+        if self.ext_set().is_some() { 2 } else { usize::from(self.op() == Op::SpecConstantOp) }
+    }
+
+    #[inline]
+    fn operation(self) -> Op {
+        if self.op() == Op::SpecConstantOp { Op(self.arg(0) as u16) } else { self.op() }
+    }
+
+    #[inline]
+    fn inputs(self) -> &'m [u32] {
+        &self.args()[self.first_input()..]
+    }
 }
 
 pub fn check_result(cx: &Context, inst: Instruction, rule: &Rule, want: &Want) -> Check {
@@ -47,7 +75,7 @@ pub fn check_operand(cx: &Context, inst: Instruction, rule: &Rule, index: usize,
 /// As [`check_operand`], for an operand that the grammar has no name for.
 pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, name: &str, want: &Want) -> Check {
     let (id, ty) = (inst.arg(index), cx.arg_type(inst, index));
-    let name = || if name.is_empty() { crate::validate::message::operand_name(inst, index) } else { name };
+    let name = || if name.is_empty() { operand_name(inst, index) } else { name };
     let Some(subject) = want.subject(cx, ty) else {
         return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", name(), &want.describe(), id);
     };
@@ -57,12 +85,12 @@ pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, n
     if want.likeness == 0 || (subject.is_none() && want.is_pointer()) {
         return Ok(());
     }
-    let other_index = first_operand(inst) + usize::from(want.other);
+    let other_index = inst.first_input() + usize::from(want.other);
     let other = if want.other == RESULT { cx.result_type(inst) } else { cx.arg_type(inst, other_index) };
     let Some(difference) = difference(cx, subject, other, want.likeness) else { return Ok(()) };
     let other_name = match want.other {
         RESULT => "result",
-        _ => crate::validate::message::operand_name(inst, other_index),
+        _ => operand_name(inst, other_index),
     };
     let verb = if want.is_pointer() { "point to something with" } else { "have" };
     let template = "the {} of {op} must {} the same {} as the {}, {type}, but is {value}";

@@ -38,15 +38,23 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     let Some((operands, decoration, marks_samplers)) = demands(inst.op()) else { return Ok(()) };
     for &index in operands {
         let [texture, sampler] = parts(cx, inst.arg(index));
-        require_decorated(cx, inst, index, texture, decoration)?;
+        let combined = cx.def(inst.arg(index)).filter(|_| marks_samplers);
+        require_decorated(cx, inst, combined, texture, decoration)?;
         if marks_samplers {
-            require_decorated(cx, inst, index, sampler, Decoration::BlockMatchSamplerQCOM)?;
+            require_decorated(cx, inst, combined, sampler, Decoration::BlockMatchSamplerQCOM)?;
         }
     }
     Ok(())
 }
 
-fn require_decorated(cx: &Context, user: Instruction, index: usize, id: u32, decoration: Decoration) -> Check {
+/// The fault is reported at `combined`, where both halves of a sampled image matter, or else at the load.
+fn require_decorated(
+    cx: &Context,
+    user: Instruction,
+    combined: Option<Instruction>,
+    id: u32,
+    decoration: Decoration,
+) -> Check {
     let Some(load) = cx.def_if(id, Op::Load) else {
         return fail!(
             cx,
@@ -59,10 +67,9 @@ fn require_decorated(cx: &Context, user: Instruction, index: usize, id: u32, dec
     };
     let (variable, here) = (load.arg(0), related(user, "used here"));
     let template = "{def} must be decorated {}, as {} uses it";
-    let operand = cx.def(user.arg(index)).unwrap_or(load);
     require!(
         cx,
-        operand,
+        combined.unwrap_or(load),
         cx.is_decorated(variable, decoration),
         UNDECORATED,
         template,
