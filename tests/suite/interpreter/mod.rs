@@ -34,6 +34,7 @@ fn module(kind: Kind, body: &str) -> String {
     };
     let (notes, types, code) = (section(Some('@')), section(Some('!')), section(None));
     let shader = "OpCapability Shader  OpCapability GroupNonUniformArithmetic  OpCapability DemoteToHelperInvocation
+        OpCapability DerivativeControl
         %std = OpExtInstImport \"GLSL.std.450\"  OpMemoryModel Logical GLSL450";
     let kernel = "OpCapability Kernel  OpCapability Addresses  OpCapability Float16Buffer  OpCapability Int64
         %std = OpExtInstImport \"OpenCL.std\"  OpMemoryModel Physical64 OpenCL";
