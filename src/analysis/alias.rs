@@ -126,7 +126,8 @@ impl Aliases {
     /// Finds the locals whose address escapes.
     pub fn compute(&mut self, m: &Module, func: Func) {
         self.escaped.clear();
-        if !matches!(m.body(m.entry_block(func)).next().map(|id| m.op(id)), Some(Op::Variable | Op::Undef)) {
+        if !matches!(m.body(m.entry_block(func)).next().map(|id| m.op(id)), Some(Op::Variable | Op::UntypedVariableKHR))
+        {
             return;
         }
         for id in m.instructions(func) {
@@ -185,14 +186,15 @@ impl Access {
     }
 
     pub fn overlap(&self, m: &Module, other: &Access) -> Overlap {
-        if self.root != other.root {
+        if m.resolve(self.root) != m.resolve(other.root) {
             return if self.may_share_object(m, other) { Overlap::Maybe } else { Overlap::None };
         }
-        if self.base != other.base {
+        if m.resolve(self.base) != m.resolve(other.base) {
             return Overlap::Maybe;
         }
         let mut same = true;
         for (depth, (&a, &b)) in self.path.iter().zip(&other.path).enumerate() {
+            let (a, b) = (m.resolve(a), m.resolve(b));
             match (m.constant_bits(a), m.constant_bits(b)) {
                 _ if a == b => {}
                 (Some(a), Some(b)) if a == b => {}

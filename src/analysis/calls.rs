@@ -10,6 +10,8 @@ struct Node {
     sites: Vec<(Func, Id)>,
     callees: Vec<Func>,
     has_fixed_signature: bool,
+    /// Some instruction other than a call names it.
+    is_named: bool,
     is_recursive: bool,
     summary: Option<Effects>,
 }
@@ -46,7 +48,8 @@ impl CallGraph {
 
     fn fix_signature(&mut self, m: &Module, id: Id) {
         if let Some(func) = m.as_function(id) {
-            self.nodes[func.index()].has_fixed_signature = true;
+            let node = &mut self.nodes[func.index()];
+            (node.has_fixed_signature, node.is_named) = (true, true);
         }
     }
 
@@ -135,6 +138,10 @@ impl CallGraph {
     /// its address taken.
     pub fn has_fixed_signature(&self, func: Func) -> bool {
         self.nodes[func.index()].has_fixed_signature
+    }
+
+    pub fn is_named(&self, func: Func) -> bool {
+        self.nodes[func.index()].is_named
     }
 
     /// Whether the function is in a cycle of calls, or calls into one.

@@ -149,8 +149,51 @@ impl Cfg {
         m.op(home) != crate::grammar::Op::Label || self.dominates(m.position(home), block)
     }
 
-    /// The blocks that can run, each followed at once by those that it dominates.
-    pub fn preorder(&self) -> impl Iterator<Item = usize> + '_ {
-        self.preorder.iter().map(|&block| block as usize)
+    /// The place of `from` among the predecessors of `block`.
+    pub fn predecessor_index(&self, block: usize, from: usize) -> usize {
+        let node = self.nodes[block];
+        self.edges[node.first_edge as usize..][..node.edge_count as usize]
+            .partition_point(|&edge| (edge as usize) < from)
+    }
+
+    pub fn runnable_count(&self) -> usize {
+        self.preorder.len()
+    }
+
+    /// The blocks that can run are ranked so that each is followed at once by those that it dominates.
+    #[inline]
+    pub fn at_rank(&self, rank: usize) -> usize {
+        self.preorder[rank] as usize
+    }
+}
+
+/// Undoes a block's changes to some table once a walk by [rank](Cfg::at_rank) leaves the blocks that it dominates.
+pub struct Scopes<T> {
+    open: Vec<(usize, usize)>,
+    log: Vec<T>,
+}
+
+impl<T> Default for Scopes<T> {
+    fn default() -> Self {
+        Self { open: Vec::new(), log: Vec::new() }
+    }
+}
+
+impl<T> Scopes<T> {
+    pub fn clear(&mut self) {
+        self.open.clear();
+        self.log.clear();
+    }
+
+    pub fn enter(&mut self, cfg: &Cfg, block: usize, mut undo: impl FnMut(T)) {
+        while let Some((_, length)) = self.open.pop_if(|&mut (open, _)| !cfg.dominates(open, block)) {
+            self.log.drain(length..).rev().for_each(&mut undo);
+        }
+        self.open.push((block, self.log.len()));
+    }
+
+    #[inline]
+    pub fn record(&mut self, change: T) {
+        self.log.push(change);
     }
 }

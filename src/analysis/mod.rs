@@ -7,11 +7,13 @@ mod constructs;
 mod effects;
 mod floats;
 mod loops;
+mod writes;
 
 pub use alias::{Access, Aliases, Memory, Overlap, is_access_chain};
 pub use calls::CallGraph;
-pub use cfg::Cfg;
+pub use cfg::{Cfg, Scopes};
 pub use constructs::Constructs;
 pub use effects::{Behaviour, Effects, effects};
 pub use floats::{FloatRules, Permissions};
 pub use loops::Loops;
+pub use writes::{Moment, Writes};

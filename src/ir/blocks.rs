@@ -89,6 +89,11 @@ impl Module {
         self.body_with_notes(block).find(|&id| !leads(id)).unwrap_or(block)
     }
 
+    /// A block's first instruction, which may be a note; its label if it has none.
+    pub fn first_in(&self, block: Id) -> Id {
+        self.inst(block).next
+    }
+
     /// The instruction after `id` in its block.
     pub fn following(&self, id: Id) -> Option<Id> {
         Cursor { next: self.inst(id).next }.next(self)
@@ -306,6 +311,14 @@ impl Module {
         self.copy_location(first, branch);
         self.take_over_edges(tail, block);
         tail
+    }
+
+    /// Starts a switch with only a default just before `first`, so that what follows can break to `merge`.
+    pub fn open_breakable(&mut self, func: Func, first: Id, merge: Id) {
+        let header = self.block_of(first);
+        let (body, zero) = (self.split_block(func, first), self.uint_constant(0));
+        self.rewrite(self.terminator(header), Op::Switch, &[zero.into(), body.into()]);
+        self.add_selection_merge(header, merge);
     }
 
     /// A new block that takes the edges from `predecessors`, which are sorted, to `block`, and branches there.

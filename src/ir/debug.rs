@@ -123,6 +123,27 @@ impl Module {
         }
     }
 
+    /// Removes the notes at the end of `block` that speak of `value`, which has moved on.
+    pub fn drop_notes_on(&mut self, block: Id, value: Id) {
+        let mut at = self.inst(self.terminator(block)).prev;
+        while self.has(at, Flags::NOTE) {
+            if self.args(at).any(|arg| arg == value) {
+                self.remove(at);
+            }
+            at = self.inst(at).prev;
+        }
+    }
+
+    /// Whether a note has lost its subject: it is gone, or is declared but no longer a variable.
+    pub fn is_stale_note(&self, note: Id) -> bool {
+        let is_declared = |subject| {
+            matches!(self.op(subject), Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter)
+                || self.debug_op(subject).is_some()
+        };
+        self.args(note).any(|arg| self.is_dead(arg))
+            || (self.edits > 0 && self.debug_op(note) == Some(Debug::DebugDeclare) && !is_declared(self.arg(note, 3)))
+    }
+
     /// Starts the scopes for a body that is inlined at `call`.
     pub fn inlined_scopes(&mut self, call: Id) -> InlinedScopes {
         let [line, scope, debug_line] = self.locations[self.inst(call).location as usize];

@@ -168,7 +168,7 @@ impl Module {
     /// The rule for a replacement: NonUniform describes the value, so it moves. The rest describe the operation
     /// that is going.
     #[inline]
-    pub(super) fn hand_over_decorations(&mut self, old: Id, new: Id) {
+    pub fn hand_over_decorations(&mut self, old: Id, new: Id) {
         if self.has(old, Flags::NON_UNIFORM) && !self.is_global(new) && self.op(new) != Op::Variable {
             self.decorate(new, Decoration::NonUniform, &[]);
         }

@@ -28,6 +28,7 @@ pub(super) struct Features {
     pub has_sampled_images: bool,
     pub memory_qualifiers: Flags,
     pub has_aliased: bool,
+    pub has_memory_copies: bool,
     pub has_continued: bool,
 }
 
@@ -102,6 +103,10 @@ impl Module {
         self.features.has_continued
     }
 
+    pub fn has_memory_copies(&self) -> bool {
+        self.features.has_memory_copies
+    }
+
     pub fn has_sampled_images(&self) -> bool {
         self.features.has_sampled_images
     }
@@ -135,6 +140,17 @@ impl Module {
 
     pub fn entry_points(&self) -> impl Iterator<Item = Id> + Clone + '_ {
         self.section(Section::Modes).filter(|&id| self.op(id) == Op::EntryPoint)
+    }
+
+    /// Drops from each entry point's interface the variables for which `keep(module, entry, variable)` fails.
+    pub fn retain_interfaces(&mut self, keep: impl Fn(&Module, Id, Id) -> bool) {
+        for entry in self.entry_points().collect::<super::Ids>() {
+            let is_kept = |&(index, operand): &(usize, Operand)| !matches!(operand, Operand::Id(variable) if index > 1 && !keep(self, entry, variable));
+            let kept: Operands = self.operands(entry).enumerate().filter(is_kept).map(|(_, operand)| operand).collect();
+            if kept.len() < self.operand_count(entry) {
+                self.set_operands(entry, &kept);
+            }
+        }
     }
 
     /// `OpExecutionMode` and `OpExecutionModeId`: the entry point, the mode, then its operands.

@@ -158,7 +158,9 @@ impl<'m> Emitter<'m> {
     fn located(&mut self, id: Id) {
         let m = self.m;
         let is_note = m.has(id, Flags::NOTE);
-        if is_note && m.args(id).any(|arg| m.is_dead(arg) || (m.has(arg, Flags::NOTE) && !self.written[arg.index()])) {
+        if is_note
+            && (m.is_stale_note(id) || m.args(id).any(|arg| m.has(arg, Flags::NOTE) && !self.written[arg.index()]))
+        {
             return;
         }
         if m.inst(id).location != self.location {

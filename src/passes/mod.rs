@@ -1,8 +1,16 @@
 //! The passes, and the one driver that runs them.
 
+mod calls;
+mod copy_blocks;
 mod dead_code;
+mod dead_stores;
+mod flow;
+mod globals;
+mod locals;
 mod normalize;
 mod options;
+mod redundancy;
+mod repair;
 mod table;
 
 use std::cell::OnceCell;
@@ -84,6 +92,10 @@ impl Context<'_> {
     /// after [`Context::forget_calls`].
     pub fn calls(&self, m: &Module) -> &CallGraph {
         self.calls.get_or_init(|| CallGraph::summarized(m))
+    }
+
+    pub fn calls_and_remarks(&mut self, m: &Module) -> (&CallGraph, &mut Remarks) {
+        (self.calls.get_or_init(|| CallGraph::summarized(m)), &mut self.remarks)
     }
 
     fn forget_calls(&mut self) {

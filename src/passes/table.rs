@@ -43,10 +43,71 @@ passes! {
     NORMALIZE "normalize" normalize::run,
         "Runs before any other pass: merges duplicate types and constants, flattens decoration groups, and removes blocks that cannot run.",
         ["flatten-decorations", "remove-duplicates", "unify-const"];
+    UNUSED_FUNCTIONS "unused-functions" globals::unused::functions,
+        "Removes the functions that no entry point or export calls.",
+        ["eliminate-dead-functions"];
+    INLINE "inline" calls::inline::run,
+        "Puts a function's body in place of its calls, where that is no larger or the function is small. Early returns become breaks.",
+        ["inline-entry-points-exhaustive", "merge-return"];
+    LOCALIZE "localize" locals::localize::run,
+        "Makes Private variables local, and builds up in a local the outputs that are written piece by piece.",
+        ["private-to-local"];
+    SPLIT "split-aggregates" locals::split::run,
+        "Gives each member of a local struct or array its own variable.",
+        ["scalar-replacement"];
+    PROMOTE "promote-locals" locals::promote::run,
+        "Turns local variables into SSA values.",
+        ["ssa-rewrite", "convert-local-access-chains", "eliminate-local-single-block", "eliminate-local-single-store", "eliminate-local-multi-store"];
+    REDUNDANCY "redundancy" redundancy::run,
+        "Reuses values that were computed, loaded or stored before.",
+        ["redundancy-elimination", "local-redundancy-elimination"];
+    DEAD_STORES "dead-stores" dead_stores::run,
+        "Removes stores that nothing can read.",
+        [];
+    CLEAN_FLOW "clean-flow" flow::clean::run,
+        "Folds known branches, skips empty blocks, joins blocks, and removes constructs that choose or repeat nothing.",
+        ["cfg-cleanup", "eliminate-dead-branches", "merge-blocks"];
+    SHARE "share-arms" flow::share::run,
+        "Does once, before or after a branch, what all its arms do.",
+        [];
+    IF_CONVERT "if-convert" flow::select::run,
+        "Replaces a branch that has cheap, harmless arms with selects.",
+        ["if-conversion"];
     DEAD_CODE "dead-code" dead_code::run,
         "Removes instructions whose results and effects nothing needs.",
         ["eliminate-dead-code-aggressive"];
+    UNUSED_GLOBALS "unused-globals" globals::unused::run,
+        "Removes the variables, types, constants, imports and functions that nothing needs.",
+        ["eliminate-dead-code-aggressive", "eliminate-dead-const", "eliminate-dead-variables", "remove-unused-interface-variables"];
+    STRIP_DEBUG "strip-debug" globals::strip::debug,
+        "Removes names, sources, lines and debug information. Not part of -O or -Os.",
+        [];
+    STRIP_NON_SEMANTIC "strip-nonsemantic" globals::strip::non_semantic,
+        "Removes non-semantic instructions and reflection decorations. Not part of -O or -Os.",
+        ["strip-reflect"];
+    COMPACT_IDS "compact-ids" globals::strip::compact_ids,
+        "Numbers the ids from 1, with no gaps, when the module is written.",
+        [];
 }
 
+/// Out of memory and into values, which is all that later passes can reason about.
+const TO_VALUES: Step = Step::Group(&[SPLIT, PROMOTE]);
+
+/// Each of these makes work for the others. A function that has not changed is skipped, so a quiet round is cheap.
+const SETTLE: Step = Step::Repeat(4, &[REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT, TO_VALUES]);
+
 /// `-O` and `-Os` run the same passes, which weigh their choices by the goal.
-pub static PIPELINE: &[Step] = &[DEAD_CODE];
+pub static PIPELINE: &[Step] = &[
+    UNUSED_FUNCTIONS,
+    // The inliner should weigh, and copy, what a function really does.
+    TO_VALUES,
+    CLEAN_FLOW,
+    INLINE,
+    // Only once its uses have been inlined into one function.
+    LOCALIZE,
+    TO_VALUES,
+    SETTLE,
+    DEAD_CODE,
+    UNUSED_GLOBALS,
+    COMPACT_IDS,
+];

@@ -95,7 +95,10 @@ fn damaged_binaries_say_what_is_wrong() {
     assert!(refusal(&binary[..101]).contains("not a multiple of 4"));
     assert!(refusal(&binary[..68]).starts_with("instruction 3: OpEntryPoint at byte 64"));
     assert!(refusal(&binary[4..]).contains("magic number"));
-    assert!(refusal(utf16(&format!("\u{feff}{}", String::from_utf8_lossy(&binary)), u16::to_le_bytes)).contains("re-encoded"));
+    assert!(
+        refusal(utf16(&format!("\u{feff}{}", String::from_utf8_lossy(&binary)), u16::to_le_bytes))
+            .contains("re-encoded")
+    );
     assert!(refusal("").contains("no instructions"));
 }
 

@@ -1,0 +1,260 @@
+//! Puts a function's body in place of its calls, callees first, where that makes the module no larger, or the
+//! function is small. Drivers inline the rest themselves. The last call takes the body itself, not a copy.
+
+use super::returns;
+use crate::analysis::CallGraph;
+use crate::diagnostic::Error;
+use crate::grammar::{
+    Decoration, FunctionControl, FunctionParameterAttribute, LinkageType, Op, ShaderDebugInfoOp as Debug,
+};
+use crate::ir::{Flags, Func, Id, Ids, Module};
+use crate::passes::copy_blocks::Copier;
+use crate::passes::flow::clean::Shape;
+use crate::passes::{Context, Goal, repair};
+
+const RULE: &str = "inline.call";
+/// For speed, a function of up to this many instructions is inlined wherever it is called.
+const SMALL_FUNCTION: usize = 16;
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    if m.functions().nth(1).is_none() {
+        return Ok(());
+    }
+    let graph = CallGraph::new(m);
+    let callees = m
+        .all_functions()
+        .map(|func| Callee { calls_left: graph.call_sites(func).len(), ..Callee::default() })
+        .collect();
+    let mut inliner = Inliner { graph: &graph, callees, shape: Shape::default(), copier: Copier::default() };
+    for &func in graph.bottom_up() {
+        if !graph.callees(func).is_empty() && !m.function(func).frozen {
+            inliner.inline_into(m, cx, func);
+        }
+        if !graph.call_sites(func).is_empty() {
+            inliner.weigh(m, cx, func);
+        }
+    }
+    m.forget_missing_globals();
+    cx.forget_calls();
+    Ok(())
+}
+
+#[derive(Clone, Copy, Default)]
+struct Callee {
+    calls_left: usize,
+    size: usize,
+    /// `None` until it has been weighed.
+    verdict: Option<Result<&'static str, &'static str>>,
+    /// Has a block that ends without a branch or a return.
+    aborts: bool,
+    has_one_return: bool,
+}
+
+struct Inliner<'a> {
+    graph: &'a CallGraph,
+    callees: Vec<Callee>,
+    shape: Shape,
+    copier: Copier,
+}
+
+impl Inliner<'_> {
+    fn weigh(&mut self, m: &Module, cx: &Context, func: Func) {
+        let (function, sites) = (m.function(func), self.graph.call_sites(func));
+        let control = m.lit(function.def, 0);
+        let size = function
+            .blocks
+            .iter()
+            .map(|&block| 1 + usize::from(!m.merge_instruction(block).is_none()) + m.body(block).count())
+            .sum::<usize>();
+        let is_by_value = |&param: &Id| {
+            m.decorations(param).any(|id| {
+                (m.lit(id, 1), m.lit(id, 2)) == (Decoration::FuncParamAttr.0, FunctionParameterAttribute::ByVal.0)
+            })
+        };
+        // Each copy sheds its first label, its return and the call; a constant argument usually folds something more.
+        let constant_arguments =
+            sites.iter().map(|&(_, call)| m.args(call).filter(|&arg| m.is_constant(arg)).count()).sum::<usize>();
+        let saved = if self.graph.has_fixed_signature(func) { 0 } else { size + function.params.len() + 2 };
+        let verdict = if function.blocks.is_empty()
+            || m.linkage(function.def).is_some_and(|linkage| linkage != LinkageType::Export)
+        {
+            Err("its body is settled at link time")
+        } else if function.has_opaque
+            || function.frozen
+            || function.params.iter().any(is_by_value)
+            || m.has(function.def, Flags::PINNED)
+        {
+            Err("its body cannot be copied")
+        } else if self.graph.is_recursive(func) {
+            Err("it is recursive")
+        } else if control & FunctionControl::DontInline.0 != 0 {
+            Err("it is marked DontInline")
+        } else if sites.len() * size.saturating_sub(3) <= saved + constant_arguments {
+            Ok("that makes the module no larger")
+        } else if cx.options.inline_all || (cx.goal == Goal::Speed && control & FunctionControl::Inline.0 != 0) {
+            Ok("inlining was asked for")
+        } else if cx.goal == Goal::Speed && size <= SMALL_FUNCTION {
+            Ok("the function is small")
+        } else {
+            Err("a copy at each call would be larger than the calls")
+        };
+        let aborts = function.blocks.iter().any(|&block| m.op(m.terminator(block)).is_abort());
+        let callee = &mut self.callees[func.index()];
+        *callee = Callee { size, verdict: Some(verdict), aborts, ..*callee };
+    }
+
+    fn inline_into(&mut self, m: &mut Module, cx: &mut Context, caller: Func) {
+        self.shape.constructs.compute(m, caller);
+        let in_continue = |call: Id| m.is_structured() && self.shape.constructs.of(m, m.block_of(call)).in_continue;
+        let calls: Vec<(Id, Func, bool)> =
+            m.instructions(caller).filter_map(|id| Some((id, m.callee(id)?, in_continue(id)))).collect();
+        let edits = m.edits();
+        // From the end, so that splitting a block moves each instruction once.
+        for (call, callee, in_continue) in calls.into_iter().rev() {
+            match self.judge(m, cx, call, callee, in_continue) {
+                Ok(reason) => {
+                    cx.remarks.fired(RULE, &[call], reason);
+                    self.inline(m, caller, call, callee);
+                }
+                Err(reason) => {
+                    cx.remarks.missed(RULE, &[call], reason);
+                    continue;
+                }
+            }
+        }
+        if m.edits() != edits {
+            m.order_blocks(caller);
+            repair::sampled_images(m, caller);
+            m.touch(caller);
+        }
+    }
+
+    fn judge(
+        &mut self,
+        m: &mut Module,
+        cx: &mut Context,
+        call: Id,
+        func: Func,
+        in_continue: bool,
+    ) -> Result<&'static str, &'static str> {
+        let callee = self.callees[func.index()];
+        let reason = callee.verdict.unwrap_or(Err("it is recursive"))?;
+        let block = m.block_of(call);
+        let leaves_or_repeats = |to| to == m.merge_block(block) || to == m.continue_target(block);
+        let is_simple = m.function(func).blocks.len() == 1 && !callee.aborts;
+        if in_continue && callee.aborts {
+            return Err("a continue construct may not hold a block that ends the invocation");
+        } else if !is_simple
+            && m.is_loop_header(block)
+            && m.op(m.terminator(block)) != Op::Branch
+            && !m.successors(block).any(leaves_or_repeats)
+        {
+            return Err("this loop header cannot be split");
+        } else if !self.takes_body(func) && !cx.may_grow(callee.size) {
+            return Err("the growth budget is used up");
+        }
+        if !callee.has_one_return {
+            let edits = m.edits();
+            if !returns::unify(m, func, &mut self.shape) {
+                self.callees[func.index()].verdict = Some(Err("its values cannot be carried past an early return"));
+                return Err("its values cannot be carried past an early return");
+            }
+            if m.edits() != edits {
+                m.touch(func);
+            }
+            self.callees[func.index()].has_one_return = true;
+        }
+        Ok(reason)
+    }
+
+    fn takes_body(&self, callee: Func) -> bool {
+        self.callees[callee.index()].calls_left == 1 && !self.graph.has_fixed_signature(callee)
+    }
+
+    fn inline(&mut self, m: &mut Module, caller: Func, call: Id, callee: Func) {
+        let blocks = self.bring_body(m, caller, call, callee);
+        self.callees[callee.index()].calls_left -= 1;
+        if m.has_debug_info_set() {
+            adopt_debug_info(m, call, &blocks);
+        }
+        let entry = blocks[0];
+        for variable in
+            m.body(entry).take_while(|&id| matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR)).collect::<Ids>()
+        {
+            // An initializer runs at each call.
+            let at = if m.op(variable) == Op::Variable { 1 } else { 2 };
+            if let Some(value) = m.arg(variable, at).some() {
+                m.insert_before(call, Op::Store, Id::NONE, &[variable.into(), value.into()]);
+                m.set_operands(variable, &m.operands(variable).take(at).collect::<crate::ir::Operands>());
+            }
+            m.unlink(variable);
+            m.link_at_start(m.entry_block(caller), variable);
+        }
+        let exit = blocks.iter().copied().find(|&block| m.op(m.terminator(block)).is_return());
+        let result = exit.map(|exit| m.arg(m.terminator(exit), 0));
+        if exit == Some(entry) {
+            m.remove(m.terminator(entry));
+            m.move_tail_before(call, m.first_in(entry));
+            m.remove(entry);
+        } else {
+            splice_blocks(m, caller, call, entry, exit);
+        }
+        match result {
+            Some(value) if !value.is_none() => m.replace(call, value),
+            // The code after a call that never returns goes when the blocks are ordered.
+            _ => m.remove(call),
+        }
+    }
+
+    /// The callee's blocks or a copy of them, now in the caller, with the arguments in place of the parameters.
+    fn bring_body(&mut self, m: &mut Module, caller: Func, call: Id, callee: Func) -> Vec<Id> {
+        let params = m.function(callee).params.clone();
+        let arguments: Ids = m.args(call).skip(1).collect();
+        if self.takes_body(callee) {
+            let blocks = std::mem::take(&mut m.function_mut(callee).blocks);
+            params.into_iter().zip(arguments).for_each(|(param, argument)| m.replace(param, argument));
+            blocks.iter().for_each(|&block| m.adopt_block(caller, block));
+            m.remove_function(callee);
+            return blocks;
+        }
+        self.copier.map.clear();
+        for (param, argument) in params.into_iter().zip(arguments) {
+            m.hand_over_decorations(param, argument);
+            self.copier.map.insert(param, argument);
+        }
+        self.copier.copy(m, caller, &m.function(callee).blocks.clone());
+        for callee in self.copier.instructions.iter().filter_map(|&id| m.callee(id)) {
+            self.callees[callee.index()].calls_left += 1;
+        }
+        self.copier.blocks.clone()
+    }
+}
+
+fn adopt_debug_info(m: &mut Module, call: Id, blocks: &[Id]) {
+    let mut scopes = m.inlined_scopes(call);
+    let all = blocks.iter().flat_map(|&block| m.body_with_notes(block).chain(m.merge_instruction(block).some()));
+    for id in all.collect::<Vec<_>>() {
+        if m.debug_op(id) == Some(Debug::DebugFunctionDefinition) {
+            m.remove(id);
+        } else {
+            m.move_to_inlined_scope(id, &mut scopes);
+        }
+    }
+}
+
+/// Splits the call's block, and runs the blocks from `entry` to `exit` between the halves.
+fn splice_blocks(m: &mut Module, caller: Func, call: Id, entry: Id, exit: Option<Id>) {
+    let header = m.block_of(call);
+    if m.is_loop_header(header) {
+        let body = m.split_block(caller, call);
+        if m.continue_target(header) == header {
+            m.set_operand(m.merge_instruction(header), 1, body);
+        }
+    }
+    let before = m.block_of(call);
+    let after = m.split_block(caller, call);
+    m.set_branch(before, entry);
+    if let Some(exit) = exit {
+        m.set_branch(exit, after);
+    }
+}

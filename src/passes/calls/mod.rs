@@ -1,0 +1,4 @@
+//! Passes that work across calls.
+
+pub mod inline;
+mod returns;

@@ -1,0 +1,52 @@
+//! Copies a run of blocks, for inlining and unrolling.
+
+use crate::ir::{Func, Id, IdMap, Module};
+
+#[derive(Default)]
+pub struct Copier {
+    /// What each original stands for in the copy. The caller may enter values beforehand.
+    pub map: IdMap<Id>,
+    /// The labels of the latest copy, in order.
+    pub blocks: Vec<Id>,
+    /// Its other instructions.
+    pub instructions: Vec<Id>,
+}
+
+impl Copier {
+    #[inline]
+    pub fn get(&self, original: Id) -> Id {
+        self.map.get(original).unwrap_or(original)
+    }
+
+    /// Adds a copy of `blocks` to `func`. An instruction that is already in the map is left out.
+    pub fn copy(&mut self, m: &mut Module, func: Func, blocks: &[Id]) {
+        self.blocks.clear();
+        self.instructions.clear();
+        let mut originals = Vec::new();
+        for &block in blocks {
+            let label = m.add_block(func);
+            self.map.insert(block, label);
+            self.blocks.push(label);
+            originals.clear();
+            originals.extend(m.body_with_notes(block).filter(|&id| !self.map.contains(id)));
+            for &original in &originals {
+                let copy = self.copy_one(m, original);
+                m.link_before(label, copy);
+            }
+            if let Some(merge) = m.merge_instruction(block).some() {
+                let copy = self.copy_one(m, merge);
+                m.attach_merge(label, copy);
+            }
+        }
+        for &copy in &self.instructions {
+            m.map_args(copy, |arg| self.get(arg));
+        }
+    }
+
+    fn copy_one(&mut self, m: &mut Module, original: Id) -> Id {
+        let copy = m.duplicate(original, |arg| arg);
+        self.map.insert(original, copy);
+        self.instructions.push(copy);
+        copy
+    }
+}

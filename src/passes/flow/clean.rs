@@ -1,0 +1,228 @@
+//! Control-flow clean-up: folds branches whose way is known, skips empty blocks, and joins blocks that always run
+//! one after the other.
+//!
+//! No code moves into a loop's or a switch's merge block, where other invocations would join it.
+
+use super::constructs::{dissolve_loop, dissolve_selection};
+use super::phis;
+use crate::analysis::{Cfg, Constructs};
+use crate::diagnostic::Error;
+use crate::grammar::Op;
+use crate::ir::{Func, Id, Ids, Module, Operand, Operands, Remarks};
+use crate::passes::Context;
+
+/// Each round undoes about one level of nesting. What is left after these waits for the next run.
+const MAX_ROUNDS: usize = 12;
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut shape = Shape::default();
+    cx.each_function(m, |m, cx, func| shape.clean(m, &mut cx.remarks, func));
+    Ok(())
+}
+
+/// The edges and nesting of a function, as they were at the start of a sweep.
+#[derive(Default)]
+pub struct Shape {
+    pub cfg: Cfg,
+    pub constructs: Constructs,
+    pub blocks: Vec<Id>,
+}
+
+impl Shape {
+    pub fn compute(&mut self, m: &Module, func: Func) {
+        self.cfg.compute_edges(m, func);
+        self.constructs.compute(m, func);
+        self.blocks.clone_from(&m.function(func).blocks);
+    }
+
+    pub fn predecessors<'a>(&'a self, m: &Module, block: Id) -> impl ExactSizeIterator<Item = Id> + Clone + use<'a> {
+        self.cfg.predecessors(m.position(block)).map(|position| self.blocks[position])
+    }
+
+    pub fn clean(&mut self, m: &mut Module, remarks: &mut Remarks, func: Func) {
+        if m.function(func).blocks.len() == 1 {
+            return;
+        }
+        self.compute(m, func);
+        for _ in 0..MAX_ROUNDS {
+            let edits = m.edits();
+            self.sweep(m, func, |shape, m, block| shape.join_successors(m, remarks, block));
+            self.sweep(m, func, |shape, m, block| shape.skip_if_empty(m, remarks, block));
+            self.sweep(m, func, |shape, m, block| dissolve_loop(m, remarks, shape, func, block));
+            self.sweep(m, func, |shape, m, block| shape.fold_branch(m, remarks, block));
+            // Folding can leave a merge instruction before a plain branch, so this sweep must follow it.
+            self.sweep(m, func, |shape, m, block| dissolve_selection(m, remarks, shape, block));
+            if m.edits() == edits || self.blocks.len() == 1 {
+                break;
+            }
+            phis::remove_trivial(m, func, None);
+        }
+    }
+
+    #[inline]
+    fn sweep(&mut self, m: &mut Module, func: Func, mut work: impl FnMut(&mut Self, &mut Module, Id)) {
+        let edits = m.edits();
+        for position in 0..self.blocks.len() {
+            let block = self.blocks[position];
+            if !m.is_dead(block) {
+                work(self, m, block);
+            }
+        }
+        if m.edits() != edits {
+            m.order_blocks(func);
+            self.compute(m, func);
+        }
+    }
+
+    fn fold_branch(&self, m: &mut Module, remarks: &mut Remarks, block: Id) {
+        let branch = m.terminator(block);
+        match m.op(branch) {
+            Op::BranchConditional => {}
+            Op::Switch => return fold_switch(m, remarks, block),
+            _ => return,
+        }
+        let (condition, yes, no) = (m.arg(branch, 0), m.arg(branch, 1), m.arg(branch, 2));
+        if m.op(condition) == Op::LogicalNot {
+            remarks.fired("flow.negated-condition", &[branch, condition], "the targets are swapped instead");
+            let weights = m.operands(branch).skip(3).rev();
+            let swapped: Operands =
+                [m.arg(condition, 0).into(), no.into(), yes.into()].into_iter().chain(weights).collect();
+            m.set_operands(branch, &swapped);
+        }
+        let (taken, dropped) = match m.constant_bits(condition) {
+            _ if yes == no => (yes, Id::NONE),
+            Some(0) => (no, yes),
+            Some(_) => (yes, no),
+            None => return,
+        };
+        if m.is_structured() && !dropped.is_none() && m.position(dropped) <= m.position(block) {
+            return remarks.missed(
+                "flow.known-branch",
+                &[branch],
+                "the loop must keep its back edge, for the breaks inside it",
+            );
+        }
+        remarks.fired("flow.known-branch", &[branch], "it always goes the same way");
+        m.set_branch(block, taken);
+    }
+
+    fn skip_if_empty(&self, m: &mut Module, remarks: &mut Remarks, block: Id) {
+        let branch = m.terminator(block);
+        if m.op(branch) != Op::Branch || m.preceding(branch).is_some() || m.position(block) == 0 {
+            return;
+        }
+        let target = m.arg(branch, 0);
+        if target == block || self.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
+            return;
+        }
+        for from in self.predecessors(m, block) {
+            if m.successors(from).all(|successor| successor != block)
+                || (m.is_structured() && !self.may_branch_past(m, from, block, target))
+            {
+                continue;
+            }
+            let phis: Ids = m.phis(target).collect();
+            if m.successors(from).any(|successor| successor == target) {
+                if phis.iter().any(|&phi| m.incoming_from(phi, from) != m.incoming_from(phi, block)) {
+                    continue;
+                }
+            } else {
+                for phi in phis {
+                    let is_last = self.predecessors(m, block).len() == 1;
+                    let pair = m.incoming(phi).position(|(_, source)| source == block).unwrap_or(0);
+                    if is_last {
+                        m.set_operand(phi, pair * 2 + 1, from)
+                    } else {
+                        m.push_operands(phi, &[m.arg(phi, pair * 2).into(), from.into()])
+                    }
+                }
+            }
+            remarks.fired("flow.empty-block", &[block], "it only branches on");
+            m.retarget(from, block, target);
+        }
+    }
+
+    /// Whether the structured rules let `from` branch straight to `target`, past the empty `block`.
+    fn may_branch_past(&self, m: &Module, from: Id, block: Id, target: Id) -> bool {
+        self.predecessors(m, block).len() == 1
+            && m.position(target) > m.position(block)
+            && match m.op(m.terminator(from)) {
+                Op::Switch => target == m.merge_block(from),
+                Op::BranchConditional => self.constructs.of(m, target).is_named() || m.is_loop_header(target),
+                _ => false,
+            }
+    }
+
+    fn join_successors(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {
+        while m.op(m.terminator(block)) == Op::Branch {
+            let next = m.arg(m.terminator(block), 0);
+            if next == block || self.predecessors(m, next).len() != 1 || !self.may_join(m, block, next) {
+                return;
+            }
+            remarks.fired("flow.join-blocks", &[next, block], "it always runs right after the block before it");
+            let (own, other) = (*self.constructs.of(m, block), *self.constructs.of(m, next));
+            if other.is_named() {
+                let nesting = self.constructs.of_mut(m, block);
+                *nesting = if m.is_loop_header(block) { own } else { other };
+                nesting.continue_of = other.continue_of;
+            }
+            m.absorb_block(block, next);
+        }
+    }
+
+    fn may_join(&self, m: &Module, block: Id, next: Id) -> bool {
+        let (own, other) = (self.constructs.of(m, block), self.constructs.of(m, next));
+        let is_header = |block| !m.merge_instruction(block).is_none();
+        if is_header(block) {
+            let ends_in_branch = matches!(m.op(m.terminator(next)), Op::Branch | Op::BranchConditional);
+            let closes_loop = next == m.continue_target(block)
+                && m.successors(next).any(|target| target == block)
+                && own.merge_of.is_none();
+            return m.is_loop_header(block) && !is_header(next) && ends_in_branch && (!other.is_named() || closes_loop);
+        }
+        if !other.is_named() {
+            return true;
+        }
+        let header = m.resolve(other.merge_of.some().unwrap_or(other.continue_of));
+        let is_if_merge = other.continue_of.is_none()
+            && m.op(m.terminator(header)) == Op::BranchConditional
+            && !m.is_loop_header(header);
+        !own.is_named() && m.resolve(own.header) == header && (is_if_merge || other.merge_of.is_none())
+    }
+}
+
+/// Drops the cases that cannot be taken, or that go where the default goes.
+fn fold_switch(m: &mut Module, remarks: &mut Remarks, block: Id) {
+    let switch = m.terminator(block);
+    let (selector, default) = (m.arg(switch, 0), m.arg(switch, 1));
+    let Some(scalar) = m.scalar(m.ty(selector)) else { return };
+    let cases: Operands = m.operands(switch).skip(2).collect();
+    let cases = cases.chunks_exact(scalar.width().div_ceil(32) as usize + 1);
+    let label = |case: &[Operand]| {
+        let words = case
+            .iter()
+            .rev()
+            .filter_map(|word| if let Operand::Lit(word) = *word { Some(u64::from(word)) } else { None });
+        words.fold(0, |bits, word| bits << 32 | word) & scalar.mask()
+    };
+    let mut kept = Operands::from_slice(&[selector.into(), default.into()]);
+    if let Some(value) = m.constant_bits(selector) {
+        kept[1] = cases.clone().find(|case| label(case) == value).map_or(kept[1], |case| case[case.len() - 1]);
+    } else {
+        // The place of the default among the cases matters when one falls into another.
+        let may_drop = !m.is_structured()
+            || default == m.merge_block(block)
+            || m.successors(block).all(|target| target == default);
+        kept.extend(cases.filter(|case| !may_drop || case[case.len() - 1] != default.into()).flatten().copied());
+    }
+    if kept.len() < m.operand_count(switch) {
+        remarks.fired("flow.switch-cases", &[switch], "some of its cases make no difference");
+        m.set_operands(switch, &kept);
+    }
+    if kept.len() == 2 && m.merge_instruction(block).is_none() {
+        m.set_branch(block, m.arg(switch, 1));
+    } else if kept.len() == 2 && !m.is_constant(selector) {
+        let zero = m.uint_constant(0);
+        m.set_operand(switch, 0, zero);
+    }
+}

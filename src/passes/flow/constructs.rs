@@ -1,0 +1,107 @@
+//! Removes constructs that no longer choose or repeat anything, keeping the structured rules.
+
+use super::clean::Shape;
+use crate::grammar::Op;
+use crate::ir::{Func, Id, Module, Remarks};
+
+/// Whether `target` is where a break or a continue in `block` goes.
+pub fn is_exit(m: &Module, shape: &Shape, block: Id, target: Id) -> bool {
+    let nesting = shape.constructs.of(m, block);
+    let (in_loop, breakable) = (m.resolve(nesting.in_loop), m.resolve(nesting.breakable));
+    [m.merge_block(breakable), m.merge_block(in_loop), m.continue_target(in_loop)].contains(&target)
+}
+
+/// Takes the merge instruction off a selection that has only one way in.
+pub fn dissolve_selection(m: &mut Module, remarks: &mut Remarks, shape: &Shape, header: Id) {
+    let (merge, branch) = (m.merge_instruction(header), m.terminator(header));
+    if m.op(merge) != Op::SelectionMerge {
+        return;
+    }
+    let is_switch = m.op(branch) == Op::Switch;
+    let has_one_way = match m.op(branch) {
+        Op::Switch => m.operand_count(branch) == 2,
+        // A flatten or don't-flatten hint stays with its branch.
+        Op::BranchConditional => {
+            m.lit(merge, 1) == 0 && m.successors(header).any(|target| is_exit(m, shape, header, target))
+        }
+        _ => true,
+    };
+    if !has_one_way {
+        return;
+    }
+    let heir = if m.is_structured() { find_heir(m, shape, header, is_switch) } else { Some(Id::NONE) };
+    let Some(heir) = heir else { return };
+    remarks.fired("flow.one-way-selection", &[merge], "the construct has only one way in");
+    m.detach_merge(header);
+    if is_switch {
+        m.set_branch(header, m.arg(branch, 1));
+    }
+    if let Some(own) = m.merge_instruction(heir).some() {
+        m.set_operand(own, 0, m.arg(merge, 0));
+    } else if !heir.is_none() {
+        m.attach_merge(heir, merge);
+    }
+}
+
+/// The block inside the construct that must become the header for its merge block, which is none if nothing leaves
+/// early. Returns `None` if no one block can.
+fn find_heir(m: &Module, shape: &Shape, header: Id, is_switch: bool) -> Option<Id> {
+    let mut heir = Id::NONE;
+    for from in shape.predecessors(m, m.merge_block(header)).filter(|&from| from != header) {
+        let (around, is_plain) = (shape.constructs.of(m, from).header, m.op(m.terminator(from)) == Op::Branch);
+        let wanted = match (around == header, is_plain) {
+            (true, true) => continue,
+            (true, false) => from,
+            (false, true) if shape.constructs.of(m, around).header == header => around,
+            (false, _) => return None,
+        };
+        if is_switch && !heir.is_none() && heir != wanted {
+            return None;
+        }
+        heir = heir.some().unwrap_or(wanted);
+    }
+    // An `if` with a break in one arm can take the rest of the switch into its other arm.
+    let Some(own_merge) = m.merge_block(heir).some() else { return Some(heir) };
+    let mut arrivals = shape.predecessors(m, own_merge);
+    let flows_on = arrivals.len() <= 1 && arrivals.all(|from| from == heir || m.op(m.terminator(from)) == Op::Branch);
+    (flows_on && m.op(m.terminator(heir)) == Op::BranchConditional && !m.is_loop_header(heir)).then_some(heir)
+}
+
+/// Turns a loop that never goes round into a switch with only a default, which takes the same breaks.
+pub fn dissolve_loop(m: &mut Module, remarks: &mut Remarks, shape: &Shape, func: Func, header: Id) {
+    if !m.is_loop_header(header) || !m.is_structured() {
+        return;
+    }
+    let (merge, target) = (m.merge_block(header), m.continue_target(header));
+    let Some(latch) = shape.predecessors(m, header).last() else { return };
+    let back_edge = m.terminator(latch);
+    let is_unreached = target != header && shape.predecessors(m, target).len() == 0;
+    let always_leaves = m.op(back_edge) == Op::BranchConditional
+        && m.constant_bits(m.arg(back_edge, 0)).is_some_and(|value| m.arg(back_edge, 2 - value as usize) == merge);
+    if !is_unreached && !always_leaves {
+        return;
+    }
+    let is_direct = |from: Id| {
+        from == header || (shape.constructs.of(m, from).header == header && m.merge_instruction(from).is_none())
+    };
+    let goes_on_or_breaks = |from: Id| m.successors(from).all(|to| to == merge || to == target);
+    let continues_fall_in =
+        target == header || shape.predecessors(m, target).all(|from| is_direct(from) && goes_on_or_breaks(from));
+    let breaks_are_innermost = shape.predecessors(m, merge).all(|from| {
+        from == header || (shape.constructs.of(m, from).breakable == header && m.op(m.terminator(from)) != Op::Switch)
+    });
+    let header_needs_no_merge = m.op(m.terminator(header)) == Op::Branch || m.successors(header).any(|to| to == merge);
+    if !(continues_fall_in && breaks_are_innermost && header_needs_no_merge) {
+        return remarks.missed(
+            "flow.one-trip-loop",
+            &[header],
+            "it never goes round, but a break or a continue inside needs it",
+        );
+    }
+    remarks.fired("flow.one-trip-loop", &[m.merge_instruction(header)], "it never goes round");
+    if always_leaves {
+        m.set_branch(latch, merge);
+    }
+    m.detach_merge(header);
+    m.open_breakable(func, m.terminator(header), merge);
+}

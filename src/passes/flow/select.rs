@@ -1,0 +1,204 @@
+//! If-conversion: where both arms of a branch are cheap and harmless, both run and an `OpSelect` chooses.
+//!
+//! Nothing that reads writable memory, samples, or depends on other invocations leaves its branch.
+
+use super::clean::Shape;
+use crate::analysis::{Behaviour, effects, is_access_chain};
+use crate::diagnostic::Error;
+use crate::grammar::{GlslOp, Op, OpenClOp, SelectionControl, StorageClass, Version};
+use crate::ir::{Ext, Id, Ids, Module, Operands, Remarks};
+use crate::passes::Context;
+
+const RULE: &str = "select.branch";
+/// What the two arms may cost together, in simple instructions.
+const MAX_COST: u32 = 10;
+const MAX_FLATTENED_COST: u32 = 200;
+const SLOW_OPERATION: u32 = 4;
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut shape = Shape::default();
+    cx.each_function(m, |m, cx, func| {
+        if m.function(func).blocks.len() == 1 {
+            return;
+        }
+        shape.compute(m, func);
+        let edits = m.edits();
+        // Inner branches come later, and converting them can leave an outer arm as one block.
+        for position in (0..shape.blocks.len()).rev() {
+            if let Some(diamond) = Diamond::at(m, &shape, shape.blocks[position]) {
+                diamond.convert(m, &mut cx.remarks, &shape);
+            }
+        }
+        if m.edits() != edits {
+            m.order_blocks(func);
+            shape.clean(m, &mut cx.remarks, func);
+        }
+    });
+    Ok(())
+}
+
+/// A branch whose two ways meet again after at most one block each.
+pub struct Diamond {
+    pub head: Id,
+    /// The block on each way, or the head if the way is just the edge.
+    pub arms: [Id; 2],
+    pub join: Id,
+}
+
+impl Diamond {
+    pub fn at(m: &Module, shape: &Shape, head: Id) -> Option<Self> {
+        let branch = m.terminator(head);
+        if m.is_dead(head) || m.op(branch) != Op::BranchConditional || m.is_loop_header(head) {
+            return None;
+        }
+        let targets = [m.arg(branch, 1), m.arg(branch, 2)];
+        let beyond = targets.map(|arm| {
+            let is_plain = shape.predecessors(m, arm).len() == 1
+                && !shape.constructs.of(m, arm).is_named()
+                && m.merge_instruction(arm).is_none();
+            if is_plain && m.op(m.terminator(arm)) == Op::Branch { m.arg(m.terminator(arm), 0) } else { Id::NONE }
+        });
+        let (arms, join) = match beyond {
+            [yes, no] if yes == no && !yes.is_none() && targets[0] != targets[1] => (targets, yes),
+            [yes, _] if yes == targets[1] => ([targets[0], head], yes),
+            [_, no] if no == targets[0] => ([head, targets[1]], no),
+            _ => return None,
+        };
+        let is_own_merge = m.merge_block(head).some().is_none_or(|merge| merge == join);
+        (is_own_merge && m.position(join) > m.position(head)).then_some(Self { head, arms, join })
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = Id> + Clone + '_ {
+        self.arms.into_iter().filter(|&arm| arm != self.head)
+    }
+
+    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape) {
+        let (branch, control) = (m.terminator(self.head), m.lit(m.merge_instruction(self.head), 1));
+        let body = self.blocks().flat_map(|arm| m.body(arm)).filter(|&id| m.op(id) != Op::Branch);
+        let limit = if control & SelectionControl::Flatten.0 != 0 { MAX_FLATTENED_COST } else { MAX_COST };
+        let mut total = 0;
+        for id in body.clone() {
+            let Some(cost) = speculation_cost(m, id) else {
+                return remarks.missed(
+                    RULE,
+                    &[branch, id],
+                    format_args!("this {} may only run where the program runs it", m.op(id)),
+                );
+            };
+            total += cost;
+            if total > limit {
+                return remarks.missed(RULE, &[branch], "running both arms would cost more than the branch");
+            }
+        }
+        if control & SelectionControl::DontFlatten.0 != 0 && (total > 0 || m.phis(self.join).next().is_some()) {
+            return remarks.missed(RULE, &[branch], "it is marked DontFlatten");
+        }
+        let choices: Vec<(Id, [Id; 2])> =
+            m.phis(self.join).map(|phi| (phi, self.arms.map(|arm| m.incoming_from(phi, arm)))).collect();
+        let differing = choices.iter().filter(|(_, [yes, no])| yes != no);
+        if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(m, m.ty(*phi))) {
+            return remarks.missed(RULE, &[branch, *phi], "this version of SPIR-V has no OpSelect for that type");
+        }
+        // Where other edges reach the join too, the phis stay, and the selects must cost less than the arms did.
+        let stays = shape.predecessors(m, self.join).len() > 2;
+        if stays && differing.count() > 2 * self.blocks().count() + 1 {
+            return;
+        }
+        remarks.fired(RULE, &[branch], "both arms are cheap and harmless, so both run and a select chooses");
+        for id in body.collect::<Ids>() {
+            m.move_before(branch, id);
+        }
+        let mut conditions = Ids::from_slice(&[m.arg(branch, 0)]);
+        for (phi, [yes, no]) in choices {
+            let value = if yes == no { yes } else { select(m, branch, &mut conditions, phi, yes, no) };
+            let others = m.incoming(phi).filter(|(_, from)| !self.arms.contains(from));
+            m.set_incoming(phi, others.chain([(value, self.head)]).collect());
+        }
+        self.blocks().for_each(|arm| m.remove_block(arm));
+        let had_merge = !m.detach_merge(self.head).is_none();
+        m.set_branch(self.head, self.join);
+        let nesting = shape.constructs.of(m, self.join);
+        if !stays
+            && nesting.continue_of.is_none()
+            && (had_merge || nesting.merge_of.is_none())
+            && !m.is_loop_header(self.join)
+        {
+            m.absorb_block(self.head, self.join);
+        }
+    }
+}
+
+fn can_select(m: &Module, ty: Id) -> bool {
+    let is_composite = matches!(m.op(ty), Op::TypeStruct | Op::TypeArray | Op::TypeMatrix);
+    let is_pointer = m.is_pointer_type(ty) && !m.has_logical_pointers();
+    let is_number = |ty| m.shape(ty).is_some_and(|shape| m.can_compute_with(shape.scalar));
+    is_number(ty) || is_pointer || (is_composite && m.header.version >= Version::V1_4 && m.every_leaf(ty, is_number))
+}
+
+/// `conditions` holds the scalar condition, and the vectors of it that have been made.
+fn select(m: &mut Module, anchor: Id, conditions: &mut Ids, phi: Id, yes: Id, no: Id) -> Id {
+    let (ty, mut condition) = (m.ty(phi), conditions[0]);
+    if m.op(ty) == Op::TypeVector && m.header.version < Version::V1_4 {
+        let lanes = m.lit(ty, 1);
+        let wanted = m.vector_type(m.ty(condition), lanes);
+        condition = conditions.iter().copied().find(|&made| m.ty(made) == wanted).unwrap_or_else(|| {
+            let splat = m.insert_before(
+                anchor,
+                Op::CompositeConstruct,
+                wanted,
+                &Operands::from_elem(condition.into(), lanes as usize),
+            );
+            conditions.push(splat);
+            splat
+        });
+    }
+    let chosen = m.insert_before(anchor, Op::Select, ty, &[condition.into(), yes.into(), no.into()]);
+    m.copy_value_decorations(phi, chosen);
+    chosen
+}
+
+/// What it costs to run `id` where the program would not have, if that is harmless.
+#[rustfmt::skip]
+pub fn speculation_cost(m: &Module, id: Id) -> Option<u32> {
+    let effects = effects(m, id);
+    if m.op(id) == Op::Load {
+        return (!effects.is(Behaviour::UNREPEATABLE) && is_always_readable(m, m.arg(id, 0)) && m.shape(m.ty(id)).is_some()).then_some(1);
+    }
+    effects.is(Behaviour::SPECULATABLE).then(|| match (m.op(id), m.ext(id)) {
+        (Op::AccessChain | Op::CompositeExtract | Op::CompositeConstruct | Op::VectorShuffle | Op::Bitcast, _) => 0,
+        (Op::FDiv | Op::FMod | Op::FRem | Op::UDiv | Op::SDiv | Op::UMod | Op::SMod | Op::SRem, _) => SLOW_OPERATION,
+        (Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesScalar | Op::OuterProduct, _) => 2 * SLOW_OPERATION,
+        (Op::MatrixTimesMatrix, _) | (_, Some(Ext::Glsl(GlslOp::MatrixInverse | GlslOp::Determinant))) => 8 * SLOW_OPERATION,
+        (_, Some(Ext::Glsl(
+            GlslOp::FAbs | GlslOp::SAbs | GlslOp::FMin | GlslOp::FMax | GlslOp::UMin | GlslOp::UMax | GlslOp::SMin
+            | GlslOp::SMax | GlslOp::FClamp | GlslOp::UClamp | GlslOp::SClamp | GlslOp::Fma | GlslOp::Floor | GlslOp::Ceil
+            | GlslOp::Fract | GlslOp::Trunc | GlslOp::Step | GlslOp::FMix | GlslOp::FSign | GlslOp::NMin | GlslOp::NMax,
+        ))) => 1,
+        (_, Some(Ext::OpenCl(
+            OpenClOp::fabs | OpenClOp::fmin | OpenClOp::fmax | OpenClOp::fma | OpenClOp::mad | OpenClOp::s_min
+            | OpenClOp::s_max | OpenClOp::u_min | OpenClOp::u_max | OpenClOp::floor | OpenClOp::fclamp | OpenClOp::copysign,
+        ))) => 1,
+        (_, Some(Ext::OpenCl(_))) => 3 * SLOW_OPERATION,
+        (_, Some(_)) => SLOW_OPERATION + 2,
+        _ => 1,
+    })
+}
+
+/// An input, a push constant or a local, at constant indices that are in range. A buffer may be too short or unbound.
+fn is_always_readable(m: &Module, pointer: Id) -> bool {
+    let (variable, indices) =
+        if is_access_chain(m.op(pointer)) { (m.arg(pointer, 0), 1..m.operand_count(pointer)) } else { (pointer, 0..0) };
+    let step = |ty: Id, operand: usize| {
+        let index = m
+            .constant_index(m.arg(pointer, operand))
+            .filter(|&index| m.member_count(ty).is_some_and(|count| index < count))?;
+        Some(m.member_type(ty, index))
+    };
+    m.op(variable) == Op::Variable
+        && match m.storage_class(variable) {
+            // A patch may have fewer vertices than its array.
+            Some(StorageClass::Input) => m.op(m.pointee(variable)) != Op::TypeArray,
+            class => matches!(class, Some(StorageClass::PushConstant | StorageClass::Private | StorageClass::Function)),
+        }
+        && indices.into_iter().try_fold(m.pointee(variable), step).is_some()
+}

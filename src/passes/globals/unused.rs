@@ -1,0 +1,189 @@
+//! Removes the functions, variables, types, constants and imports that no entry point or export needs.
+
+use crate::diagnostic::Error;
+use crate::grammar::{BuiltIn, Decoration, ExecutionModel, LinkageType, Op, StorageClass};
+use crate::ir::{Flags, Id, Module, Section};
+use crate::passes::{Context, Options};
+
+/// Only the functions: it is cheap enough to run before the other passes look at them.
+pub fn functions(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    if m.functions().nth(1).is_none() {
+        return Ok(());
+    }
+    let graph = crate::analysis::CallGraph::new(m);
+    let mut live = vec![false; m.func_limit()];
+    let is_import = |func| m.function(func).blocks.is_empty() && !m.has(m.function(func).def, Flags::PINNED);
+    let mut pending: Vec<_> = m
+        .functions()
+        .filter(|&func| if is_import(func) { graph.is_named(func) } else { graph.has_fixed_signature(func) })
+        .collect();
+    while let Some(func) = pending.pop() {
+        if !std::mem::replace(&mut live[func.index()], true) {
+            pending.extend(graph.callees(func));
+        }
+    }
+    for func in m.functions().filter(|func| !live[func.index()]).collect::<Vec<_>>() {
+        cx.remarks.fired("unused.function", &[m.function(func).def], "nothing calls it");
+        m.remove_function(func);
+    }
+    m.forget_missing_globals();
+    Ok(())
+}
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut marks = Marks { live: vec![false; m.id_limit()], pending: Vec::with_capacity(64) };
+    marks.mark_roots(m, cx.options);
+    marks.spread(m);
+    let code = marks.live.clone();
+    if m.has_debug_notes() {
+        marks.mark_debug_info(m);
+    }
+    for func in m.functions().filter(|&func| !code[m.function(func).def.index()]).collect::<Vec<_>>() {
+        cx.remarks.fired("unused.function", &[m.function(func).def], "nothing calls it");
+        m.remove_function(func);
+    }
+    m.retain_interfaces(|_, _, variable| code[variable.index()]);
+    let candidates = m
+        .section(Section::Globals)
+        .chain(m.section(Section::Imports))
+        .chain(m.section(Section::Sources).filter(|&id| m.op(id) == Op::String));
+    let subject = |id: Id| if m.op(id) == Op::TypeForwardPointer { m.arg(id, 0) } else { id };
+    for id in candidates.filter(|&id| !marks.live[subject(id).index()]).collect::<Vec<_>>() {
+        cx.remarks.fired("unused.global", &[id], "nothing uses it");
+        m.remove(id);
+    }
+    m.forget_missing_globals();
+    Ok(())
+}
+
+struct Marks {
+    live: Vec<bool>,
+    pending: Vec<Id>,
+}
+
+impl Marks {
+    #[inline]
+    fn need(&mut self, id: Id) {
+        if !std::mem::replace(&mut self.live[id.index()], true) {
+            self.pending.push(id);
+        }
+    }
+
+    fn mark_roots(&mut self, m: &Module, options: &Options) {
+        for id in m.section(Section::Modes) {
+            if m.op(id) == Op::EntryPoint {
+                self.need(m.arg(id, 1));
+                let stage = ExecutionModel(m.lit(id, 0));
+                m.args(id)
+                    .skip(1)
+                    .filter(|&variable| options.preserve_interface || matters_unused(m, stage, variable))
+                    .for_each(|variable| self.need(variable));
+            } else {
+                self.need(id);
+            }
+        }
+        let sources = m.section(Section::Sources).filter(|&id| m.op(id) != Op::String);
+        let groups = m.section(Section::Decorations).filter(|&id| m.is_global(id));
+        let conditional = m
+            .section(Section::Capabilities)
+            .chain(m.section(Section::Extensions))
+            .filter(|&id| m.args(id).next().is_some());
+        let functions = m.functions().map(|func| m.function(func).def);
+        let kept = m.section(Section::Globals).chain(functions).filter(|&id| is_root(m, options, id));
+        sources.chain(groups).chain(conditional).chain(kept).chain(m.late_globals()).for_each(|id| self.need(id));
+    }
+
+    fn spread(&mut self, m: &Module) {
+        while let Some(id) = self.pending.pop() {
+            self.need_operands(m, id);
+            if let Some(func) = m.as_function(id) {
+                m.function(func).params.iter().for_each(|&param| self.need_operands(m, param));
+                m.instructions(func).for_each(|id| self.need_operands(m, id));
+            }
+        }
+    }
+
+    #[inline]
+    fn need_operands(&mut self, m: &Module, id: Id) {
+        self.need(m.ty(id));
+        m.args(id).filter(|&arg| m.is_global(arg)).for_each(|arg| self.need(arg));
+        if m.has(id, Flags::DECORATED) {
+            m.decorations(id).flat_map(|decoration| m.args(decoration).skip(1)).for_each(|arg| self.need(arg));
+        }
+    }
+
+    /// Debug information keeps its own strings, types and constants, but no variable or function.
+    fn mark_debug_info(&mut self, m: &Module) {
+        let live_functions = m.functions().filter(|&func| self.live[m.function(func).def.index()]);
+        let blocks = live_functions.flat_map(|func| &m.function(func).blocks);
+        let notes = blocks
+            .flat_map(|&block| m.body_with_notes(block))
+            .filter(|&id| m.has(id, Flags::NOTE) && !m.is_stale_note(id));
+        let described = m.section(Section::Globals).filter(|&id| m.debug_op(id).is_some());
+        for id in notes.chain(m.markers()).chain(described).collect::<Vec<_>>() {
+            self.live[id.index()] = true;
+            for arg in m.args(id).chain([m.ty(id)]) {
+                if m.is_global(arg)
+                    && !matches!(m.op(arg), Op::Variable | Op::UntypedVariableKHR | Op::Function)
+                    && m.debug_op(arg).is_none()
+                {
+                    self.need(arg);
+                }
+            }
+        }
+        self.spread(m);
+    }
+}
+
+/// Whether a module-level instruction stays though nothing uses it.
+fn is_root(m: &Module, options: &Options, id: Id) -> bool {
+    let op = m.op(id);
+    if m.has(id, Flags::OPAQUE | Flags::PINNED) && !m.is_pointer_type(id) {
+        return true;
+    }
+    if !(op.is_type()
+        || op.is_constant()
+        || matches!(op, Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::Function))
+    {
+        return op != Op::TypeForwardPointer && m.debug_op(id).is_none();
+    }
+    m.decorations(id).filter(|&decoration| m.op(decoration) == Op::Decorate).any(|decoration| {
+        match Decoration(m.lit(decoration, 1)) {
+            Decoration::LinkageAttributes => m.linkage(id) != Some(LinkageType::Import),
+            Decoration::BuiltIn => op.is_constant(),
+            Decoration::SpecId => options.preserve_spec_constants,
+            Decoration::Binding | Decoration::DescriptorSet => options.preserve_bindings,
+            _ => false,
+        }
+    })
+}
+
+/// Whether listing a variable in an interface does something even if no instruction uses it.
+fn matters_unused(m: &Module, stage: ExecutionModel, variable: Id) -> bool {
+    let is_varying = || !m.is_decorated(variable, Decoration::BuiltIn);
+    match m.storage_class(variable) {
+        // The next stage may declare an input that needs a matching output.
+        Some(StorageClass::Output) => {
+            stage != ExecutionModel::Fragment || m.operand_count(variable) > 1 || is_varying()
+        }
+        // These make a fragment shader run once for each sample.
+        Some(StorageClass::Input) => {
+            let built_in = m.decoration_value(variable, Decoration::BuiltIn).map(BuiltIn);
+            matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+                || m.is_decorated(variable, Decoration::Sample)
+                || m.members_decorated(m.pointee(variable), Decoration::Sample).next().is_some()
+        }
+        // A payload's type and location must match across stages.
+        Some(class) => !matches!(
+            class,
+            StorageClass::Private
+                | StorageClass::Workgroup
+                | StorageClass::Uniform
+                | StorageClass::UniformConstant
+                | StorageClass::StorageBuffer
+                | StorageClass::PushConstant
+                | StorageClass::CrossWorkgroup
+        ),
+        None => true,
+    }
+}

@@ -1,0 +1,236 @@
+//! Global value numbering: an instruction goes if one that dominates it computes the same. That covers loads and
+//! image reads when nothing can have written in between, and a load of what was just stored.
+
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
+
+use super::Context;
+use super::flow::phis;
+use crate::analysis::{Aliases, Behaviour, CallGraph, Cfg, Loops, Moment, Scopes, Writes, is_access_chain};
+use crate::diagnostic::Error;
+use crate::grammar::Op;
+use crate::ir::{Flags, Func, Id, IdMap, Module, Operand, Operands, Remarks};
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut numbering = Numbering::default();
+    cx.each_function(m, |m, cx, func| {
+        let (calls, remarks) = cx.calls_and_remarks(m);
+        numbering.number(m, remarks, calls, func);
+    });
+    Ok(())
+}
+
+/// What a pointer was last seen to hold.
+#[derive(Clone, Copy, Default)]
+struct Content {
+    value: Id,
+    moment: Moment,
+}
+
+#[derive(Default)]
+struct Numbering {
+    cfg: Cfg,
+    loops: Loops,
+    has_loops: bool,
+    aliases: Aliases,
+    writes: Writes,
+    /// Each entry is an instruction, its hash, and when it ran.
+    values: HashTable<(Id, u32, Moment)>,
+    contents: IdMap<Content>,
+    scopes: Scopes<(Id, Content)>,
+}
+
+impl Numbering {
+    fn number(&mut self, m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, func: Func) {
+        self.cfg.compute(m, func);
+        self.has_loops = false;
+        self.aliases.compute(m, func);
+        self.writes.compute(m, calls, &self.aliases, &self.cfg, func);
+        // A table that one large function has grown would be slow to clear for each small one.
+        self.values = HashTable::with_capacity(self.writes.instruction_count());
+        self.contents.clear();
+        self.scopes.clear();
+        for rank in 0..self.cfg.runnable_count() {
+            let position = self.cfg.at_rank(rank);
+            self.scopes.enter(&self.cfg, position, |(pointer, old)| _ = self.contents.insert(pointer, old));
+            self.writes.enter_block(&self.cfg, position);
+            let mut cursor = m.cursor(m.function(func).blocks[position]);
+            while let Some(id) = cursor.next(m) {
+                let effects = calls.effects(m, id);
+                match m.op(id) {
+                    _ if effects.is(Behaviour::UNREPEATABLE | Behaviour::REQUIRED) => {}
+                    Op::Load => self.load(m, remarks, id),
+                    Op::Store => {
+                        self.store(m, remarks, id);
+                        continue;
+                    }
+                    Op::Phi => match phis::only_value(m, id, Some(&self.cfg)) {
+                        Some(value) => m.replace(id, value),
+                        None => self.compute(m, remarks, calls, id, position),
+                    },
+                    _ if !effects.writes_memory() && effects.reads_through.is_none() => {
+                        self.compute(m, remarks, calls, id, position)
+                    }
+                    _ => {}
+                }
+                self.writes.pass(id);
+            }
+            self.writes.leave_block(position);
+        }
+    }
+
+    #[inline]
+    fn compute(&mut self, m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, id: Id, block: usize) {
+        let (hash, now) = (hash_value(m, id), self.writes.now());
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let Some(entry) = self
+            .values
+            .find_mut(spread(hash), |&(other, other_hash, _)| other_hash == hash && is_same_value(m, id, other))
+        else {
+            self.values.insert_unique(spread(hash), (id, hash, now), |entry| spread(entry.1));
+            return;
+        };
+        let (earlier, _, then) = *entry;
+        let (home, effects) = (m.position(m.block_of(earlier)), calls.effects(m, id));
+        let mut reaches = if matches!(m.op(id), Op::Phi | Op::SampledImage) {
+            home == block
+        } else {
+            self.cfg.dominates(home, block)
+        };
+        if reaches && effects.is(Behaviour::CONVERGENT) && home != block {
+            // Invocations leave a loop at different times, so what they computed in it was not computed together.
+            if !std::mem::replace(&mut self.has_loops, true) {
+                self.loops.compute(&self.cfg);
+            }
+            reaches = self.loops.innermost(home).is_none_or(|header| self.loops.contains(header, block));
+        }
+        if reaches && (effects.reads.is_empty() || self.writes.none_since(then, effects.reads)) {
+            remarks.fired("redundancy.value", &[id, earlier], "this was computed before");
+            m.replace(id, earlier);
+        } else {
+            *entry = (id, hash, now);
+        }
+    }
+
+    /// The value in memory at `pointer`, if it is known.
+    fn content(&self, m: &Module, remarks: &mut Remarks, user: Id, pointer: Id) -> Option<Id> {
+        let content = self.contents.get(pointer).filter(|content| !content.value.is_none())?;
+        if content.moment != self.writes.now()
+            && let Some(write) = self.writes.clobber_since(m, content.moment, &self.aliases.access(m, pointer))
+        {
+            if m.op(user) == Op::Load {
+                remarks.missed(
+                    "redundancy.load",
+                    &[user, write],
+                    format_args!("this {} may have changed the memory", m.op(write)),
+                );
+            }
+            return None;
+        }
+        Some(m.resolve(content.value)).filter(|&value| m.op(value) != Op::SampledImage)
+    }
+
+    fn load(&mut self, m: &mut Module, remarks: &mut Remarks, load: Id) {
+        let pointer = m.arg(load, 0);
+        // A full-precision load cannot take the value of a relaxed one.
+        let is_as_precise = |&value: &Id| {
+            m.op(value) != Op::Load || !m.has(value, Flags::RELAXED_PRECISION) || m.has(load, Flags::RELAXED_PRECISION)
+        };
+        let known =
+            self.content(m, remarks, load, pointer).filter(|&value| m.ty(value) == m.ty(load)).filter(is_as_precise);
+        if let Some(value) = known {
+            remarks.fired(
+                "redundancy.load",
+                &[load, value],
+                "nothing can have changed the memory since it held this value",
+            );
+            m.replace(load, value);
+        } else if is_access_chain(m.op(pointer)) && self.contents.contains(m.arg(pointer, 0)) {
+            self.load_from_whole(m, remarks, load, pointer);
+        }
+        self.remember(pointer, known.unwrap_or(load));
+    }
+
+    /// Takes a member from a known value of the whole.
+    fn load_from_whole(&self, m: &mut Module, remarks: &mut Remarks, load: Id, chain: Id) {
+        let Some(whole) = self.content(m, &mut Remarks::new(false), load, m.arg(chain, 0)) else { return };
+        let (mut ty, mut operands) = (m.ty(whole), Operands::from_slice(&[whole.into()]));
+        for index in m.args(chain).skip(1) {
+            let Some(index) =
+                m.constant_index(index).filter(|&index| m.member_count(ty).is_some_and(|count| index < count))
+            else {
+                return;
+            };
+            ty = m.member_type(ty, index);
+            operands.push(Operand::Lit(index));
+        }
+        if operands.len() > 1
+            && m.is_plain_data(m.ty(whole))
+            && (!m.has(whole, Flags::RELAXED_PRECISION) || m.has(load, Flags::RELAXED_PRECISION))
+        {
+            remarks.fired("redundancy.member-load", &[load, whole], "the value that this is a member of is known");
+            m.rewrite(load, Op::CompositeExtract, &operands);
+        }
+    }
+
+    fn store(&mut self, m: &mut Module, remarks: &mut Remarks, store: Id) {
+        let (pointer, value) = (m.arg(store, 0), m.arg(store, 1));
+        if self.content(m, remarks, store, pointer) == Some(value) {
+            remarks.fired("redundancy.store", &[store], "the memory already holds this value");
+            m.remove(store);
+        }
+        self.writes.pass(store);
+        self.remember(pointer, value);
+    }
+
+    fn remember(&mut self, pointer: Id, value: Id) {
+        let old = std::mem::replace(self.contents.entry(pointer), Content { value, moment: self.writes.now() });
+        self.scopes.record((pointer, old));
+    }
+}
+
+#[rustfmt::skip]
+fn is_commutative(op: Op) -> bool {
+    matches!(
+        op,
+        Op::IAdd | Op::IMul | Op::FAdd | Op::FMul | Op::Dot | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor
+            | Op::LogicalAnd | Op::LogicalOr | Op::LogicalEqual | Op::LogicalNotEqual | Op::IEqual | Op::INotEqual
+            | Op::FOrdEqual | Op::FOrdNotEqual | Op::FUnordEqual | Op::FUnordNotEqual
+    )
+}
+
+/// An operand as a number. An index counts by its value, whatever its signedness.
+#[inline]
+fn operand_key(m: &Module, op: Op, operand: Operand) -> u64 {
+    match operand {
+        Operand::Id(arg) | Operand::MaybeId(arg) => {
+            let index = if is_access_chain(op) { m.constant_index(arg) } else { None };
+            index.map_or(1 << 32 | arg.index() as u64, u64::from)
+        }
+        Operand::Lit(word) => u64::from(word),
+    }
+}
+
+#[inline]
+fn hash_value(m: &Module, id: Id) -> u32 {
+    let (mut hasher, op) = (FxHasher::default(), m.op(id));
+    hasher.write_usize(m.ty(id).index() ^ usize::from(op.0) << 16);
+    if is_commutative(op) {
+        let (a, b) = (m.arg(id, 0), m.arg(id, 1));
+        hasher.write_usize(a.min(b).index());
+        hasher.write_usize(a.max(b).index());
+    } else {
+        m.operands(id).for_each(|operand| hasher.write_u64(operand_key(m, op, operand)));
+    }
+    hasher.finish() as u32
+}
+
+fn is_same_value(m: &Module, a: Id, b: Id) -> bool {
+    let op = m.op(a);
+    let keys = |id| m.operands(id).map(move |operand| operand_key(m, op, operand));
+    (op, m.ty(a)) == (m.op(b), m.ty(b))
+        && (keys(a).eq(keys(b)) || (is_commutative(op) && keys(a).eq(keys(b).rev())))
+        && m.same_decorations(a, b)
+}

@@ -1,0 +1,98 @@
+//! Mends what an edit of the control flow can break: dominance, and the rule on sampled images.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Cfg, is_access_chain};
+use crate::grammar::{Op, StorageClass};
+use crate::ir::{Flags, Func, Id, Module};
+
+/// An `OpSampledImage` must be in the block that uses it.
+pub fn sampled_images(m: &mut Module, func: Func) {
+    if !m.has_sampled_images() {
+        return;
+    }
+    m.for_each_instruction(func, |m, id| {
+        for index in 0..m.operand_count(id) {
+            let arg = m.arg(id, index);
+            if m.op(arg) == Op::SampledImage && m.block_of(arg) != m.block_of(id) && m.op(id) != Op::Phi {
+                let copy = m.duplicate(arg, |operand| operand);
+                m.link_before(id, copy);
+                m.set_operand(id, index, copy);
+            }
+        }
+    });
+}
+
+/// Whether [`dominance`] could carry the value of `id` past a new edge.
+pub fn can_carry(m: &Module, id: Id) -> bool {
+    let ty = m.ty(id);
+    ty.is_none()
+        || matches!(m.op(ty), Op::TypeVoid)
+        || m.op(id) == Op::Variable
+        || m.is_plain_data(ty)
+        || can_recompute(m, id)
+}
+
+fn can_recompute(m: &Module, id: Id) -> bool {
+    match m.op(id) {
+        Op::Load => m.storage_class(m.arg(id, 0)) == Some(StorageClass::UniformConstant),
+        op => {
+            is_access_chain(op) || matches!(op, Op::CopyObject | Op::SampledImage | Op::Image | Op::ImageTexelPointer)
+        }
+    }
+}
+
+/// Where a value no longer dominates a use, sends it through a new local for promotion to take over, or computes it
+/// again if it cannot be stored. Every path that really reaches such a use must still pass the definition, and the
+/// last one passed must be the one wanted. The blocks must be in order.
+pub fn dominance(m: &mut Module, func: Func, cfg: &mut Cfg) {
+    cfg.compute(m, func);
+    let mut homes: FxHashMap<Id, Id> = FxHashMap::default();
+    let blocks = m.function(func).blocks.iter().enumerate().filter(|&(position, _)| cfg.can_run(position));
+    let mut pending: Vec<Id> = blocks.flat_map(|(_, &block)| m.body_with_notes(block)).collect();
+    pending.reverse();
+    while let Some(user) = pending.pop() {
+        for index in 0..m.operand_count(user) {
+            let value = m.arg(user, index);
+            let is_phi = m.op(user) == Op::Phi;
+            let block = if is_phi { m.arg(user, index | 1) } else { m.block_of(user) };
+            if m.op(value) == Op::Label
+                || !cfg.can_run(m.position(block))
+                || cfg.is_available(m, value, m.position(block))
+            {
+                continue;
+            }
+            if m.has(user, Flags::NOTE) {
+                m.remove(user);
+                break;
+            }
+            let anchor = if is_phi { m.terminator(block) } else { user };
+            let stand_in = if m.is_plain_data(m.ty(value)) || !can_recompute(m, value) {
+                let home = *homes.entry(value).or_insert_with(|| spill(m, func, value));
+                let load = m.insert_before(anchor, Op::Load, m.ty(value), &[home.into()]);
+                m.copy_value_decorations(value, load);
+                load
+            } else {
+                let copy = m.duplicate(value, |operand| operand);
+                m.link_before(anchor, copy);
+                pending.push(copy);
+                copy
+            };
+            m.set_operand(user, index, stand_in);
+        }
+    }
+}
+
+/// A new local that is stored right after `value` is computed.
+pub fn spill(m: &mut Module, func: Func, value: Id) -> Id {
+    let home = m.add_variable(func, m.ty(value));
+    store_after(m, value, home);
+    home
+}
+
+pub fn store_after(m: &mut Module, value: Id, home: Id) {
+    let anchor = if m.op(value) == Op::Phi { Some(m.first_after_phis(m.block_of(value))) } else { m.following(value) };
+    if let Some(anchor) = anchor {
+        m.insert_before(anchor, Op::Store, Id::NONE, &[home.into(), value.into()]);
+    }
+}
