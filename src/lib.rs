@@ -16,6 +16,8 @@ mod analysis;
 
 mod eval;
 
+mod rules;
+
 mod passes;
 
 mod validate;

@@ -11,6 +11,7 @@ mod normalize;
 mod options;
 mod redundancy;
 mod repair;
+mod simplify;
 mod table;
 
 use std::cell::OnceCell;

@@ -58,6 +58,12 @@ passes! {
     PROMOTE "promote-locals" locals::promote::run,
         "Turns local variables into SSA values.",
         ["ssa-rewrite", "convert-local-access-chains", "eliminate-local-single-block", "eliminate-local-single-store", "eliminate-local-multi-store"];
+    SIMPLIFY "simplify" simplify::run,
+        "Folds constants and applies the peephole rules.",
+        ["simplify-instructions", "combine-access-chains", "strength-reduction"];
+    FUSE "fuse" simplify::fuse,
+        "Applies the peephole rules that would hide patterns from the others, such as fusing a product with a sum.",
+        [];
     REDUNDANCY "redundancy" redundancy::run,
         "Reuses values that were computed, loaded or stored before.",
         ["redundancy-elimination", "local-redundancy-elimination"];
@@ -94,7 +100,7 @@ passes! {
 const TO_VALUES: Step = Step::Group(&[SPLIT, PROMOTE]);
 
 /// Each of these makes work for the others. A function that has not changed is skipped, so a quiet round is cheap.
-const SETTLE: Step = Step::Repeat(4, &[REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT, TO_VALUES]);
+const SETTLE: Step = Step::Repeat(4, &[SIMPLIFY, REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT, TO_VALUES]);
 
 /// `-O` and `-Os` run the same passes, which weigh their choices by the goal.
 pub static PIPELINE: &[Step] = &[
@@ -107,6 +113,7 @@ pub static PIPELINE: &[Step] = &[
     LOCALIZE,
     TO_VALUES,
     SETTLE,
+    FUSE,
     DEAD_CODE,
     UNUSED_GLOBALS,
     COMPACT_IDS,

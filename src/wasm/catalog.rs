@@ -12,11 +12,15 @@ pub fn catalog() -> JsValue {
     let environments = TargetEnv::all().iter().map(|env| JsValue::from(env.to_string()));
     let passes = PASSES.iter().map(|pass| object(&[("name", pass.name.into()), ("summary", pass.summary.into())]));
     let pipeline: Vec<_> = Step::Group(PIPELINE).passes().iter().map(|pass| pass.name).collect();
+    let rules = crate::rules::all().map(|rule| {
+        let (permission, example) = (rule.permission().into(), rule.example().into());
+        object(&[("name", rule.name.into()), ("algebra", rule.algebra.into()), ("permission", permission), ("example", example)])
+    });
     object(&[
         ("version", env!("CARGO_PKG_VERSION").into()),
         ("targetEnvs", Array::from_iter(environments).into()),
         ("passes", Array::from_iter(passes).into()),
         ("pipelines", object(&[("O", data(&pipeline)), ("Os", data(&pipeline))])),
-        ("rules", Array::new().into()),
+        ("rules", Array::from_iter(rules).into()),
     ])
 }

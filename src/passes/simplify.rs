@@ -1,0 +1,20 @@
+//! Applies the peephole rules, and folds constants. What a rule leaves unused is for the dead-code pass.
+
+use super::Context;
+use crate::diagnostic::Error;
+use crate::ir::Module;
+use crate::rules::{Engine, Stage};
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    apply(m, cx, Stage::Simplify)
+}
+
+pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    apply(m, cx, Stage::Fuse)
+}
+
+fn apply(m: &mut Module, cx: &mut Context, stage: Stage) -> Result<(), Error> {
+    let mut engine = Engine::new(stage);
+    cx.each_function(m, |m, cx, func| engine.run(m, func, &cx.floats, &mut cx.remarks));
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Extended instructions as opcodes, so that a rule treats them like any other operation, and is written once for
+//! GLSL.std.450 and OpenCL.std. They go by their GLSL names.
+
+#![allow(non_upper_case_globals)]
+
+use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
+use crate::ir::{Ext, Id, Module, Operand, Operands, Scalar, Shape};
+
+/// Past every real opcode.
+pub(super) const FIRST: u16 = 0xFF00;
+pub(super) const COUNT: u16 = 96;
+
+macro_rules! functions {
+    ($($name:ident $(= $opencl:ident)?),*) => {
+        $(pub const $name: Op = Op(FIRST + GlslOp::$name.0 as u16);)*
+
+        /// Those that OpenCL.std has too, defined wherever the GLSL one is. The first that fits is used.
+        const IN_OPENCL: &[(Op, OpenClOp)] = &[$($(($name, OpenClOp::$opencl),)?)*];
+    };
+}
+
+functions! {
+    FAbs = fabs, SAbs = s_abs, Floor = floor, Ceil = ceil, Trunc = trunc, RoundEven = rint, Fract,
+    NMin = fmin, NMax = fmax, FMin = fmin, FMax = fmax, NClamp = fclamp, FClamp = fclamp,
+    SMin = s_min, SMax = s_max, SClamp = s_clamp, UMin = u_min, UMax = u_max, UClamp = u_clamp,
+    Radians = radians, Degrees = degrees, Sin = sin, Cos = cos, Pow = pow, Sqrt = sqrt, InverseSqrt = rsqrt,
+    Exp = exp, Exp2 = exp2, Log = log, Log2 = log2, Fma = fma, FMix, Step = step, SmoothStep,
+    Length = length, Distance = distance, Normalize = normalize, FaceForward, Reflect
+}
+
+pub(super) fn glsl(op: Op) -> Option<GlslOp> {
+    op.0.checked_sub(FIRST).map(|number| GlslOp(number.into()))
+}
+
+/// The opcode of `id`, or the one that stands for its extended instruction.
+#[inline]
+pub fn operation_of(m: &Module, id: Id) -> Op {
+    let op = m.op(id);
+    if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
+}
+
+fn extended_operation(m: &Module, id: Id) -> Option<Op> {
+    match m.ext(id)? {
+        Ext::Glsl(GlslOp(number)) => (number < COUNT.into()).then(|| Op(FIRST + number as u16)),
+        Ext::OpenCl(function) => IN_OPENCL.iter().find(|row| row.1 == function).map(|row| row.0),
+        Ext::Other(..) => None,
+    }
+}
+
+/// The set and the number that spell `op` in this module.
+fn spelling(m: &Module, op: Op) -> Option<(ExtSet, u32)> {
+    if m.is_kernel() {
+        IN_OPENCL.iter().find(|row| row.0 == op).map(|row| (ExtSet::OpenCl, row.1.0))
+    } else {
+        Some((ExtSet::Glsl, glsl(op)?.0))
+    }
+}
+
+/// Why the module may not apply the extended instruction `op` to operands of this shape.
+pub(super) fn obstacle(m: &Module, op: Op, shape: Option<Shape>) -> Option<&'static str> {
+    let Some(shape) = shape.filter(|shape| shape.scalar != Scalar::BFloat) else {
+        return Some("the extended instruction does not take this type");
+    };
+    match (spelling(m, op), op) {
+        (None, _) => Some("OpenCL.std has no such instruction"),
+        (Some((ExtSet::Glsl, _)), Radians | Degrees | Sin | Cos | Pow | Exp | Exp2 | Log | Log2) => {
+            (shape.scalar.width() > 32).then_some("GLSL.std.450's instruction takes 16 or 32 bits only")
+        }
+        (_, Length | Distance | Normalize) => (shape.lanes > 4).then_some("the instruction takes at most four lanes"),
+        _ => None,
+    }
+}
+
+/// The real opcode and operands for `op` applied to `args`. The import is added if the module lacks it.
+pub fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
+    let args = args.iter().map(|&arg| Operand::Id(arg));
+    match glsl(op).and_then(|_| spelling(m, op)) {
+        Some((set, number)) => (Op::ExtInst, [m.import(set).into(), Operand::Lit(number)].into_iter().chain(args).collect()),
+        None => (op, args.collect()),
+    }
+}
+
+pub(super) fn name(op: Op) -> String {
+    glsl(op).map_or_else(|| op.to_string(), |function| function.to_string())
+}

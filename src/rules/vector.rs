@@ -1,0 +1,147 @@
+//! Putting vectors together, and operations on vectors that were put together.
+
+use super::lanes::{self, Origin, Source, Sources};
+use super::operation::{LANEWISE, is_lanewise};
+use super::prelude::*;
+
+const GATHERS: &[Op] = &[Op::CompositeConstruct, Op::CompositeInsert, Op::VectorShuffle];
+
+pub static RULES: &[Rule] = &[
+    Rule {
+        name: "vector.gather",
+        algebra: "extracts, inserts, constructs and shuffles = the vector itself, or one shuffle, construct or insert",
+        on: GATHERS,
+        needs: ALWAYS,
+        example: "vec3 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; float z = CompositeExtract v #2; vec4 r = CompositeConstruct x y z 1.0",
+        apply: gather,
+    },
+    Rule {
+        name: "vector.shuffle-shuffle",
+        algebra: "shuffle(v.zyx, w) = shuffle(v, w), with other lanes",
+        on: &[Op::VectorShuffle],
+        needs: ALWAYS,
+        example: "vec2 u v w; vec2 a = VectorShuffle u v #0 #2; vec2 b = VectorShuffle w w #1 #0; vec3 r = VectorShuffle a b #0 #1 #2",
+        apply: |s| {
+            let [first, second] = [s.a, s.b];
+            let mut through = |operand: Id| {
+                s.of::<0>(operand, Op::VectorShuffle)?;
+                let source = |lane| match lanes::step(s.m, s.id, lane)? {
+                    Origin::Lane(vector, lane) if vector != operand => Some(Source { vector, lane, ..Source::default() }),
+                    origin => Some(Source::trace(s.m, origin)),
+                };
+                let sources: Sources = (0..s.shape?.lanes).map(source).collect::<Option<_>>()?;
+                shuffle(s, &sources)
+            };
+            through(first).or_else(|| through(second))
+        },
+    },
+    Rule {
+        name: "vector.scale",
+        algebra: "v * {s, s, s} = v * s",
+        on: &[Op::FMul],
+        needs: ALWAYS,
+        example: "vec3 v; float s; vec3 w = CompositeConstruct s s s; vec3 r = FMul v w",
+        apply: |s| s.splat(s.b).and_then(|scalar| s.rewrite(Op::VectorTimesScalar, &[s.a, scalar])),
+    },
+    Rule {
+        name: "vector.operation-on-splats",
+        algebra: "op({x, x}, {y, y}) = {op(x, y), op(x, y)}",
+        on: LANEWISE,
+        needs: ALWAYS,
+        example: "float x y; vec2 v = CompositeConstruct x x; vec2 w = CompositeConstruct y y; vec2 r = FAdd v w",
+        apply: |s| {
+            let shape = s.shape.filter(|shape| shape.lanes > 1)?;
+            ensure(s.splat(s.a).is_some() || s.is_constant(s.a))?;
+            let mut args = s.args(s.id);
+            ensure(args.iter().all(|&arg| s.splat(arg).is_some() || s.bits(arg).is_some()))?;
+            ensure(args.iter().any(|&arg| s.is_sole(arg)) && is_lanewise(s.m, s.id))?;
+            let op = s.op_of(s.id);
+            s.permit_operation(op, args[0])?;
+            for arg in &mut args {
+                *arg = s.splat(*arg).or_else(|| s.m.constant_member(*arg, 0))?;
+            }
+            let scalar = s.emit(op, shape.scalar_type, &args)?;
+            s.rewrite(Op::CompositeConstruct, &Ids::from_elem(scalar, shape.lanes as usize))
+        },
+    },
+    Rule {
+        name: "vector.one-lane-of-operation",
+        algebra: "op({x, y}, v)[0] = op(x, v[0])",
+        on: &[Op::CompositeExtract],
+        needs: ALWAYS,
+        example: "float x y; vec2 v = CompositeConstruct x y; vec2 w = FAdd v vec2(1.0,2.0); float r = CompositeExtract w #1",
+        apply: |s| {
+            ensure(s.is_sole(s.a))?;
+            let (op, lane, mut args) = (s.op_of(s.a), s.m.lit(s.id, 1), s.args(s.a));
+            ensure(lane < s.lanes_of(s.a) && (op == Op::VectorTimesScalar || is_lanewise(s.m, s.a)))?;
+            let is_at_hand = |arg: Id| {
+                let source = Source::trace(s.m, Origin::Lane(arg, lane));
+                s.lanes_of(arg) == 1 || source.bits.is_some() || !source.scalar.is_none()
+            };
+            ensure(args.iter().filter(|&&arg| !is_at_hand(arg)).count() <= 1)?;
+            s.absorb(s.a)?;
+            s.permit_operation(op, args[0])?;
+            for arg in &mut args {
+                if let Some(shape) = s.shape_of(*arg).filter(|shape| shape.lanes > 1) {
+                    ensure(s.m.can_compute_with(shape.scalar))?;
+                    *arg = s.emit_operands(Op::CompositeExtract, shape.scalar_type, &[(*arg).into(), Operand::Lit(lane)])?;
+                }
+            }
+            s.rewrite(if op == Op::VectorTimesScalar { Op::FMul } else { op }, &args)
+        },
+    },
+    Rule {
+        name: "vector.transposed-product",
+        algebra: "transpose(m) * v = v * m",
+        on: &[Op::MatrixTimesVector, Op::VectorTimesMatrix],
+        needs: REASSOCIATE,
+        example: "mat3 m; vec3 v; mat3 t = Transpose m; vec3 r = MatrixTimesVector t v",
+        apply: |s| {
+            if s.op == Op::MatrixTimesVector {
+                s.of(s.a, Op::Transpose).and_then(|[matrix]| s.rewrite(Op::VectorTimesMatrix, &[s.b, matrix]))
+            } else {
+                s.of(s.b, Op::Transpose).and_then(|[matrix]| s.rewrite(Op::MatrixTimesVector, &[matrix, s.a]))
+            }
+        },
+    },
+];
+
+fn gather(s: &mut Site) -> Option<Fired> {
+    let shape = s.shape?;
+    let is_transparent = |arg| matches!(s.m.op(arg), Op::CompositeExtract | Op::Undef) || GATHERS.contains(&s.m.op(arg));
+    let sees_further = s.m.args(s.id).any(is_transparent);
+    ensure(sees_further || s.op == Op::VectorShuffle || (s.op == Op::CompositeInsert && s.is_constant(s.b)))?;
+    let sources = lanes::sources(s.m, s.id)?;
+    if sources.iter().all(|source| source.bits.is_some() || source.is_undefined()) {
+        let constant = s.literal(s.ty, &lanes::constant_lanes(&sources))?;
+        return s.replace(constant);
+    }
+    if let Some(vector) = lanes::whole_vector(s.m, &sources) {
+        return s.replace(vector);
+    }
+    // A splat of a scalar that stays anyway is of more use to other rules than a shuffle.
+    ensure(s.splat(s.id).is_none_or(|scalar| s.uses(scalar) == shape.lanes))?;
+    let can_shuffle = lanes::shuffled_vectors(&sources).is_some();
+    let is_extracted = |part: &Id| sources.iter().any(|source| source.scalar == *part && !source.vector.is_none());
+    match lanes::constituents(s.m, shape.scalar_type, &sources) {
+        Some(parts) if !can_shuffle || !parts.iter().any(is_extracted) => {
+            s.rewrite(Op::CompositeConstruct, &parts).or_else(|| insert(s, &sources))
+        }
+        _ if can_shuffle => shuffle(s, &sources),
+        _ => insert(s, &sources),
+    }
+}
+
+fn shuffle(s: &mut Site, sources: &[Source]) -> Option<Fired> {
+    let operands = lanes::shuffle_operands(s.m, s.ty, sources)?;
+    s.rewrite_operands(Op::VectorShuffle, &operands)
+}
+
+/// All lanes but one are those of a vector of this type.
+fn insert(s: &mut Site, sources: &[Source]) -> Option<Fired> {
+    let lane = sources.iter().position(|source| source.vector.is_none() && !source.is_undefined())?;
+    let mut others = Sources::from_slice(sources);
+    let scalar = std::mem::take(&mut others[lane]).scalar;
+    let base = lanes::whole_vector(s.m, &others)?;
+    s.rewrite_indexed(Op::CompositeInsert, &[scalar, base], &[lane as u32])
+}
