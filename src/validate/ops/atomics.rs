@@ -9,7 +9,8 @@ rules! {
     TYPES = "atomic.type", "The result, pointer and operands of an atomic have the types it takes.";
     CAPABILITY = "atomic.capability", "An atomic on 64-bit integers or on floats has the capability for that width.";
     STORAGE = "atomic.storage", "An atomic works on a storage class that the environment allows it.";
-    VULKAN_STORAGE = "atomic.vulkan-storage" ["None-04686"], "In Vulkan, an atomic works on memory that invocations share.";
+    VULKAN_STORAGE = "atomic.vulkan-storage" ["None-04686"],
+        "In Vulkan, an atomic works on memory that invocations share.";
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
@@ -83,13 +84,6 @@ fn check_storage(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
         Api::OpenCl { version: Version::V1_2, embedded: false } if storage == S::Generic => (STORAGE, "in OpenCL 1.2"),
         _ => return Ok(()),
     };
-    fail!(
-        cx,
-        inst,
-        rule,
-        "{op} cannot work on {} storage {}, but its Pointer is {value}",
-        storage,
-        setting,
-        inst.arg(0)
-    )
+    let template = "{op} cannot work on {} storage {}, but its Pointer is {value}";
+    fail!(cx, inst, rule, template, storage, setting, inst.arg(0))
 }

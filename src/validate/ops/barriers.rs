@@ -8,7 +8,8 @@ use crate::validate::prelude::*;
 rules! {
     TYPES = "barrier.type", "The result and operands of a named barrier instruction have the types it takes.";
     STAGE = "barrier.stage", "Before SPIR-V 1.3, a control barrier is for stages that have workgroups.";
-    SPLIT_STAGE = "barrier.split-stage" ["SplitBarrierEXT-13552"], "A split barrier is for compute shaders and kernels.";
+    SPLIT_STAGE = "barrier.split-stage" ["SplitBarrierEXT-13552"],
+        "A split barrier is for compute shaders and kernels.";
     SPLIT_SCOPE = "barrier.split-scope" ["OpControlBarrierArriveEXT-13553"],
         "In Vulkan, a split barrier's execution scope is Workgroup or Subgroup.";
 }

@@ -8,7 +8,8 @@ use crate::validate::prelude::*;
 rules! {
     TYPES = "conversion.type", "The result and operand of a conversion have the types it takes.";
     NO_CHANGE = "conversion.same-width", "OpUConvert, OpSConvert and OpFConvert change the width or the encoding.";
-    STORAGE_ONLY = "conversion.storage-only-type", "An 8- or 16-bit type that is only for storage converts only in width.";
+    STORAGE_ONLY = "conversion.storage-only-type",
+        "An 8- or 16-bit type that is only for storage converts only in width.";
     SIZE = "conversion.bitcast-size", "A bit cast keeps the number of bits.";
     ADDRESSING = "conversion.logical-pointer", "Only a physical pointer converts to or from an integer.";
     ADDRESS_WIDTH = "conversion.address-width" ["PhysicalStorageBuffer64-04710"],
@@ -17,7 +18,8 @@ rules! {
         "In Vulkan, microscaling types do not convert to or from integers.";
     MICROSCALING_RESULT = "conversion.microscaling-result" ["OpFConvert-12466"],
         "In Vulkan, OpFConvert does not produce a microscaling type.";
-    EXTRACT_RESULT = "conversion.extract-result" ["Result-12468"], "In Vulkan, OpBitcastExtractEXT gives a 4- or 6-bit float.";
+    EXTRACT_RESULT = "conversion.extract-result" ["Result-12468"],
+        "In Vulkan, OpBitcastExtractEXT gives a 4- or 6-bit float.";
     EXTRACT_BASE = "conversion.extract-base" ["Base-12469"], "In Vulkan, OpBitcastExtractEXT takes integers.";
 }
 

@@ -59,29 +59,14 @@ fn check_line(cx: &Context, inst: Instruction, matrix: &Type, array: &Type) -> C
     require_element(cx, inst, component, if is_accumulator { 32 } else { 8 })?;
     let line = if usage == Use::MatrixBKHR { shape.rows } else { shape.columns };
     let template = "{op} needs the factor {def} to be {} bits deep";
-    require!(
-        cx,
-        inst,
-        is_accumulator || line.allows(FACTOR_BITS / component.width.max(1)),
-        LENGTH,
-        template,
-        matrix,
-        FACTOR_BITS
-    );
+    let is_deep = is_accumulator || line.allows(FACTOR_BITS / component.width.max(1));
+    require!(cx, inst, is_deep, LENGTH, template, matrix, FACTOR_BITS);
     let template = "the array of {op} must hold {type} or 32-bit unsigned integers, but holds {type}";
     require!(cx, inst, element == component || U32.accepts(cx, element.id), TYPES, template, component, element);
     let length =
         Parameter(line.0.map(|line| line.saturating_mul(component.width.into()) / u64::from(element.width.max(1))));
     let template = "the array of {op} must have {} elements, but {def} has {}";
-    require!(
-        cx,
-        inst,
-        array.count == 0 || length.allows(array.count),
-        LENGTH,
-        template,
-        length.0.unwrap_or(0),
-        array,
-        array.count
-    );
+    let is_whole = array.count == 0 || length.allows(array.count);
+    require!(cx, inst, is_whole, LENGTH, template, length.0.unwrap_or(0), array, array.count);
     Ok(())
 }

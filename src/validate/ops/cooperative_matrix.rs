@@ -7,12 +7,16 @@ use crate::grammar::{
 use crate::validate::prelude::*;
 
 rules! {
-    DECLARATION = "cooperative-matrix.declaration", "A cooperative matrix has numeric components and constant parameters.";
+    DECLARATION = "cooperative-matrix.declaration",
+        "A cooperative matrix has numeric components and constant parameters.";
     SCOPE = "cooperative-matrix.scope" ["Scope-12243"], "A cooperative matrix's scope is Workgroup or Subgroup.";
-    WORKGROUP = "cooperative-matrix.workgroup-size", "The workgroup size is defined before a matrix of Workgroup scope.";
-    TYPES = "cooperative-matrix.type", "The result and operands of a cooperative matrix instruction have the types it takes.";
+    WORKGROUP = "cooperative-matrix.workgroup-size",
+        "The workgroup size is defined before a matrix of Workgroup scope.";
+    TYPES = "cooperative-matrix.type",
+        "The result and operands of a cooperative matrix instruction have the types it takes.";
     SIZES = "cooperative-matrix.shape", "The scopes, sizes and uses of an instruction's cooperative matrices agree.";
-    CALLBACK = "cooperative-matrix.function", "The function of a reduction or per-element operation takes what it is given.";
+    CALLBACK = "cooperative-matrix.function",
+        "The function of a reduction or per-element operation takes what it is given.";
 }
 
 pub const MATRIX: Want = opaque(Op::TypeCooperativeMatrixKHR);
@@ -86,15 +90,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             let (to, from) = (cx.result_type(inst), cx.arg_type(inst, 0));
             let is_kept = (to.scalar_op, to.width, to.encoding) == (from.scalar_op, from.width, from.encoding);
             let template = "{op} may change only the signedness of components, but converts {value}, to {type}";
-            require!(
-                cx,
-                inst,
-                is_kept || inst.op() == Op::CooperativeMatrixTransposeNV,
-                TYPES,
-                template,
-                inst.arg(0),
-                to
-            );
+            let is_allowed = is_kept || inst.op() == Op::CooperativeMatrixTransposeNV;
+            require!(cx, inst, is_allowed, TYPES, template, inst.arg(0), to);
             check_conversion(cx, inst)
         }
         Op::CooperativeMatrixReduceEXT => check_reduction(cx, inst),

@@ -5,7 +5,8 @@ use crate::grammar::{ComponentType, StorageClass as S};
 use crate::validate::prelude::*;
 
 rules! {
-    TYPES = "cooperative-vector.type", "The result and operands of a cooperative vector instruction have the types it takes.";
+    TYPES = "cooperative-vector.type",
+        "The result and operands of a cooperative vector instruction have the types it takes.";
     SIZES = "cooperative-vector.size", "A cooperative vector product takes K components and gives M.";
 }
 

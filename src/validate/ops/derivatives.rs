@@ -5,8 +5,10 @@ use crate::grammar::ExecutionMode;
 use crate::validate::prelude::*;
 
 rules! {
-    TYPES = "derivative.type", "A derivative takes and gives floats of one type, 32 bits wide unless an extension allows 16.";
-    STAGE = "derivative.stage", "Derivatives, implicit ones included, are for fragment, compute, task and mesh shaders.";
+    TYPES = "derivative.type",
+        "A derivative takes and gives floats of one type, 32 bits wide unless an extension allows 16.";
+    STAGE = "derivative.stage",
+        "Derivatives, implicit ones included, are for fragment, compute, task and mesh shaders.";
     GROUPING = "derivative.group", "Outside fragment shaders, derivatives need a DerivativeGroup execution mode.";
 }
 

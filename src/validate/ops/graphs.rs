@@ -8,7 +8,8 @@ use crate::grammar::{ExtSet, GraphDebugInfoOp as D};
 use crate::validate::prelude::*;
 
 rules! {
-    DECLARATION = "graph.declaration", "A graph type has its inputs and at least one output, each a tensor or an array of them.";
+    DECLARATION = "graph.declaration",
+        "A graph type has its inputs and at least one output, each a tensor or an array of them.";
     TYPES = "graph.type", "A graph, its constants, its inputs and its outputs have the types that it declares.";
     INTERFACE = "graph.interface", "A graph entry point has a UniformConstant variable for each input and output.";
     DUPLICATE = "graph.duplicate", "Graph constants, entry point names, inputs and outputs are each declared once.";
@@ -126,30 +127,16 @@ fn check_port(cx: &Context, inst: Instruction, graph_type: Instruction, seen: &m
     if element_id.is_some() {
         require!(cx, inst, ty.is_array(), TYPES, "{op} has an ElementIndex, but {type} is no array", ty);
         let exists = ty.count == 0 || element.is_none_or(|element| element < ty.count.into());
-        require!(
-            cx,
-            inst,
-            exists,
-            TYPES,
-            "{op} has the ElementIndex {}, but {def} has {}",
-            element.unwrap_or(0),
-            ty,
-            ty.count
-        );
+        let template = "{op} has the ElementIndex {}, but {def} has {}";
+        require!(cx, inst, exists, TYPES, template, element.unwrap_or(0), ty, ty.count);
         ty = cx.element(ty);
     }
     require!(cx, inst, ty.id == data, TYPES, "the graph declares {type} there, but {op} has {type}", ty, data);
     if element_id.is_some() == element.is_some() {
         let elements = seen.entry((inst.op(), index)).or_default();
         let is_free = elements.is_empty() || (element.is_some() && !elements.contains(&None));
-        require!(
-            cx,
-            inst,
-            elements.insert(element) && is_free,
-            DUPLICATE,
-            "an earlier {op} already covers the index {}",
-            index
-        );
+        let template = "an earlier {op} already covers the index {}";
+        require!(cx, inst, elements.insert(element) && is_free, DUPLICATE, template, index);
     }
     Ok(())
 }

@@ -30,15 +30,8 @@ fn check_copy(cx: &Context, inst: Instruction) -> Check {
     let (to, from) = (cx.arg_type(inst, 1), cx.arg_type(inst, 2));
     let template =
         "{op} copies one type between Workgroup and CrossWorkgroup storage, but not to {value}, from {value}";
-    require!(
-        cx,
-        inst,
-        to.element == from.element && to.storage != from.storage,
-        COPY,
-        template,
-        inst.arg(1),
-        inst.arg(2)
-    );
+    let is_transfer = to.element == from.element && to.storage != from.storage;
+    require!(cx, inst, is_transfer, COPY, template, inst.arg(1), inst.arg(2));
     let size = INT.bits(if cx.addressing_model == AddressingModel::Physical64 { 64 } else { 32 });
     (3..5).try_for_each(|index| check_operand(cx, inst, TYPES, index, &size))
 }

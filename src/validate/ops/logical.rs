@@ -5,7 +5,8 @@ use crate::validate::prelude::*;
 
 rules! {
     TYPES = "logical.type", "The result and operands of a comparison or logical instruction have the types it takes.";
-    SELECT = "logical.select", "OpSelect chooses between values of a type that the module's version and capabilities allow.";
+    SELECT = "logical.select",
+        "OpSelect chooses between values of a type that the module's version and capabilities allow.";
 }
 
 #[rustfmt::skip]

@@ -12,9 +12,11 @@ rules! {
     FRAGMENT = "misc.stage", "Demotion, helper queries and interlocks are for fragment shaders.";
     INTERLOCK = "misc.interlock-mode", "An invocation interlock needs an interlock execution mode.";
     CLOCK = "misc.clock-scope" ["OpReadClockKHR-04652"], "A clock is read at a scope that the environment has one for.";
-    LIFETIME = "misc.lifetime", "A lifetime is that of Function storage, and has a size only with the capability Addresses.";
+    LIFETIME = "misc.lifetime",
+        "A lifetime is that of Function storage, and has a size only with the capability Addresses.";
     PREDICATED = "misc.predicated-volatile", "A predicated load or store is not Volatile.";
-    HANDLES = "misc.handle-width", "Bindless image and sampler handles have their extension, and are 32 or 64 bits wide.";
+    HANDLES = "misc.handle-width",
+        "Bindless image and sampler handles have their extension, and are 32 or 64 bits wide.";
     DATA = "misc.constant-data", "Constant data has the words that fill its array of integers.";
 }
 

@@ -6,7 +6,8 @@ use crate::validate::prelude::*;
 rules! {
     OPERAND = "scope.operand", "A scope or memory semantics is a 32-bit integer and, in a shader, a constant.";
     UNKNOWN = "scope.unknown", "A scope is one of the values that SPIR-V defines.";
-    CAPABILITY = "scope.capability", "The QueueFamily and Device memory scopes have the capabilities of the Vulkan memory model.";
+    CAPABILITY = "scope.capability",
+        "The QueueFamily and Device memory scopes have the capabilities of the Vulkan memory model.";
     NON_UNIFORM = "scope.non-uniform" ["None-04642"], "A non-uniform group operation has Subgroup scope.";
     EXECUTION = "scope.execution" ["None-04636"], "In Vulkan, an execution scope is Workgroup or Subgroup.";
     BARRIER_STAGE = "scope.barrier-stage" ["OpControlBarrier-04682"],
@@ -16,7 +17,8 @@ rules! {
     MEMORY = "scope.memory" ["None-04638"], "In Vulkan, a memory scope is not CrossDevice.";
     SUBGROUP = "scope.subgroup-memory" ["SubgroupVoteKHR-07951"],
         "In Vulkan 1.0, the Subgroup memory scope needs SubgroupBallotKHR or SubgroupVoteKHR.";
-    SHADER_CALL = "scope.shader-call" ["None-04640"], "In Vulkan, the ShaderCallKHR memory scope is for ray tracing stages.";
+    SHADER_CALL = "scope.shader-call" ["None-04640"],
+        "In Vulkan, the ShaderCallKHR memory scope is for ray tracing stages.";
     MEMORY_STAGE = "scope.workgroup-memory" ["None-07321"],
         "In Vulkan, the Workgroup memory scope is for stages that have workgroups.";
     TESSELLATION = "scope.tessellation-memory" ["ExecutionModel-07320"],

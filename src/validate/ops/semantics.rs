@@ -11,15 +11,18 @@ rules! {
     STORE = "semantics.store-acquires" ["MemorySemantics-10867"], "An atomic store does not acquire.";
     LOAD = "semantics.load-releases" ["MemorySemantics-10868"], "An atomic load does not release.";
     BARRIER = "semantics.relaxed-barrier" ["MemorySemantics-10869"], "In Vulkan, a memory barrier is not relaxed.";
-    NO_STORAGE = "semantics.no-storage" ["MemorySemantics-10870"], "Semantics that order memory name the storage they order.";
-    NO_ORDER = "semantics.no-order" ["MemorySemantics-10871"], "In Vulkan, semantics that name storage are not relaxed.";
+    NO_STORAGE = "semantics.no-storage" ["MemorySemantics-10870"],
+        "Semantics that order memory name the storage they order.";
+    NO_ORDER = "semantics.no-order" ["MemorySemantics-10871"],
+        "In Vulkan, semantics that name storage are not relaxed.";
     AVAILABLE = "semantics.make-available" ["MemorySemantics-10872"], "MakeAvailable goes with an order that releases.";
     VISIBLE = "semantics.make-visible" ["MemorySemantics-10873"], "MakeVisible goes with an order that acquires.";
     VOLATILE = "semantics.volatile-barrier" ["MemorySemantics-13551"], "Only an atomic is Volatile.";
     ARRIVE = "semantics.arrive" ["MemorySemantics-13556"], "In Vulkan, arriving at a split barrier at most releases.";
     WAIT = "semantics.wait" ["MemorySemantics-13557"], "In Vulkan, waiting at a split barrier at most acquires.";
     INVOCATION = "semantics.invocation-scope" ["None-04641"], "In Vulkan, semantics with Invocation scope are relaxed.";
-    UNEQUAL_RELEASES = "semantics.unequal-releases" ["UnequalMemorySemantics-10875"], "A failed exchange does not release.";
+    UNEQUAL_RELEASES = "semantics.unequal-releases" ["UnequalMemorySemantics-10875"],
+        "A failed exchange does not release.";
     UNEQUAL_ORDER = "semantics.unequal-order" ["UnequalMemorySemantics-10876"],
         "A failed exchange is ordered no more strongly than a successful one.";
     UNEQUAL_STORAGE = "semantics.unequal-storage" ["UnequalMemorySemantics-10877"],

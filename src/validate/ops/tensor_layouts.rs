@@ -5,7 +5,8 @@ use crate::grammar::OperandKind;
 use crate::validate::prelude::*;
 
 rules! {
-    DECLARATION = "tensor-layout.declaration", "A tensor layout or view has 1 to 5 dimensions, and a clamp mode or a permutation.";
+    DECLARATION = "tensor-layout.declaration",
+        "A tensor layout or view has 1 to 5 dimensions, and a clamp mode or a permutation.";
     TYPES = "tensor-layout.type", "An instruction on a tensor layout or view has 32-bit integers for each dimension.";
 }
 
@@ -29,16 +30,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     check_signature(cx, inst, TYPES, signature)?;
     if let Some(needed) = values {
         let given = inst.args().len() as u64 - 1;
-        require!(
-            cx,
-            inst,
-            given == needed,
-            TYPES,
-            "{op} needs {} values for {def}, but has {}",
-            needed,
-            inst.type_id(),
-            given
-        );
+        let template = "{op} needs {} values for {def}, but has {}";
+        require!(cx, inst, given == needed, TYPES, template, needed, inst.type_id(), given);
     }
     (1..inst.args().len()).try_for_each(|index| check_operand(cx, inst, TYPES, index, &I32))
 }
@@ -58,15 +51,8 @@ fn check_declaration(cx: &Context, inst: Instruction) -> Check {
     }
     let length = inst.args().len() as u64 - 2;
     let template = "{op} has {} dimensions, but a permutation of {}";
-    require!(
-        cx,
-        inst,
-        dimensions.is_none_or(|count| count == length),
-        DECLARATION,
-        template,
-        dimensions.unwrap_or(0),
-        length
-    );
+    let is_complete = dimensions.is_none_or(|count| count == length);
+    require!(cx, inst, is_complete, DECLARATION, template, dimensions.unwrap_or(0), length);
     let mut seen = 0u32;
     for index in 2..inst.args().len() {
         check_operand(cx, inst, DECLARATION, index, &I32)?;

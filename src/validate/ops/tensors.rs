@@ -5,7 +5,8 @@ use crate::grammar::TensorOperands as Bit;
 use crate::validate::prelude::*;
 
 rules! {
-    DECLARATION = "tensor.declaration", "A tensor has scalar elements, a positive constant rank and a shape of that rank.";
+    DECLARATION = "tensor.declaration",
+        "A tensor has scalar elements, a positive constant rank and a shape of that rank.";
     CONSTANT = "tensor.constant", "A tensor constant has a constituent of the right shape for each outermost index.";
     TYPES = "tensor.type", "The result and operands of a tensor instruction have the types it takes.";
     OPERANDS = "tensor.operand", "A tensor operand suits its instruction and the other operands.";
@@ -51,25 +52,12 @@ fn check_declaration(cx: &Context, inst: Instruction) -> Check {
     let rank = rank(cx, tensor);
     require!(cx, inst, rank != Some(0), DECLARATION, "the Rank of a tensor must be at least 1");
     if let Some((rank, length @ 1..)) = rank.map(|rank| (rank, cx.arg_type(inst, 2).count)) {
-        require!(
-            cx,
-            inst,
-            rank == u64::from(length),
-            DECLARATION,
-            "a tensor of rank {} cannot have a Shape of {}",
-            rank,
-            length
-        );
+        let template = "a tensor of rank {} cannot have a Shape of {}";
+        require!(cx, inst, rank == u64::from(length), DECLARATION, template, rank, length);
     }
     for &size in sizes(cx, tensor) {
-        require!(
-            cx,
-            inst,
-            cx.constant(size) != Some(0),
-            DECLARATION,
-            "the Shape of a tensor has the size zero, {def}",
-            size
-        );
+        let template = "the Shape of a tensor has the size zero, {def}";
+        require!(cx, inst, cx.constant(size) != Some(0), DECLARATION, template, size);
     }
     Ok(())
 }
@@ -105,14 +93,8 @@ fn check_constant(cx: &Context, inst: Instruction) -> Check {
 fn operand_rank(cx: &Context, inst: Instruction) -> Check<Option<u64>> {
     let tensor = cx.arg_type(inst, 0);
     let is_ranked = tensor.op == Op::TypeTensorARM && tensor.args.len() > 1;
-    require!(
-        cx,
-        inst,
-        is_ranked,
-        TYPES,
-        "the Tensor of {op} must be a tensor with a Rank, but is {value}",
-        inst.arg(0)
-    );
+    let template = "the Tensor of {op} must be a tensor with a Rank, but is {value}";
+    require!(cx, inst, is_ranked, TYPES, template, inst.arg(0));
     Ok(rank(cx, tensor))
 }
 
@@ -122,15 +104,8 @@ fn check_access(cx: &Context, inst: Instruction, data: &Type, mask_at: usize) ->
     check_operand(cx, inst, TYPES, 1, &rank.map_or(INT.any_array(), |rank| INT.array(rank as u32)))?;
     let element = cx.arg_type(inst, 0).element;
     let holds_elements = |ty: &Type| element == if ty.op == Op::TypeArray { ty.element } else { ty.id };
-    require!(
-        cx,
-        inst,
-        holds_elements(data),
-        TYPES,
-        "{op} moves {type} or an array of it, but has {type}",
-        element,
-        data
-    );
+    let template = "{op} moves {type} or an array of it, but has {type}";
+    require!(cx, inst, holds_elements(data), TYPES, template, element, data);
     let has = |bit: Bit| inst.arg(mask_at) & bit.0 != 0;
     let is_read = inst.op() == Op::TensorReadARM;
     let is_shared = has(Bit::MakeElementAvailableARM) || has(Bit::MakeElementVisibleARM);

@@ -48,14 +48,8 @@ pub fn check_module(cx: &Context) {
         let builtin = BuiltIn(applied.value());
         if builtin == BuiltIn::WorkgroupSize && target.op() == Op::ConstantComposite {
             let is_empty = target.args().iter().any(|&size| cx.constant(size) == Some(0));
-            verify!(
-                cx,
-                target,
-                !is_empty,
-                EMPTY_WORKGROUP,
-                "the WorkgroupSize {id} has a dimension of zero",
-                applied.target
-            );
+            let template = "the WorkgroupSize {id} has a dimension of zero";
+            verify!(cx, target, !is_empty, EMPTY_WORKGROUP, template, applied.target);
         }
         if !cx.is_vulkan() {
             continue;

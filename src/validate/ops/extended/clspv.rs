@@ -44,7 +44,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 
 fn check_kernel(cx: &Context, inst: Instruction) -> Check {
     let (function, name) = (inst.arg(2), cx.def(inst.arg(3)).map(|name| name.string(0)).unwrap_or_default());
-    let mut entries = cx.users(function).filter(|user| user.op() == Op::EntryPoint);
+    let mut entries = cx.users(function).take_while(|user| user.op() == Op::EntryPoint);
     let is_compute = entries.clone().all(|entry| entry.arg(0) == ExecutionModel::GLCompute.0);
     let template = "{def} must be a GLCompute entry point named \"{}\", and no other kind";
     require!(cx, inst, is_compute && entries.any(|entry| entry.string(2) == name), KERNEL, template, function, &name);

@@ -220,12 +220,13 @@ fn check_definition(cx: &Context, inst: Instruction) -> Check {
     let (own, named) = (function.inst.result_id(), inst.arg(3));
     require!(cx, inst, own == named, DEFINITION, "{op} is in {id}, but names {def}", own, named);
     let first_block = function.range.clone().find(|&index| cx.at(index).op() == Op::Label);
+    let template = "{op} must be in the first block of {id}";
     require!(
         cx,
         inst,
         cx.block_at(inst.index()) == first_block.and_then(|label| cx.block_at(label)),
         DEFINITION,
-        "{op} must be in the first block of {id}",
+        template,
         own
     );
     Ok(())

@@ -11,8 +11,47 @@ rules! {
     PLACE = "debug-info.place", "A line and column exist in their DebugSource's text.";
 }
 
-/// For each DebugSource that has text, the last column of each line, which is one past its last byte.
-type Sources = FxHashMap<u32, Vec<u32>>;
+/// The lengths of the sources' lines. Each string is measured once, however many sources share it.
+#[derive(Default)]
+struct Sources {
+    /// For each `OpString`, the bytes in each of its lines.
+    strings: FxHashMap<u32, Vec<u64>>,
+    /// For each DebugSource that has text, the strings that make it up.
+    pieces: FxHashMap<u32, Vec<Piece>>,
+}
+
+struct Piece {
+    string: u32,
+    /// The line, from one, that it starts on, and the bytes of that line that come before it.
+    line: u64,
+    indent: u64,
+}
+
+impl Sources {
+    fn append(&mut self, cx: &Context, source: u32, string: u32) {
+        let Some(text) = cx.def_if(string, Op::String) else { return };
+        self.strings.entry(string).or_insert_with(|| {
+            let bytes: Vec<_> =
+                text.args().iter().flat_map(|word| word.to_le_bytes()).take_while(|&it| it != 0).collect();
+            bytes.split(|&byte| byte == b'\n').map(|line| line.len() as u64).collect()
+        });
+        let line = self.last_line(source).unwrap_or(1);
+        let indent = self.length(source, line).unwrap_or(0);
+        self.pieces.entry(source).or_default().push(Piece { string, line, indent });
+    }
+
+    fn last_line(&self, source: u32) -> Option<u64> {
+        let last = self.pieces.get(&source)?.last()?;
+        Some(last.line + self.strings[&last.string].len() as u64 - 1)
+    }
+
+    fn length(&self, source: u32, line: u64) -> Option<u64> {
+        let pieces = self.pieces.get(&source)?;
+        let piece = pieces[..pieces.partition_point(|piece| piece.line <= line)].last()?;
+        let own = self.strings[&piece.string].get((line - piece.line) as usize)?;
+        Some(own + if line == piece.line { piece.indent } else { 0 })
+    }
+}
 
 pub fn check_module(cx: &Context) {
     let is_debug =
@@ -28,12 +67,12 @@ pub fn check_module(cx: &Context) {
         let (source, line) = match D(inst.arg(1)) {
             D::DebugSource => {
                 (latest, next) = (inst.result_id(), inst.index() + 1);
-                append_text(cx, &mut sources, latest, inst.arg(3));
+                sources.append(cx, latest, inst.arg(3));
                 continue;
             }
             D::DebugSourceContinued if inst.index() == next => {
                 next += 1;
-                append_text(cx, &mut sources, latest, inst.arg(2));
+                sources.append(cx, latest, inst.arg(2));
                 continue;
             }
             D::DebugLine => {
@@ -56,19 +95,6 @@ pub fn check_module(cx: &Context) {
     }
 }
 
-fn append_text(cx: &Context, sources: &mut Sources, source: u32, text: u32) {
-    let Some(text) = cx.def_if(text, Op::String) else { return };
-    let lines = sources.entry(source).or_default();
-    let mut column = lines.pop().unwrap_or(1);
-    for byte in text.args().iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0) {
-        if byte == b'\n' {
-            lines.push(std::mem::take(&mut column));
-        }
-        column += 1;
-    }
-    lines.push(column);
-}
-
 fn check_range(cx: &Context, inst: Instruction, sources: &Sources) -> Check {
     let [Some(first), Some(last), Some(from), Some(to)] = [3, 4, 5, 6].map(|index| literal(cx, inst.arg(index))) else {
         return Ok(());
@@ -86,21 +112,16 @@ fn check_place(cx: &Context, inst: Instruction, sources: &Sources, source: usize
     let number = |index: usize| {
         if inst.arg_kinds()[index].is_id_use() { literal(cx, inst.arg(index)) } else { Some(inst.arg(index)) }
     };
-    let (Some(lines), Some(line @ 1..), Some(column)) = (sources.get(&source), number(line), number(column)) else {
+    let (Some(lines), Some(line @ 1..), Some(column)) = (sources.last_line(source), number(line), number(column))
+    else {
         return Ok(());
     };
-    let Some(&last) = lines.get(line as usize - 1) else {
-        return fail!(
-            cx,
-            inst,
-            PLACE,
-            "{op} names line {}, but the text of {def} has {} lines",
-            line,
-            source,
-            lines.len()
-        );
+    let Some(length) = sources.length(source, line.into()) else {
+        let template = "{op} names line {}, but the text of {def} has {} lines";
+        return fail!(cx, inst, PLACE, template, line, source, lines);
     };
+    // A range may end just past the line's last byte.
     let template = "{op} names column {}, but line {} of {def} ends at column {}";
-    require!(cx, inst, column <= last, PLACE, template, column, line, source, last);
+    require!(cx, inst, u64::from(column) <= length + 1, PLACE, template, column, line, source, length + 1);
     Ok(())
 }

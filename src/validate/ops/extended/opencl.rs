@@ -94,13 +94,8 @@ fn check_transfer(cx: &Context, inst: Instruction, size: usize, signature: Signa
         AddressingModel::Physical32 => 32,
         AddressingModel::Physical64 => 64,
         model => {
-            return fail!(
-                cx,
-                inst,
-                ADDRESSING,
-                "{op} needs a physical addressing model, but the module's is {}",
-                model
-            );
+            let template = "{op} needs a physical addressing model, but the module's is {}";
+            return fail!(cx, inst, ADDRESSING, template, model);
         }
     };
     check_operand(cx, inst, TYPES, size, &INT.bits(width))?;

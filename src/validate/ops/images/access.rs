@@ -7,12 +7,16 @@ use crate::validate::ops::signature::*;
 use crate::validate::prelude::*;
 
 rules! {
-    CAPABILITY = "image.capability", "An access has the capability for its image's dimension and format, and for its mode.";
+    CAPABILITY = "image.capability",
+        "An access has the capability for its image's dimension and format, and for its mode.";
     RESERVED = "image.reserved", "Sparse sampling with projection is reserved.";
-    DEPTH_3D = "image.depth-3d" ["OpImage-04777"], "A gather's image is 2D, Cube or Rect; in Vulkan, no depth comparison is 3D.";
-    COMPONENT_CONSTANT = "image.gather-component" ["OpImageGather-04664"], "In Vulkan, the component to gather is a constant.";
+    DEPTH_3D = "image.depth-3d" ["OpImage-04777"],
+        "A gather's image is 2D, Cube or Rect; in Vulkan, no depth comparison is 3D.";
+    COMPONENT_CONSTANT = "image.gather-component" ["OpImageGather-04664"],
+        "In Vulkan, the component to gather is a constant.";
     FOUR_COMPONENTS = "image.read-result" ["Result-04780"], "In Vulkan, reading an image gives four components.";
-    SUBPASS_COORDINATE = "image.subpass-coordinate" ["SubpassData-04660"], "A subpass input is read at the constant (0, 0).";
+    SUBPASS_COORDINATE = "image.subpass-coordinate" ["SubpassData-04660"],
+        "A subpass input is read at the constant (0, 0).";
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -179,15 +183,8 @@ fn check_storage(cx: &Context, inst: Instruction, access: Access, image: &Image)
         (is_unformatted && access.kind == Kind::Write, Capability::StorageImageWriteWithoutFormat),
     ];
     for (applies, needed) in needs {
-        require!(
-            cx,
-            inst,
-            !applies || cx.has(needed),
-            CAPABILITY,
-            "{op} on {def} needs the capability {}",
-            image.id,
-            needed
-        );
+        let template = "{op} on {def} needs the capability {}";
+        require!(cx, inst, !applies || cx.has(needed), CAPABILITY, template, image.id, needed);
     }
     Ok(())
 }

@@ -16,7 +16,8 @@ rules! {
     COORDINATE = "image.coordinate", "A coordinate has a component for each dimension, layer and projection.";
     FRAGMENT = "image.stage", "Subpass inputs and tile attachments are for fragment shaders.";
     COMBINATION = "image.sampled-image", "OpSampledImage combines a sampler with an image of its result's kind.";
-    CONSUMER = "image.sampled-image-use", "A sampled image is used in the block that makes it, by an instruction that takes one.";
+    CONSUMER = "image.sampled-image-use",
+        "A sampled image is used in the block that makes it, by an instruction that takes one.";
     ATOMIC_FORMAT = "image.atomic-format" ["OpImageTexelPointer-04658"],
         "In Vulkan, a texel pointer's image has one 32- or 64-bit channel.";
 }
@@ -151,15 +152,8 @@ fn check_combination(cx: &Context, inst: Instruction) -> Check {
     for user in cx.users(id).filter(|user| cx.function_of(*user).is_some()) {
         let here = related(user, "used here");
         let is_near = cx.block_at(user.index()) == cx.block_at(inst.index());
-        require!(
-            cx,
-            inst,
-            is_near,
-            CONSUMER,
-            "the sampled image {id} is used outside the block that makes it",
-            id,
-            here
-        );
+        let template = "the sampled image {id} is used outside the block that makes it";
+        require!(cx, inst, is_near, CONSUMER, template, id, here);
         let template = "the sampled image {id} is an operand of {}, which does not take one";
         require!(cx, inst, takes_sampled_image(cx, user.op()), CONSUMER, template, id, user.op(), here);
     }
@@ -194,15 +188,8 @@ fn check_texel_pointer(cx: &Context, inst: Instruction) -> Check {
         && cx.ty(image.sampled_type).is_float()
         && matches!((texel.count, image.format), (2, F::Rg16f) | (4, F::Rgba16f));
     let template = "{op} must point to the image's sampled type, {type}, but points to {type}";
-    require!(
-        cx,
-        inst,
-        texel.is_none() || is_halves || texel.id == image.sampled_type,
-        TYPES,
-        template,
-        image.sampled_type,
-        texel
-    );
+    let is_texel = texel.is_none() || is_halves || texel.id == image.sampled_type;
+    require!(cx, inst, is_texel, TYPES, template, image.sampled_type, texel);
     image.require(cx, inst, !matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT), "is not an attachment")?;
     let may_have_layers = matches!(image.dim, Dim::_1D | Dim::_2D | Dim::Cube);
     image.require(cx, inst, image.arrayed == 0 || may_have_layers, "is 1D, 2D or Cube if it is arrayed")?;

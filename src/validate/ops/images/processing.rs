@@ -56,28 +56,13 @@ fn require_decorated(
     decoration: Decoration,
 ) -> Check {
     let Some(load) = cx.def_if(id, Op::Load) else {
-        return fail!(
-            cx,
-            user,
-            UNDECORATED,
-            "{op} needs an OpLoad of a variable decorated {}, but has {def}",
-            decoration,
-            id
-        );
+        let template = "{op} needs an OpLoad of a variable decorated {}, but has {def}";
+        return fail!(cx, user, UNDECORATED, template, decoration, id);
     };
     let (variable, here) = (load.arg(0), related(user, "used here"));
     let template = "{def} must be decorated {}, as {} uses it";
-    require!(
-        cx,
-        combined.unwrap_or(load),
-        cx.is_decorated(variable, decoration),
-        UNDECORATED,
-        template,
-        variable,
-        decoration,
-        user.op(),
-        here
-    );
+    let is_marked = cx.is_decorated(variable, decoration);
+    require!(cx, combined.unwrap_or(load), is_marked, UNDECORATED, template, variable, decoration, user.op(), here);
     Ok(())
 }
 

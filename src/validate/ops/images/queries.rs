@@ -7,7 +7,8 @@ use crate::validate::ops::signature::*;
 use crate::validate::prelude::*;
 
 rules! {
-    LEVELS = "image.query-levels" ["OpImageQuerySizeLod-04659"], "In Vulkan, only an image with Sampled 1 has levels to query.";
+    LEVELS = "image.query-levels" ["OpImageQuerySizeLod-04659"],
+        "In Vulkan, only an image with Sampled 1 has levels to query.";
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {

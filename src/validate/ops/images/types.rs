@@ -5,14 +5,17 @@ use crate::grammar::{Dim, ImageFormat};
 use crate::validate::prelude::*;
 
 rules! {
-    PARAMETER = "image-type.parameter", "An image type's parameters are in range, and suit its dimension and the environment.";
+    PARAMETER = "image-type.parameter",
+        "An image type's parameters are in range, and suit its dimension and the environment.";
     CAPABILITY = "image-type.capability", "A multisampled storage image has its capability.";
-    SAMPLED_TYPE = "image-type.sampled-type" ["OpTypeImage-04656"], "An image's sampled type is one that the environment allows.";
+    SAMPLED_TYPE = "image-type.sampled-type" ["OpTypeImage-04656"],
+        "An image's sampled type is one that the environment allows.";
     SAMPLED = "image-type.sampled" ["OpTypeImage-04657"],
         "A sampled image is not a storage image and, in Vulkan, every image is one or the other.";
     SUBPASS = "image-type.subpass" ["OpTypeImage-06214"], "A subpass input has Sampled 2 and, in Vulkan, no layers.";
     RECT = "image-type.rect" ["OpTypeImage-09638"], "Vulkan has no Rect images.";
-    FORMAT = "image-type.format" ["Image-04965"], "In Vulkan, an image's format agrees with its sampled type and its accesses.";
+    FORMAT = "image-type.format" ["Image-04965"],
+        "In Vulkan, an image's format agrees with its sampled type and its accesses.";
 }
 
 /// The scalar that a format's channels are read as.
