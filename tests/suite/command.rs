@@ -52,6 +52,9 @@ fn wrong_usage_exits_2() {
         ("dis shader.spv shader.spvasm", "--out-dir"),
         ("dis shader.spv -o a --out-dir b", "not both"),
         ("dis --out-dir out shader.spv shader.spvasm", "would both be written"),
+        ("opt -O shader.spv", "no output"),
+        ("opt --loop-fission 5 shader.spv -o out.spv", "no pass that does the job"),
+        ("opt --fp=loose shader.spv -o out.spv", "module, strict or fast"),
         ("completions csh", "bash, zsh or fish"),
     ];
     for (arguments, message) in cases {
@@ -144,4 +147,49 @@ fn bash_completes_commands_flags_and_environments() {
             .text()
     };
     assert_eq!(["di", "dis --raw", "val --target-env opengl4.5"].map(complete), ["dis\n", "--raw-id\n", "opengl4.5\n"]);
+}
+
+#[test]
+fn opt_validates_first_with_the_validator_s_flags() {
+    let scratch = Scratch::new();
+    scratch.write("kept", "as it was");
+    scratch.write("lower.spvasm", SHADER.replace("OriginUpperLeft", "OriginLowerLeft"));
+    scratch.spvlab("opt -O --target-env=vulkan1.3 lower.spvasm -o kept").expect(1, "--> lower.spvasm:");
+    scratch.spvlab("opt -O --max-function-args 0 shader.spv -o kept").expect(1, "shader.spv, instruction");
+    assert_eq!(scratch.read("kept"), b"as it was");
+    scratch.spvlab("opt -O --target-env=vulkan1.3 --skip-validation lower.spvasm -o kept").ok();
+    scratch.spvlab("val kept").ok();
+}
+
+#[test]
+fn opt_refuses_a_huge_id_bound_even_without_validation() {
+    let (scratch, mut module) = (Scratch::new(), words(SHADER));
+    module[3] = 4_000_000_000;
+    scratch.write("huge.spv", bytes(&module));
+    scratch.spvlab("opt -O --skip-validation huge.spv -o out.spv").expect(1, "past the limit of 4194303");
+    scratch.spvlab("opt -O --max-id-bound=4000000000 huge.spv -o out.spv").ok();
+}
+
+#[test]
+fn a_config_file_stands_for_its_flags() {
+    let scratch = Scratch::new();
+    scratch.write("flags.cfg", "\u{feff}# Don't mind this.\r\n--set-spec-const-default-value \"0:2\"\r\n-Os\r\n");
+    let optimized = |flags: &str| scratch.spvlab(&format!("opt {flags} shader.spv -o -")).ok().stdout;
+    assert_eq!(optimized("-Oconfig=flags.cfg"), optimized("--set-spec-const-default-value=0:2 -Os"));
+    assert!(optimized("-Oconfig=flags.cfg") != optimized("-Os"));
+    scratch.write("loop.cfg", "-Oconfig=loop.cfg");
+    scratch.spvlab("opt -Oconfig=loop.cfg shader.spv -o -").expect(2, "names another -Oconfig");
+}
+
+#[test]
+fn a_second_batch_does_not_read_the_first_one_s_outputs() {
+    let scratch = Scratch::new();
+    (0..2).for_each(|_| _ = scratch.spvlab("opt -O --out-dir out .").ok());
+    assert_eq!(scratch.shell("find out -type f").text(), "out/shader.spv\n");
+}
+
+#[test]
+fn opt_can_print_each_pass_and_its_time() {
+    let log = Scratch::new().spvlab("opt -O --print-all --time-report shader.spv").ok().stderr;
+    assert!(log.contains("; shader.spv: after ") && log.contains("OpFunctionEnd") && log.ends_with(" ms  total\n"));
 }

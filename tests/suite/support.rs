@@ -84,6 +84,13 @@ impl Scratch {
         self.run(Command::new(env!("CARGO_BIN_EXE_spvlab")).args(arguments.split_whitespace()), input)
     }
 
+    /// The subcommands that `--help` lists.
+    pub fn commands(&self) -> Vec<String> {
+        let help = self.spvlab("--help").ok().text();
+        let listed = help.split_once("Commands:\n").unwrap().1.lines();
+        listed.map_while(|line| Some(line.split_whitespace().next()?.to_owned())).collect()
+    }
+
     /// Runs a line of bash, with `spvlab` on the path.
     pub fn shell(&self, line: &str) -> Ran {
         let ours = Path::new(env!("CARGO_BIN_EXE_spvlab")).parent().unwrap().to_owned();
