@@ -1,9 +1,9 @@
 //! `spvlab completions`: scripts for shells, made from the tables of flags.
 
+use super::help::environments;
 use super::{COMMANDS, Command, Console, Status};
 use crate::api::flags::Arguments;
 use crate::diagnostic::Error;
-use crate::grammar::TargetEnv;
 
 pub(super) const COMMAND: Command = Command {
     name: "completions",
@@ -30,10 +30,6 @@ fn run(console: &Console<'_>, arguments: Arguments) -> Result<Status, Error> {
 
 fn command_names() -> String {
     COMMANDS.iter().map(|command| command.name).collect::<Vec<_>>().join(" ")
-}
-
-fn environments() -> String {
-    TargetEnv::all().iter().map(TargetEnv::to_string).collect::<Vec<_>>().join(" ")
 }
 
 /// The arms of a `case` on the command's name, each of which sets `choices` to its flags.

@@ -6,7 +6,7 @@ use crate::grammar::{TargetEnv, Version};
 
 /// A flag longer than this has its help on the next line.
 const FLAG_WIDTH: usize = 30;
-const ENVIRONMENTS_PER_LINE: usize = 7;
+const HELP_WIDTH: usize = 76;
 
 pub fn version() -> String {
     format!("spvlab {}\nTarget: SPIR-V {}\n", env!("CARGO_PKG_VERSION"), Version::LATEST)
@@ -35,21 +35,34 @@ pub(super) fn page(command: &Command) -> String {
     let mut page = format!("{summary}\n\nUsage: {}\n\n{details}\n\nFlags:\n", usage.join("\n       "));
     page.extend(flags.iter().map(flag_line));
     if flags.iter().any(|flag| flag.value == Some("ENV")) {
-        page += "\nENV is one of:\n";
-        for line in TargetEnv::all().chunks(ENVIRONMENTS_PER_LINE) {
-            page += &format!("  {}\n", line.iter().map(TargetEnv::to_string).collect::<Vec<_>>().join(" "));
-        }
+        page += &format!("\nENV is one of:\n  {}\n", wrapped(&environments()).join("\n  "));
     }
     page + &examples(&mut command.examples.iter())
+}
+
+pub fn environments() -> String {
+    TargetEnv::all().iter().map(TargetEnv::to_string).collect::<Vec<_>>().join(" ")
 }
 
 fn flag_line(flag: &Flag) -> String {
     let space = if flag.needs_value() { " " } else { "" };
     let spelling = format!("{}{space}{}", flag.name, flag.value.unwrap_or_default());
+    let (mut lines, margin) = (wrapped(flag.help), format!("\n  {:FLAG_WIDTH$}  ", ""));
     if spelling.len() > FLAG_WIDTH {
-        return format!("  {spelling}\n  {:FLAG_WIDTH$}  {}\n", "", flag.help);
+        lines.insert(0, String::new());
     }
-    format!("  {spelling:FLAG_WIDTH$}  {}\n", flag.help)
+    format!("  {spelling:FLAG_WIDTH$}  {}\n", lines.join(&margin)).replace("  \n", "\n")
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < HELP_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 fn examples(examples: &mut dyn Iterator<Item = &(&str, &str)>) -> String {

@@ -27,8 +27,10 @@ pub fn read(text: &[u8]) -> Option<Result<Vec<u8>, Error>> {
     let mut words = Words { text, at: 0 };
     let spelling = loop {
         let here = words.clone();
-        let first = &text[words.next()?];
-        if let Some(found) = SPELLINGS.iter().find(|each| each.read(first).is_some() && each.starts(here.clone())) {
+        // Every spelling of the magic number, or of its first byte in either order, has one of these digits.
+        if text[words.next()?].iter().any(|digit| b"37".contains(digit))
+            && let Some(found) = SPELLINGS.iter().find(|each| each.starts(here.clone()))
+        {
             words = here;
             break found;
         }

@@ -56,7 +56,8 @@ impl<'a> Input<'a> {
         let text = without_colour(with_line_feeds(as_utf8(bytes)));
         foreign::refuse_non_text(&text)?;
         match Lexer::new(&text).next() {
-            None => Err(Diagnostic::error("input.empty", "the input holds no instructions").into()),
+            None if text.trim_ascii().is_empty() => Err(Diagnostic::error("input.empty", "the input is empty").into()),
+            None => Ok(Decoded::Assembly(text)),
             Some(first) if first.looks_like_opcode() || first.text[0] == b'!' => Ok(Decoded::Assembly(text)),
             // LLVM IR can start with a `%` too.
             Some(first) if first.text[0] == b'%' => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),

@@ -1,5 +1,7 @@
 //! Readable names for ids: the ones that `spirv-dis` derives, or an author's own.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::number::write_decimal;
@@ -9,14 +11,16 @@ use crate::grammar::{AccessQualifier, BuiltIn, Decoration, FPEncoding, Op, Stora
 
 /// Type names nest, so without limits a small module could have gigabytes of them. Past either, ids keep numbers.
 const MAX_NAME_BYTES: usize = 4096;
-const NAME_BYTES_PER_WORD: usize = 256;
+const NAME_BYTES_PER_WORD: usize = 32;
+/// What the names of even the smallest module may take.
+const MIN_BUDGET: usize = 1 << 20;
 
 /// Distinct names, without the `%`. An id with no name goes by its number; the default has no names.
 #[derive(Clone, Default)]
 pub struct Names {
-    by_id: FxHashMap<u32, Box<str>>,
+    by_id: FxHashMap<u32, Arc<str>>,
     /// The names in use, each with the next suffix to try for another id that wants it.
-    taken: FxHashMap<Box<str>, u32>,
+    taken: FxHashMap<Arc<str>, u32>,
     /// Whether some name is a number, which another id may then not go by.
     has_numerals: bool,
     /// Ids below this were seen by an earlier call, and keep what they go by.
@@ -42,7 +46,7 @@ impl Names {
     /// Names the ids that a later version of the module has added above the earlier bound. No name changes, so
     /// one table prints every version.
     pub fn extend(&mut self, module: &Module<'_>) {
-        let mut budget = module.words().len().saturating_mul(NAME_BYTES_PER_WORD);
+        let mut budget = module.words().len().saturating_mul(NAME_BYTES_PER_WORD).max(MIN_BUDGET);
         for instruction in module.instructions() {
             let id = if matches!(instruction.op(), Op::Name | Op::Decorate) {
                 instruction.arg(0)
@@ -105,7 +109,7 @@ impl Names {
         self.insert(id, name.into());
     }
 
-    fn insert(&mut self, id: u32, name: Box<str>) {
+    fn insert(&mut self, id: u32, name: Arc<str>) {
         self.has_numerals |= name.bytes().all(|byte| byte.is_ascii_digit());
         self.taken.insert(name.clone(), 0);
         self.by_id.insert(id, name);

@@ -12,6 +12,9 @@ use super::print::instruction_text;
 use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Place, Severity};
 
+/// A longer line is not quoted: a whole module may be on it, and have many errors.
+const MAX_LINE_BYTES: usize = 4096;
+
 /// Renders diagnostics about `input`, which is called `path`. Each ends in a blank line.
 pub fn render(input: Input<'_>, path: &str, diagnostics: &[Diagnostic], color: bool) -> String {
     let decoded = if diagnostics.is_empty() { None } else { input.decode().ok() };
@@ -65,7 +68,8 @@ impl<'a> Context<'a> {
         let (snippet, span) = match self {
             Self::Text(text, lines) => {
                 let number = place.line? as usize;
-                let line = String::from_utf8_lossy(&text[lines.span(text, number)?]).trim_end().to_owned();
+                let line = &text[lines.span(text, number).filter(|line| line.len() <= MAX_LINE_BYTES)?];
+                let line = String::from_utf8_lossy(line).trim_end().to_owned();
                 let span = byte_span(&line, place.column? as usize - 1, place.length.unwrap_or(1) as usize);
                 (Snippet::source(line).path(path).line_start(number), span)
             }

@@ -99,7 +99,7 @@ fn damaged_binaries_say_what_is_wrong() {
         refusal(utf16(&format!("\u{feff}{}", String::from_utf8_lossy(&binary)), u16::to_le_bytes))
             .contains("re-encoded")
     );
-    assert!(refusal("").contains("no instructions"));
+    assert!(refusal("").contains("is empty"));
 }
 
 #[test]
