@@ -18,7 +18,7 @@ pub(super) const COMMAND: Command = Command {
     details: "Prints the outputs, and each buffer or image that was written, by name. An undefined value is null.\n\
               What is not given is generated from the seed.",
     examples: &[
-        ("Shade one quad", "spvlab run shader.frag.spv --set inUV=[0.5,0.25]"),
+        ("Shade one quad", "spvlab run shader.spv --set color=[1,0.5,0,1]"),
         ("Run a kernel on four items", "spvlab run kernels.spv --entry scale --groups 4 --set data=[1,2,3,4]"),
     ],
     flags: || [vec![INPUTS, JSON], RunOptions::flags()].concat(),

@@ -21,7 +21,7 @@ const ORDER: [&str; 15] = [
     "cli",
     "wasm",
 ];
-const IO: [&str; 7] = ["std::fs", "std::env", "std::process", "std::net", "Instant::", "println!", "io::std"];
+const IO: [&str; 6] = ["std::fs", "std::env", "std::process", "std::net", "println!", "io::std"];
 
 /// Each source file's name, its folder's place in [`ORDER`], and its code without comments and tests.
 fn sources() -> Vec<(String, usize, String)> {

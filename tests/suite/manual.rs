@@ -3,20 +3,25 @@
 //! In a page, each line of an `sh` block that calls `spvlab` must exit 0, or as its `# exits N` comment says. In a
 //! `console` block such lines start with `$ `, and what follows them is their output, in which a line of `...`
 //! stands for any text. A block tagged `file=NAME` is a file for the page's later commands. Any other module that a
-//! command reads is the test shader. Rust blocks are doc tests.
+//! command reads is the one of that name in tests/fixtures, or the test shader. Rust blocks are doc tests.
 
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{Ran, Scratch, files, root};
+use crate::support::{Ran, SHADER, Scratch, bytes, files, root, words};
 
 fn pages() -> Vec<PathBuf> {
-    [vec![root().join("README.md")], files(&root().join("docs"), "md")].concat()
+    let top = fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().path());
+    top.filter(|path| path.extension() == Some("md".as_ref())).chain(files(&root().join("docs"), "md")).collect()
 }
 
 /// Each fenced block's tag line and contents.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")))
+}
+
+fn fixture(stem: &str) -> String {
+    fs::read_to_string(root().join(format!("tests/fixtures/{stem}.spvasm"))).unwrap_or(SHADER.into())
 }
 
 /// Runs a line, if it is about this command and not about installing it.
@@ -25,9 +30,14 @@ fn run(scratch: &Scratch, origin: &str, line: &str) -> Option<Ran> {
     if !line.starts_with("spvlab ") && !line.contains("| spvlab ") && !line.contains("(spvlab ") {
         return None;
     }
-    for word in line.split_whitespace().filter(|word| !scratch.path(word).exists()) {
+    let words_of_line: Vec<&str> = line.split_whitespace().collect();
+    let inputs = words_of_line.windows(2).filter(|pair| pair[0] != "-o").map(|pair| pair[1]);
+    for word in inputs.filter(|word| !scratch.path(word).exists()) {
         match word.trim_end_matches('/').rsplit_once('.') {
-            Some((_, form @ ("spv" | "spvasm"))) => scratch.write(word, scratch.read(&format!("shader.{form}"))),
+            // An example must not reach outside the scratch folder.
+            _ if word.starts_with(['/', '.']) => {}
+            Some((stem, "spvasm")) => scratch.write(word, fixture(stem)),
+            Some((stem, "spv")) => scratch.write(word, bytes(&words(&fixture(stem)))),
             None if word.starts_with("shaders") => scratch.write("shaders/shader.spv", scratch.read("shader.spv")),
             _ => {}
         }

@@ -41,8 +41,12 @@ fn json_shapes() {
     let (scratch, mut lines) = (Scratch::new(), BTreeSet::new());
     scratch.write("bad/vuid.spvasm", SHADER.replace("OriginUpperLeft", "OriginLowerLeft"));
     scratch.write("bad/note.spvasm", SHADER.replace("%plain = OpLabel", "%body = OpLabel"));
-    for line in scratch.spvlab("val --json --target-env vulkan1.3 bad").text().lines() {
-        add_shape("val".into(), &serde_json::from_str(line).unwrap(), &mut lines);
+    scratch.write("before/shader.spvasm", SHADER);
+    scratch.write("after/shader.spvasm", SHADER.replace("%float 0.1", "%float 0.2"));
+    for command in ["val --target-env vulkan1.3 bad", "run --zero shader.spv", "check before after"] {
+        for line in scratch.spvlab(&format!("{command} --json")).text().lines() {
+            add_shape(command.split(' ').next().unwrap().into(), &serde_json::from_str(line).unwrap(), &mut lines);
+        }
     }
     expect_file!["../snapshots/json.txt"].assert_eq(&String::from_iter(lines));
 }
