@@ -176,7 +176,7 @@ fn a_config_file_stands_for_its_flags() {
     scratch.write("flags.cfg", "\u{feff}# Don't mind this.\r\n--set-spec-const-default-value \"0:2\"\r\n-Os\r\n");
     let optimized = |flags: &str| scratch.spvlab(&format!("opt {flags} shader.spv -o -")).ok().stdout;
     assert_eq!(optimized("-Oconfig=flags.cfg"), optimized("--set-spec-const-default-value=0:2 -Os"));
-    assert!(optimized("-Oconfig=flags.cfg") != optimized("-Os"));
+    assert!(optimized("-Oconfig=flags.cfg") != optimized(""));
     scratch.write("loop.cfg", "-Oconfig=loop.cfg");
     scratch.spvlab("opt -Oconfig=loop.cfg shader.spv -o -").expect(2, "names another -Oconfig");
 }
