@@ -232,7 +232,8 @@ fn check_per_element(cx: &Context, inst: Instruction) -> Check {
             rest
         }
         _ => {
-            let template = "{def} must take a 32-bit row and column, a {type} and the {} further operands of {op}, and return the element's type";
+            let template = "{def} must take a 32-bit row and column, a {type} and the {} further operands of {op}, \
+                and return the element's type";
             return fail!(cx, inst, CALLBACK, template, function, matrix.scalar, extras.len());
         }
     };

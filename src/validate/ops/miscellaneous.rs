@@ -77,16 +77,8 @@ fn check_interlock(cx: &Context, inst: Instruction) -> Check {
     match (unlocked, cx.function_of(inst).map(|function| function.inst)) {
         (Some(entry), Some(function)) if cx.is_first(INTERLOCK, function.result_id()) => {
             let template = "{id} uses {}, so the entry point {id} needs an interlock execution mode";
-            fail!(
-                cx,
-                function,
-                INTERLOCK,
-                template,
-                function.result_id(),
-                inst.op(),
-                entry.function,
-                related(inst, "used here")
-            )
+            let here = related(inst, "used here");
+            fail!(cx, function, INTERLOCK, template, function.result_id(), inst.op(), entry.function, here)
         }
         _ => Ok(()),
     }

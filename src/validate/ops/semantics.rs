@@ -70,7 +70,7 @@ pub fn check(cx: &Context, inst: Instruction, index: usize, scope: u32) -> Check
         (is_store && has(ACQUIRES), STORE, "cannot acquire"),
         (op == Op::AtomicLoad && has(RELEASES), LOAD, "cannot release"),
         (vulkan && op == Op::MemoryBarrier && !has(ORDERS), BARRIER, "cannot be relaxed in Vulkan"),
-        (vulkan && has(ORDERS) && !has(VULKAN_STORAGE), NO_STORAGE, "have an order, but none of Vulkan's storage classes"),
+        (vulkan && has(ORDERS) && !has(VULKAN_STORAGE), NO_STORAGE, "have an order, but no Vulkan storage class"),
         (vulkan && !has(ORDERS) && has(VULKAN_STORAGE), NO_ORDER, "name storage, but no order"),
         (has(Bit::MakeAvailable.0) && !has(RELEASES), AVAILABLE, "have MakeAvailable, but do not release"),
         (has(Bit::MakeVisible.0) && !has(ACQUIRES), VISIBLE, "have MakeVisible, but do not acquire"),

@@ -7,7 +7,8 @@ use crate::grammar::{BuiltIn, ExecutionMode, ExecutionModel};
 use crate::validate::prelude::*;
 
 rules! {
-    PER_PRIMITIVE = "builtin.per-primitive", "In Vulkan, a mesh shader's per-primitive built-in is decorated PerPrimitiveEXT.";
+    PER_PRIMITIVE = "builtin.per-primitive",
+        "In Vulkan, a mesh shader's per-primitive built-in is decorated PerPrimitiveEXT.";
     LENGTH = "builtin.primitive-count", "In Vulkan, a per-primitive built-in has OutputPrimitivesEXT elements.";
     TOPOLOGY = "builtin.topology", "In Vulkan, a mesh shader's indices are those of its output topology.";
     CULLED_TWICE = "builtin.cull-twice", "In Vulkan, an entry point has at most one CullPrimitiveEXT.";

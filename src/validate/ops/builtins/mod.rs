@@ -20,7 +20,8 @@ rules! {
     MEMBER = "builtin.member", "In Vulkan, the subgroup and heap built-ins are variables, not members.";
     ABSENT = "builtin.vertex-id", "Vulkan has no VertexId.";
     CAPABILITY = "builtin.capability", "In Vulkan, a stage has the capability that lets it use a built-in.";
-    DEPTH = "builtin.depth-replacing" ["VUID-FragDepth-FragDepth-04216"], "In Vulkan, using FragDepth needs DepthReplacing.";
+    DEPTH = "builtin.depth-replacing" ["VUID-FragDepth-FragDepth-04216"],
+        "In Vulkan, using FragDepth needs DepthReplacing.";
     PATCH = "builtin.patch" ["TessLevelInner-10880"], "In Vulkan, the tessellation levels are decorated Patch.";
     EMPTY_WORKGROUP = "builtin.empty-workgroup", "No dimension of a constant WorkgroupSize is zero.";
 }

@@ -49,6 +49,11 @@ const fn everywhere(want: Want, first: u16) -> Row {
     input(S::ALL, want, first - 1)
 }
 
+/// A mesh shader's array of indices. The VUID after the stage's is the topology's.
+const fn indices(want: Want, first: u16) -> Row {
+    Row { storage_vuid: first + 2, type_vuid: first + 3, ..output(S::MESH_EXT, want.any_array(), first) }
+}
+
 /// The VUIDs are for the stage, an input, an output, the storage class and the type.
 const fn varying(inputs: S, outputs: S, want: Want, vuids: [u16; 5]) -> Row {
     let [stage_vuid, input, output, storage_vuid, type_vuid] = vuids;
@@ -62,10 +67,12 @@ impl Row {
     }
 }
 
-/// The stages between the vertex stage and rasterization, and the ones that come before it.
+/// The stages between the vertex stage and rasterization.
 const MIDDLE: S = S::TESSELLATION.or(S::GEOMETRY);
 const BEFORE_RASTER: S = MIDDLE.or(S::VERTEX).or(S::MESH);
 const LAST_BEFORE_RASTER: S = BEFORE_RASTER.without(S::TESS_CONTROL);
+const AFTER_VERTEX: S = MIDDLE.or(S::FRAGMENT);
+const WITH_PRIMITIVES: S = AFTER_VERTEX.or(S::MESH).or(CANDIDATES);
 const HITS: S = S::ANY_HIT.or(S::CLOSEST_HIT);
 const CANDIDATES: S = HITS.or(S::INTERSECTION);
 const RAYS: S = CANDIDATES.or(S::MISS);
@@ -76,11 +83,15 @@ pub fn row(builtin: B) -> Option<Row> {
     static ROWS: &[(B, Row)] = &[
         (B::Position, varying(MIDDLE, BEFORE_RASTER, F32.vector(4), [4318, 4319, 0, 4320, 4321]).laid(PerVertex)),
         (B::PointSize, varying(MIDDLE.or(S::MESH), BEFORE_RASTER, F32, [4314, 4315, 0, 4316, 4317]).laid(PerVertex)),
-        (B::ClipDistance, varying(MIDDLE.or(S::FRAGMENT), BEFORE_RASTER, F32.any_array(), [4187, 4188, 4189, 4190, 4191]).laid(PerVertex)),
-        (B::CullDistance, varying(MIDDLE.or(S::FRAGMENT), BEFORE_RASTER, F32.any_array(), [4196, 4197, 4198, 4199, 4200]).laid(PerVertex)),
-        (B::PrimitiveId, varying(MIDDLE.or(S::FRAGMENT).or(S::MESH).or(CANDIDATES), S::GEOMETRY.or(S::MESH), I32, [4330, 0, 4334, 0, 4337]).laid(PerPrimitive)),
+        (B::ClipDistance, varying(AFTER_VERTEX, BEFORE_RASTER, F32.any_array(), [4187, 4188, 4189, 4190, 4191])
+            .laid(PerVertex)),
+        (B::CullDistance, varying(AFTER_VERTEX, BEFORE_RASTER, F32.any_array(), [4196, 4197, 4198, 4199, 4200])
+            .laid(PerVertex)),
+        (B::PrimitiveId, varying(WITH_PRIMITIVES, S::GEOMETRY.or(S::MESH), I32, [4330, 0, 4334, 0, 4337])
+            .laid(PerPrimitive)),
         (B::Layer, varying(S::FRAGMENT, LAST_BEFORE_RASTER, I32, [4272, 4274, 4275, 0, 4276]).laid(PerPrimitive)),
-        (B::ViewportIndex, varying(S::FRAGMENT, LAST_BEFORE_RASTER, I32, [4404, 4406, 4407, 0, 4408]).laid(PerPrimitive)),
+        (B::ViewportIndex, varying(S::FRAGMENT, LAST_BEFORE_RASTER, I32, [4404, 4406, 4407, 0, 4408])
+            .laid(PerPrimitive)),
         (B::PrimitiveShadingRateKHR, output(S::VERTEX.or(S::GEOMETRY).or(S::MESH), I32, 4484).laid(PerPrimitive)),
 
         (B::VertexIndex, input(S::VERTEX, I32, 4398)),
@@ -141,9 +152,9 @@ pub fn row(builtin: B) -> Option<Row> {
         (B::WarpIDNV, input(S::ALL, I32, 0)),
         (B::SMIDNV, input(S::ALL, I32, 0)),
 
-        (B::PrimitivePointIndicesEXT, Row { storage_vuid: 7043, type_vuid: 7044, ..output(S::MESH_EXT, I32.any_array(), 7041) }),
-        (B::PrimitiveLineIndicesEXT, Row { storage_vuid: 7049, type_vuid: 7050, ..output(S::MESH_EXT, I32.vector(2).any_array(), 7047) }),
-        (B::PrimitiveTriangleIndicesEXT, Row { storage_vuid: 7055, type_vuid: 7056, ..output(S::MESH_EXT, I32.vector(3).any_array(), 7053) }),
+        (B::PrimitivePointIndicesEXT, indices(I32, 7041)),
+        (B::PrimitiveLineIndicesEXT, indices(I32.vector(2), 7047)),
+        (B::PrimitiveTriangleIndicesEXT, indices(I32.vector(3), 7053)),
         (B::CullPrimitiveEXT, output(S::MESH_EXT, BOOL, 7034).laid(PerPrimitive)),
 
         (B::LaunchIdKHR, input(S::RAY_TRACING, I32.vector(3), 4266)),

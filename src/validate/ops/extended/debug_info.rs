@@ -10,7 +10,8 @@ use crate::validate::prelude::*;
 
 rules! {
     OPERAND = "debug-info.operand", "The result and operands of a debug instruction are what it takes.";
-    DEFINITION = "debug-info.definition", "DebugFunctionDefinition is in the first block of the function that it names.";
+    DEFINITION = "debug-info.definition",
+        "DebugFunctionDefinition is in the first block of the function that it names.";
 }
 
 /// What an operand must be.
@@ -69,8 +70,12 @@ fn sorts(op: D, is_shader: bool) -> &'static [Sort] {
         D::DebugTypeFunction => &[Word, ReturnType, TypeOrParameter],
         D::DebugTypeEnum => &[Text, DebugType, Source, Word, Word, Scope, Positive, Word, Constant, Text],
         D::DebugTypeComposite => &[Text, Anything, Source, Word, Word, Scope, Text, ConstantOrNone, Word, MEMBER],
-        D::DebugTypeMember if is_shader => &[Text, TypeOrParameter, Source, Word, Word, Constant, Constant, Word, Constant],
-        D::DebugTypeMember => &[Text, TypeOrParameter, Source, Word, Word, COMPOSITE, Constant, Constant, Word, Constant],
+        D::DebugTypeMember if is_shader => {
+            &[Text, TypeOrParameter, Source, Word, Word, Constant, Constant, Word, Constant]
+        }
+        D::DebugTypeMember => {
+            &[Text, TypeOrParameter, Source, Word, Word, COMPOSITE, Constant, Constant, Word, Constant]
+        }
         D::DebugTypeInheritance if is_shader => &[COMPOSITE, Constant, Constant, Word],
         D::DebugTypeInheritance => &[Class, Class, Constant, Constant, Word],
         D::DebugTypeTemplate => &[
@@ -84,7 +89,9 @@ fn sorts(op: D, is_shader: bool) -> &'static [Sort] {
         D::DebugFunction if !is_shader => {
             &[Text, SIGNATURE, Source, Word, Word, Scope, Text, Word, Word, FunctionOrNone, DECLARATION]
         }
-        D::DebugFunction | D::DebugFunctionDeclaration => &[Text, SIGNATURE, Source, Word, Word, Scope, Text, Word, Word, DECLARATION],
+        D::DebugFunction | D::DebugFunctionDeclaration => {
+            &[Text, SIGNATURE, Source, Word, Word, Scope, Text, Word, Word, DECLARATION]
+        }
         D::DebugFunctionDefinition => &[Debug(&[D::DebugFunction]), Function],
         D::DebugLexicalBlock => &[Source, Word, Word, Scope, Text],
         D::DebugScope => &[Scope, INLINED],
@@ -221,13 +228,7 @@ fn check_definition(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, own == named, DEFINITION, "{op} is in {id}, but names {def}", own, named);
     let first_block = function.range.clone().find(|&index| cx.at(index).op() == Op::Label);
     let template = "{op} must be in the first block of {id}";
-    require!(
-        cx,
-        inst,
-        cx.block_at(inst.index()) == first_block.and_then(|label| cx.block_at(label)),
-        DEFINITION,
-        template,
-        own
-    );
+    let fits = cx.block_at(inst.index()) == first_block.and_then(|label| cx.block_at(label));
+    require!(cx, inst, fits, DEFINITION, template, own);
     Ok(())
 }

@@ -7,7 +7,8 @@ use crate::validate::prelude::*;
 rules! {
     TYPES = "glsl.type", "The result and operands of a GLSL.std.450 instruction have the types it takes.";
     RESERVED = "glsl.reserved", "IMix is reserved.";
-    INTERPOLATION = "glsl.interpolation", "Interpolation is for fragment shaders with the capability InterpolationFunction.";
+    INTERPOLATION = "glsl.interpolation",
+        "Interpolation is for fragment shaders with the capability InterpolationFunction.";
 }
 
 const EXPONENT: Want = INTS.like(RESULT, COUNT);
@@ -44,7 +45,9 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         G::Length | G::Distance => sig![FLOAT, POINT, POINT.like(0, COMPONENT | COUNT)],
         G::Cross => sig![FLOAT.vector(3), SAME, SAME],
         G::Refract => sig![FLOATS, SAME, SAME, FLOAT],
-        G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset => return check_interpolation(cx, inst),
+        G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset => {
+            return check_interpolation(cx, inst);
+        }
         _ => return fail!(cx, inst, RESERVED, "{op} is reserved, and cannot be used"),
     };
     check_signature(cx, inst, TYPES, signature)

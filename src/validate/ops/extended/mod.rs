@@ -40,15 +40,8 @@ fn check_import(cx: &Context, inst: Instruction, set: ExtSet) -> Check {
         _ => return Ok(()),
     };
     let template = "the import \"{}\" must end in a version of its set, such as {}";
-    require!(
-        cx,
-        inst,
-        version(inst).is_some_and(|it| known.contains(&it)),
-        VERSION,
-        template,
-        &inst.string(0),
-        *known.start()
-    );
+    let is_texel = version(inst).is_some_and(|it| known.contains(&it));
+    require!(cx, inst, is_texel, VERSION, template, &inst.string(0), *known.start());
     Ok(())
 }
 

@@ -65,7 +65,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
             return check_transfer(cx, inst, 3, sig![VOID, DATA, ANY, HALF.behind_pointer(WRITABLE)]);
         }
         C::prefetch => {
-            return check_transfer(cx, inst, 3, sig![VOID, NUMBERS.counts(LENGTHS).behind_pointer(&[S::CrossWorkgroup])]);
+            const SOURCE: Want = NUMBERS.counts(LENGTHS).behind_pointer(&[S::CrossWorkgroup]);
+            return check_transfer(cx, inst, 3, sig![VOID, SOURCE]);
         }
         C::printf => return check_printf(cx, inst),
         // The rest of the set is mathematics on floats of one type.
