@@ -156,7 +156,17 @@ fn storage_class(cx: &Context, inst: Instruction, decoration: Decoration, target
     };
     let (id, storage) = (target.result_id(), cx.result_type(target).storage);
     let template = "{} cannot be applied to {def}, which is in {} storage rather than {}";
-    require!(cx, inst, classes.contains(&storage), rule, template, decoration, id, storage, &one_of(classes));
+    require!(
+        cx,
+        inst,
+        classes.contains(&storage) || !cx.is_first(rule, id),
+        rule,
+        template,
+        decoration,
+        id,
+        storage,
+        &one_of(classes)
+    );
     Ok(())
 }
 

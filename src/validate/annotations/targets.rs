@@ -1,5 +1,6 @@
 //! What a decoration asks of the memory or the type that it is applied to.
 
+use super::instructions::TARGET;
 use super::values;
 use crate::grammar::{BuiltIn, Decoration as D, MemoryModel, OperandKind, StorageClass as S};
 use crate::validate::prelude::*;
@@ -98,6 +99,9 @@ pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
         }
         D::NonWritable | D::NonReadable if applied.member.is_none() => access(cx, target, applied),
         D::BuiltIn => heap(cx, target, applied),
+        D::Block | D::BufferBlock if target.op() != Op::TypeStruct => {
+            fail!(cx, target, TARGET, "{} is for a struct type, but a group applies it to {id}", decoration, id, here)
+        }
         D::Location => location(cx, target, applied),
         D::Component => location(cx, target, applied).and_then(|()| component(cx, target, applied)),
         _ => values::check(cx, target, applied),
@@ -137,8 +141,8 @@ fn access(cx: &Context, target: Instruction, applied: &Applied) -> Check {
             true
         }
         (_, S::StorageBuffer | S::Uniform) if is_untyped || cx.is_block(held) => true,
-        (_, S::UniformConstant) if held.op == Op::TypeTensorARM => true,
-        _ => held.op == Op::TypeImage && held.arg(5) != 1,
+        (_, S::UniformConstant) => held.op == Op::TypeTensorARM || (held.op == Op::TypeImage && held.arg(5) == 2),
+        _ => false,
     };
     let template = "{} is for storage images, tensors and buffers, but is applied to {value}";
     require!(

@@ -38,8 +38,9 @@ impl<'m> Collector<'m> {
     #[inline]
     pub fn visit(&mut self, module: &Module, inst: Instruction<'m>) {
         let (member, at) = match inst.op() {
-            Op::Decorate | Op::DecorateId | Op::DecorateString => (None, 1),
-            Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => (Some(inst.arg(1)), 2),
+            // Decorations by string are notes for tools, and no rule depends on them.
+            Op::Decorate | Op::DecorateId => (None, 1),
+            Op::MemberDecorate | Op::MemberDecorateIdEXT => (Some(inst.arg(1)), 2),
             Op::GroupDecorate | Op::GroupMemberDecorate => return self.group_uses.push(inst),
             _ => return,
         };

@@ -70,8 +70,7 @@ impl Contents {
     pub const UNSIZED_VECTOR: Self = Self(1 << 21);
     /// What a descriptor heap can hold.
     pub const DESCRIPTOR: Self = Self(1 << 22);
-    /// An event, a queue, a pipe or the like: opaque, and no descriptor.
-    pub const HANDLE: Self = Self(1 << 24);
+
     /// A type that has no null value.
     pub const NO_NULL: Self = Self(1 << 25);
     pub const WORKGROUP_POINTER: Self = Self(1 << 26);
@@ -293,10 +292,8 @@ impl<'m> Types<'m> {
             Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => {
                 Type { contents: Contents::OTHER_DESCRIPTOR | descriptor, ..plain }
             }
-            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => {
-                Type { contents: Contents::HANDLE, ..plain }
-            }
-            _ => Type { contents: Contents::HANDLE | Contents::NO_NULL, ..plain },
+            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => plain,
+            _ => Type { contents: Contents::NO_NULL, ..plain },
         }
     }
 }

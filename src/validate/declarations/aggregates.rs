@@ -9,7 +9,7 @@ rules! {
     BLOCK_STRIDE = "type.block-array-stride", "An array of blocks has no stride.";
     NESTED_BLOCK = "type.nested-block", "A block is not nested in another.";
     BUILT_IN = "type.built-in-struct", "A struct of built-ins has no other members, and is in no other struct.";
-    OPAQUE = "type.opaque-member" ["None-04667"], "In Vulkan, a struct holds no opaque type.";
+    OPAQUE = "type.opaque-member" ["None-04667"], "In Vulkan, a struct holds no image or sampler.";
     OPAQUE_IN_HEAP = "type.opaque-heap-member" ["DescriptorHeapEXT-11482"], "With descriptor heaps, a struct's opaque members are descriptors.";
     MEMBERS = "limit.struct-members", "A struct has no more members than the limit.";
     DEPTH = "limit.struct-depth", "Structs nest no deeper than the limit.";
@@ -69,12 +69,10 @@ pub fn structure(cx: &Context, inst: Instruction) -> Check {
 }
 
 fn opaque_members(cx: &Context, inst: Instruction, ty: &Type) -> Check {
-    let has_heaps = cx.has(Capability::DescriptorHeapEXT);
-    let (rule, opaque) = match (has_heaps, cx.has(Capability::BindlessTextureNV)) {
-        (true, true) => (OPAQUE_IN_HEAP, Contents::HANDLE),
-        (true, false) => (OPAQUE_IN_HEAP, Contents::HANDLE | Contents::SAMPLED_IMAGE),
-        (false, true) => (OPAQUE, Contents::HANDLE | Contents::OTHER_DESCRIPTOR),
-        (false, false) => (OPAQUE, Contents::HANDLE | Contents::OTHER_DESCRIPTOR | Contents::IMAGE_OR_SAMPLER),
+    let (rule, opaque) = match cx.has(Capability::DescriptorHeapEXT) {
+        _ if cx.has(Capability::BindlessTextureNV) => return Ok(()),
+        true => (OPAQUE_IN_HEAP, Contents::SAMPLED_IMAGE),
+        false => (OPAQUE, Contents::IMAGE_OR_SAMPLER),
     };
     match ty.args.iter().find(|&&member| ty.contains(opaque) && cx.ty(member).contains(opaque)) {
         Some(&member) => fail!(cx, inst, rule, "in Vulkan a struct cannot hold {def}, which is opaque", member),

@@ -11,7 +11,7 @@ rules! {
     DUPLICATE = "type.duplicate", "A type other than an array, a struct or a pointer is declared once.";
     WIDTH = "type.width", "A number's width is one that exists, with the encoding that it needs.";
     WIDTH_CAPABILITY = "type.width-capability", "A width other than 32 bits comes with its capability.";
-    SIGNEDNESS = "type.signedness", "Signedness is 0 or 1, and 0 in kernels.";
+    SIGNEDNESS = "type.signedness", "A 32-bit integer's signedness is 0 or 1, and 0 in kernels.";
     COMPONENT = "type.component", "A vector is made of scalars, and a matrix of float vectors.";
     VECTOR_LENGTH = "type.vector-length" ["None-12295"], "A vector has 2 to 4 components, or more with a capability.";
     COLUMNS = "type.matrix-columns", "A matrix has 2 to 4 columns.";
@@ -52,7 +52,7 @@ pub fn check_unique(cx: &Context) {
     if cx.has_extension("SPV_VALIDATOR_ignore_type_decl_unique") {
         return;
     }
-    let mut firsts = FxHashMap::default();
+    let mut firsts = FxHashMap::with_capacity_and_hasher(cx.types().len(), Default::default());
     let may_repeat =
         |ty: &Type| ty.is_array() || ty.is_struct() || ty.is_pointer() || ty.op == Op::TypeNodePayloadArrayAMDX;
     for ty in cx.types().iter().filter(|ty| !may_repeat(ty)) {
@@ -104,6 +104,10 @@ fn integer(cx: &Context, inst: Instruction) -> Check {
         16 => needs_capability(cx, inst, stores_16_bits(cx), C::Int16),
         64 => needs_capability(cx, inst, false, C::Int64),
         _ => fail!(cx, inst, WIDTH, "an integer has 8, 16, 32 or 64 bits, not {}", width)?,
+    }
+    // spirv-val accepts any signedness at other widths, so modules that rely on that exist.
+    if width != 32 {
+        return Ok(());
     }
     require!(cx, inst, signedness <= 1, SIGNEDNESS, "signedness is 0 or 1, not {}", signedness);
     verify!(

@@ -137,17 +137,22 @@ fn check_header(cx: &Context, graph: &Graph, dominators: &Dominators, construct:
             limit
         )?;
     }
+    let outsider = |block: u32| {
+        let is_outside = |&from: &u32| dominators.reaches(from) && !dominators.dominates(header, from);
+        let all = graph.predecessors.get(block as usize);
+        all.iter().copied().find(is_outside).or(all.first().copied()).unwrap_or(header)
+    };
     if merge == header || !dominators.dominates(header, merge) {
         // A merge block that is an outer loop's continue target is right for the loop, and wrong for this header.
         let is_taken = dominators.immediate(merge).is_some_and(|above| graph[above].continue_target == merge);
         let template = "{def} is the merge block of {def}, but can be reached without first passing that header";
-        bail!(cx, graph.label(if is_taken { header } else { merge }), MERGE, template, graph.id(merge), id);
+        let blamed = graph.label(if is_taken { header } else { merge });
+        let here = related(graph.terminator(outsider(merge)), "this branch leads to it");
+        bail!(cx, blamed, MERGE, template, graph.id(merge), id, here);
     }
     if target != NONE && !dominators.dominates(header, target) {
-        let is_outside = |&&from: &&u32| dominators.reaches(from) && !dominators.dominates(header, from);
-        let from = graph.predecessors.get(target as usize).iter().find(is_outside).unwrap_or(&header);
         let template = "the continue target {def} can be reached from outside its loop {def}";
-        bail!(cx, graph.label(*from), CONTINUE_TARGET, template, graph.id(target), id);
+        bail!(cx, graph.label(outsider(target)), CONTINUE_TARGET, template, graph.id(target), id);
     }
     let is_foreign = |&&case: &&u32| construct.kind == Kind::Switch && !dominators.dominates(header, case);
     if let Some(&case) = successors.iter().find(is_foreign) {

@@ -22,6 +22,8 @@ struct Structure<'a> {
     constructs: Constructs,
     /// For each loop header, the block that branches back to it.
     latches: Vec<u32>,
+    /// The blocks that real branches lead to from the start of some case.
+    from_cases: Search,
 }
 
 pub fn check(cx: &Context, graph: &Graph) {
@@ -33,7 +35,9 @@ pub fn check(cx: &Context, graph: &Graph) {
     let mut is_sound = vec![true; cx.functions().len()];
     let latches = latches(cx, graph, &search, &mut is_sound);
     let constructs = Constructs::new(cx, graph, &search, &dominators, &mut is_sound);
-    let structure = Structure { cx, graph, dominators, constructs, latches };
+    let cases: Vec<_> = constructs.all.iter().filter(|it| it.kind == Kind::Case).map(|it| it.start).collect();
+    let from_cases = Search::new(count, &graph.successors, &cases);
+    let structure = Structure { cx, graph, dominators, constructs, latches, from_cases };
     let mut fall_throughs = FallThroughs::default();
     // One wrong branch upsets the constructs around it, so each function gets one error.
     let mut each_block = |order: &[u32], check: &mut dyn FnMut(u32) -> Check| {
@@ -148,9 +152,12 @@ impl Structure<'_> {
         if inside == beyond || merges(own) || is_break || (enters_case && entered.parent == inside) {
             return Ok(());
         }
+        let is_sibling = enters_case && entered.parent == own.parent;
         let (from_id, to_id) = (graph.id(from), graph.id(to));
         match own.kind {
-            Kind::Case if enters_case && entered.parent == own.parent => fall_throughs.add(cx, graph, own.start, to),
+            // What no branch from the case leads to, such as the end of an endless loop, falls nowhere.
+            Kind::Case if (is_sibling || beyond == own.parent) && !self.from_cases.reaches(from) => Ok(()),
+            Kind::Case if is_sibling => fall_throughs.add(cx, graph, own.start, to),
             Kind::Case if beyond == own.parent => super::cases::strays(cx, graph, own.start, from, to),
             _ if entered.kind == Kind::Continue && entered.start == to && !self.holds(entered.header, from) => {
                 let template = "{id} branches to the continue target {def}, but is not in that loop";

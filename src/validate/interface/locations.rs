@@ -77,17 +77,9 @@ impl Locations {
         };
         let ty = if is_per_vertex { cx.without_array(cx.data_type(inst)) } else { cx.data_type(inst) };
         let (space, is_block) =
-            (Space { storage, is_patch, stream, index: index.unwrap_or(0) }, cx.is_decorated(ty.id, D::Block));
+            (Space { storage, is_patch, stream, index: u32::from(index == Some(1)) }, cx.is_decorated(ty.id, D::Block));
         let Some(declaration) = cx.def(ty.id) else { return Ok(()) };
         if ty.is_struct() && cx.member_decoration(ty.id, D::BuiltIn).is_some() {
-            require!(
-                cx,
-                declaration,
-                is_block,
-                MEMBER_MISSING,
-                "{id} has built-in members, so it must be decorated Block",
-                ty
-            );
             return Ok(());
         }
         if let Some(location) = value(D::Location) {

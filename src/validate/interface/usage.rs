@@ -8,8 +8,6 @@ use crate::validate::prelude::*;
 
 rules! {
     UNLISTED = "interface.unlisted", "An entry point lists the variables that it uses: inputs and outputs, and from SPIR-V 1.4 all.";
-    BINDING = "resource.binding" ["UniformConstant-06677"], "A resource that is used has a descriptor set and a binding.";
-    OPENGL_BINDING = "resource.opengl-binding", "In OpenGL, a buffer that is used has a binding.";
     PUSH_CONSTANTS = "resource.push-constants" ["OpEntryPoint-06674"], "An entry point uses one push constant block at most.";
     OUTPUT = "storage.output" ["None-04644"], "Compute and ray-tracing shaders have no outputs.";
     WORKGROUP = "storage.workgroup" ["None-04645"], "Workgroup storage is for compute, task and mesh shaders.";
@@ -51,7 +49,6 @@ pub fn check(cx: &Context) {
                         ("the entry point `{}` uses {id}, but does not list it", related(entry.inst, "its interface"));
                     verify!(cx, inst, !cx.is_first(UNLISTED, id), UNLISTED, template, &entry.name(), id, here);
                 }
-                _ = binding(cx, inst, storage);
                 if storage == S::PushConstant && cx.is_vulkan() && !cx.has(Capability::PushConstantBanksNV) {
                     for (bit, entry) in entries.iter().enumerate().filter(|(bit, _)| reached_by >> bit & 1 != 0) {
                         let other = std::mem::replace(&mut push_constants[bit], id);
@@ -99,16 +96,21 @@ fn global_uses(cx: &Context) -> Lists<u32> {
     for function in cx.functions().iter().filter(|function| !function.stages.is_empty()) {
         let number = function.number as u32;
         for inst in function.range.clone().map(|index| cx.at(index)) {
-            for index in inst.used_ids().chain([inst.type_id()]).filter_map(|id| cx.module.definition_index(id)) {
-                if last_user.get_mut(index).is_none_or(|user| std::mem::replace(user, number) == number) {
-                    continue;
-                }
-                let def = cx.at(index);
-                if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer)
-                    && !cx.is_faulty_at(index)
+            for mut id in inst.used_ids().chain([inst.type_id()]) {
+                // A variable's initializer may be another variable, which is then used too.
+                while let Some(index) = cx.module.definition_index(id)
+                    && last_user.get_mut(index).is_some_and(|user| std::mem::replace(user, number) != number)
                 {
-                    _ = storage_class(cx, inst, S(def.arg(0)));
-                    uses.extend((def.op() != Op::TypePointer).then_some((number, index as u32)));
+                    let def = cx.at(index);
+                    if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer)
+                        && !cx.is_faulty_at(index)
+                    {
+                        _ = storage_class(cx, inst, S(def.arg(0)));
+                        if def.op() != Op::TypePointer {
+                            uses.push((number, index as u32));
+                            id = def.arg(if def.op() == Op::Variable { 1 } else { 2 });
+                        }
+                    }
                 }
             }
         }
@@ -136,25 +138,4 @@ fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
         return Ok(());
     }
     cx.require_stages(inst, stages, rule, &format!("{storage} storage"))
-}
-
-fn binding(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
-    let id = inst.result_id();
-    let (rule, needed): (_, &[Decoration]) = match storage {
-        S::Uniform | S::StorageBuffer | S::UniformConstant
-            if cx.is_vulkan() && !cx.is_decorated(id, Decoration::BuiltIn) =>
-        {
-            (BINDING, &[Decoration::DescriptorSet, Decoration::Binding])
-        }
-        S::Uniform | S::StorageBuffer if cx.options.target_env.is_opengl() && cx.is_block(cx.data_type(inst)) => {
-            (OPENGL_BINDING, &[Decoration::Binding])
-        }
-        _ => return Ok(()),
-    };
-    match needed.iter().find(|&&decoration| !cx.is_decorated(id, decoration)) {
-        Some(&missing) if cx.is_first(rule, id) => {
-            fail!(cx, inst, rule, "the {} variable {id} needs a {} decoration", storage, id, missing)
-        }
-        _ => Ok(()),
-    }
 }

@@ -24,6 +24,9 @@ rules! {
     PER_VERTEX_ARRAY = "interface.per-vertex-array" ["Input-06778"], "A PerVertexKHR input is an array.";
     PER_PRIMITIVE = "interface.per-primitive" ["VUID-PrimitiveId-PrimitiveId-04336"], "PerPrimitiveEXT is for mesh outputs and fragment inputs.";
     MESH_OUTPUT = "interface.mesh-output", "A mesh shader's outputs are arrays.";
+    BARE_BUILT_INS = "interface.built-in-block" ["Location-04919"], "A struct of built-ins is a block.";
+    INPUT_OFFSET = "interface.input-offset" ["Offset-12509"], "The members of an input have no Offset.";
+    OUTPUT_OFFSET = "interface.output-offset" ["Offset-04716"], "The members of an output have an Offset only for transform feedback.";
     POINTER = "interface.pointer" ["Input-09557"], "Inputs and outputs hold no PhysicalStorageBuffer pointer.";
     BFLOAT = "interface.bfloat" ["OpTypeFloat-10370"], "Inputs and outputs hold no bfloat16.";
     TINY_FLOAT = "interface.tiny-float" ["OpTypeFloat-10823"], "Inputs and outputs hold no float of 8 bits or fewer.";
@@ -69,6 +72,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     _ = workgroup_blocks(cx, entry, &variables);
     for &inst in variables.iter().filter(|inst| matches!(S(inst.arg(0)), S::Input | S::Output)) {
         _ = mesh_variable(cx, entry, inst);
+        _ = struct_variable(cx, inst);
         if cx.is_vulkan() {
             _ = stage_variable(cx, entry, inst);
         }
@@ -161,6 +165,30 @@ fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction])
             inst.result_id()
         ),
         None => Ok(()),
+    }
+}
+
+fn struct_variable(cx: &Context, inst: Instruction) -> Check {
+    let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
+    let Some(declaration) = cx.def_if(data.id, Op::TypeStruct) else { return Ok(()) };
+    let is_bare = cx.member_decoration(data.id, D::BuiltIn).is_some() && !cx.is_decorated(data.id, D::Block);
+    require!(
+        cx,
+        declaration,
+        !is_bare,
+        BARE_BUILT_INS,
+        "{id} has built-in members, so it must be decorated Block",
+        data
+    );
+    let is_task_memory = cx.member_decoration(data.id, D::PerTaskNV).is_some();
+    match cx.member_decoration(data.id, D::Offset).filter(|_| !is_task_memory) {
+        Some(offset) if storage == S::Input || !cx.has(Capability::TransformFeedback) => {
+            let rule = if storage == S::Input { INPUT_OFFSET } else { OUTPUT_OFFSET };
+            let template =
+                "the {} variable {id} has a member with an Offset, which is only for transform feedback outputs";
+            fail!(cx, inst, rule, template, storage, id, related(cx.at(offset.index()), "the decoration"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -21,7 +21,7 @@ pub fn check(cx: &Context) {
             let is_overridden = built_in.is_some_and(|it| it.index() != inst.index());
             _ = dimensions(cx, entry.function, inst, is_overridden);
         }
-        if cx.is_vulkan() && entry.stage.intersects(Stages::WORKGROUP) {
+        if cx.is_vulkan() && entry.inst.op() == Op::EntryPoint && entry.stage.intersects(Stages::WORKGROUP) {
             let (has_mode, has_rate) =
                 (modes.iter().any(Option::is_some), cx.has_mode(entry.function, M::TileShadingRateQCOM));
             let template = "the {} entry point {id} needs LocalSize, LocalSizeId or a WorkgroupSize built-in";
@@ -46,7 +46,8 @@ fn dimensions(cx: &Context, function: u32, inst: Instruction, is_overridden: boo
     else {
         return Ok(());
     };
-    let is_empty = [x, y, z].contains(&0);
+    // An empty WorkgroupSize constant is refused with the other built-ins.
+    let is_empty = [x, y, z].contains(&0) && inst.op() != Op::ConstantComposite;
     require!(cx, inst, !is_empty, EMPTY, "a workgroup of {} x {} x {} has no invocations", x, y, z);
     if !is_overridden && cx.has_mode(function, M::DerivativeGroupQuadsKHR) {
         let template = "{id} takes derivatives in quads, so its workgroup's width and height must be even, not {} x {}";

@@ -52,7 +52,7 @@ pub fn load(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, fits, TYPE, "OpLoad gives {type}, but {def} points to {type}", ty, inst.arg(0), from.element);
     let is_unsized = ty.contains(Contents::RUNTIME_ARRAY) && !cx.options.before_hlsl_legalization;
     require!(cx, inst, !is_unsized, RUNTIME_ARRAY, "{type} has no fixed size, so it cannot be loaded", ty);
-    if from.storage == S::Output && cx.is_vulkan() && cx.stages_reaching(inst).intersects(Stages::MESH_EXT) {
+    if from.storage == S::Output && cx.stages_reaching(inst).intersects(Stages::MESH_EXT) {
         let readers = Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT;
         cx.require_stages(inst, readers, MESH_OUTPUT, "a load from an output")?;
     }

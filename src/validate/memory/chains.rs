@@ -116,7 +116,13 @@ impl<'m> Chain<'m> {
         let has_variable_pointers = cx.has(Capability::VariablePointersStorageBuffer);
         let is_logical = cx.addressing_model == AddressingModel::Logical && inst.op() == Op::PtrAccessChain;
         let template = "in logical addressing, {op} needs a variable pointers capability";
-        require!(cx, inst, !is_logical || has_variable_pointers, ELEMENT, template);
+        require!(
+            cx,
+            inst,
+            !is_logical || has_variable_pointers || cx.options.relaxes_logical_pointers(),
+            ELEMENT,
+            template
+        );
         require!(
             cx,
             inst,

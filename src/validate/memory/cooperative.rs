@@ -158,7 +158,8 @@ fn tensor_operands(cx: &Context, inst: Instruction, matrix: &Type, layout: &Type
         let template = "the first parameter of {def} must be a PhysicalStorageBuffer pointer";
         require!(cx, inst, cx.ty(ty.arg(1)).storage == S::PhysicalStorageBuffer, DECODE, template, id);
         let is_coordinate = |array: &Type| {
-            let agrees = cx.constant(layout.arg(0)).is_none_or(|rank| array.count == 0 || rank == u64::from(array.count));
+            let agrees =
+                cx.constant(layout.arg(0)).is_none_or(|rank| array.count == 0 || rank == u64::from(array.count));
             array.op == Op::TypeArray && cx.element(array).is_int_of(32) && agrees
         };
         let template =

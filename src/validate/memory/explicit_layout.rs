@@ -16,7 +16,7 @@ rules! {
     OVERLAP = "block-layout.overlap", "A member starts after the one before it, and after that one's padding.";
     STRADDLE = "block-layout.straddle", "Under the relaxed rules, a vector crosses no 16-byte boundary that it need not.";
     ARRAY_STRIDE = "block-layout.array-stride", "An array's stride is a multiple of its alignment, and holds an element.";
-    MATRIX_STRIDE = "block-layout.matrix-stride", "A matrix's stride is a multiple of its alignment.";
+    MATRIX_STRIDE = "block-layout.matrix-stride", "A matrix's stride is a multiple of its alignment, and holds a row or column.";
     RUNTIME_ARRAY = "block-layout.runtime-array" ["OpTypeRuntimeArray-04680"], "A runtime array has the highest offset in its struct.";
     NOT_ALLOWED = "block-layout.not-allowed" ["None-10684"], "Types in storage with no explicit layout have no layout decorations.";
 }
@@ -135,7 +135,8 @@ impl<'c> Checker<'c> {
         self.push(Task { ty, packing, phase: 0, storage, user });
         while let Some(task) = self.work.pop() {
             let Some(inst) = cx.def(task.ty.id).filter(|inst| !cx.is_faulty_at(inst.index())) else { continue };
-            let extents = self.extents[packing as usize].take().unwrap_or_else(|| Extents::new(cx, packing));
+            let extents =
+                self.extents[packing as usize].take().unwrap_or_else(|| Extents::new(cx, packing, self.is_relaxed));
             _ = if task.ty.is_struct() {
                 self.structure(&extents, inst, task)
             } else {
@@ -187,16 +188,16 @@ impl<'c> Checker<'c> {
         for (position, &(offset, index)) in members.iter().enumerate() {
             let (member, matrices) = (cx.ty(ty.arg(index)), MatrixLayout::of(cx, ty, index));
             let (alignment, size) = (extents.alignment(cx, member, matrices), extents.size(cx, member, matrices));
-            self.matrices(extents, inst, task, index, matrices)?;
+            let strides = self.matrices(extents, inst, task, index, matrices);
             let phase = (task.phase + offset % 16) % 16;
             let is_loose = member.is_vector() && self.is_relaxed;
-            let needed = if is_loose { scalar_bytes(member).max(1) } else { alignment };
+
             let (rules, reason) = (self.rules(task), task.reason());
             let template = "member {} of {id} is at offset {}, but under the {} rules {type} is aligned to {}";
             require!(
                 cx,
                 inst,
-                offset % needed == 0,
+                offset % alignment == 0,
                 alignment_rule(member),
                 template,
                 index,
@@ -204,7 +205,7 @@ impl<'c> Checker<'c> {
                 offset,
                 rules,
                 member,
-                needed,
+                alignment,
                 reason
             );
             let template = "member {} of {id} is at offset {}, but under the {} rules the one before it reaches to {}";
@@ -224,9 +225,9 @@ impl<'c> Checker<'c> {
                 offset,
                 reason
             );
+            strides?;
             self.push(Task { ty: member, phase, ..task });
-            let is_padded = task.packing != Packing::Scalar
-                && (member.is_array() || member.is_struct() || member.op == Op::TypeMatrix);
+            let is_padded = task.packing != Packing::Scalar && (member.is_array() || member.is_struct());
             free = offset
                 .saturating_add(size)
                 .checked_next_multiple_of(if is_padded { alignment } else { 1 })
@@ -252,7 +253,7 @@ impl<'c> Checker<'c> {
         require!(
             cx,
             inst,
-            has(Decoration::MatrixStride),
+            matrices.stride != 0,
             MISSING,
             template,
             index,
@@ -276,12 +277,16 @@ impl<'c> Checker<'c> {
         );
         let alignment = extents.alignment(cx, cx.ty(member.innermost), matrices);
         let template =
-            "the MatrixStride of member {} of {def} is {}, but under the {} rules it must be a multiple of {}";
+            "the MatrixStride of member {} of {def} is {}, but the {} rules need a multiple of {}, at least {}";
+        let matrix = cx.ty(member.innermost);
+        let line = scalar_bytes(matrix)
+            * u64::from(if matrices.is_row_major { matrix.count } else { cx.element(matrix).count });
+        let fits = matrices.stride % alignment == 0 && matrices.stride >= line;
         let (stride, rules) = (matrices.stride, self.rules(task));
         require!(
             cx,
             declaration,
-            stride % alignment == 0,
+            fits,
             MATRIX_STRIDE,
             template,
             index,
@@ -289,6 +294,7 @@ impl<'c> Checker<'c> {
             stride,
             rules,
             alignment,
+            line,
             task.reason()
         );
         // The member decides how large these arrays' elements are, so they are checked here and not again.

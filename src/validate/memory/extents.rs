@@ -83,12 +83,13 @@ struct Extent {
 
 pub struct Extents {
     packing: Packing,
+    is_relaxed: bool,
     by_type: Vec<Extent>,
 }
 
 impl Extents {
-    pub fn new(cx: &Context, packing: Packing) -> Self {
-        let mut extents = Self { packing, by_type: Vec::with_capacity(cx.types().len() + 1) };
+    pub fn new(cx: &Context, packing: Packing, is_relaxed: bool) -> Self {
+        let mut extents = Self { packing, is_relaxed, by_type: Vec::with_capacity(cx.types().len() + 1) };
         extents.by_type.push(Extent { alignment: 1, size: None });
         for ty in cx.types() {
             extents.by_type.push(extents.measure(cx, ty));
@@ -145,7 +146,11 @@ impl Extents {
         if self.packing == Packing::Extended { alignment.next_multiple_of(16) } else { alignment }
     }
 
+    /// The alignment of a struct's member or of an array.
     pub fn alignment(&self, cx: &Context, ty: &Type, matrices: MatrixLayout) -> u64 {
+        if self.is_relaxed && ty.is_vector() {
+            return self.vector_alignment(ty, 1);
+        }
         let inner = cx.ty(ty.innermost);
         if inner.op == Op::TypeMatrix {
             let length = if matrices.is_row_major { inner.count } else { cx.element(inner).count };

@@ -10,6 +10,7 @@ rules! {
     PUSH_CONSTANT = "resource.push-constant-type" ["PushConstant-06808"], "A PushConstant variable holds a struct.";
     BLOCK = "resource.block" ["PushConstant-06675"], "StorageBuffer and PushConstant structs are decorated Block.";
     UNIFORM_BLOCK = "resource.uniform-block" ["Uniform-06676"], "Uniform structs are decorated Block or BufferBlock.";
+    BINDING = "resource.binding" ["UniformConstant-06677"], "A resource has a descriptor set and a binding.";
     RUNTIME_ARRAY = "resource.runtime-array" ["OpTypeRuntimeArray-04680"], "A runtime array is an array of descriptors, or ends a buffer.";
     UNTYPED = "resource.data-type" ["OpUntypedVariableKHR-11167"], "An untyped variable outside UniformConstant says what it holds.";
     UNTYPED_HEAP = "resource.heap-data-type" ["OpUntypedVariableKHR-11347"], "An untyped UniformConstant variable is a heap, or says what it holds.";
@@ -56,6 +57,13 @@ pub fn check(cx: &Context, variable: Variable) {
                 here
             );
         }
+    }
+    if matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant)
+        && super::heaps::heap_of(cx, id).is_none()
+        && let Some(missing) =
+            [Decoration::DescriptorSet, Decoration::Binding].into_iter().find(|&it| !cx.is_decorated(id, it))
+    {
+        _ = fail!(cx, inst, BINDING, "the {} variable {id} needs a {} decoration", storage, id, missing);
     }
     if data.is_none() {
         let template = "the untyped variable {id} needs a data type, unless it is a descriptor heap in UniformConstant";

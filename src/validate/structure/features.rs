@@ -22,24 +22,24 @@ pub const STORAGE_16: [Capability; 4] = [
 ];
 
 #[inline]
-pub fn check(cx: &Context, inst: Instruction) {
-    let Some(spec) = inst.op().spec() else { return };
-    if !is_universal(spec.availability) {
-        _ = opcode(cx, inst, spec.name, spec.availability);
-    }
+pub fn check(cx: &Context, inst: Instruction) -> Check {
+    let Some(spec) = inst.op().spec() else { return Ok(()) };
+    let mut result =
+        if is_universal(spec.availability) { Ok(()) } else { opcode(cx, inst, spec.name, spec.availability) };
     for (&word, &kind) in inst.args().iter().zip(inst.arg_kinds()).filter(|(_, kind)| **kind != Kind::IdRef) {
         match kind.spec().category {
-            Category::ValueEnum => _ = enumerant(cx, inst, kind, word),
+            Category::ValueEnum => result = enumerant(cx, inst, kind, word).and(result),
             Category::BitEnum => {
                 let mut bits = word;
                 while bits != 0 {
-                    _ = enumerant(cx, inst, kind, 1 << bits.trailing_zeros());
+                    result = enumerant(cx, inst, kind, 1 << bits.trailing_zeros()).and(result);
                     bits &= bits - 1;
                 }
             }
             _ => {}
         }
     }
+    result
 }
 
 #[inline]
@@ -110,6 +110,10 @@ fn version(cx: &Context, inst: Instruction, name: &str, needs: &Availability) ->
     if needs.version.is_some_and(|first| first <= cx.version) || needs.extensions.iter().any(|it| cx.has_extension(it))
     {
         return Ok(());
+    }
+    // Names are static, so the address of one stands for it.
+    if needs.extensions.first().is_some_and(|name| !cx.is_first(EXTENSION, name.as_ptr().addr() as u32)) {
+        return Err(Stop);
     }
     let extensions = alternatives(&mut needs.extensions.iter().copied());
     match (needs.version, needs.extensions) {

@@ -94,7 +94,7 @@ fn home(op: Op) -> Option<Section> {
         Op::Name | Op::MemberName => Section::Names,
         Op::ModuleProcessed => Section::Processes,
         Op::GraphConstantARM | Op::AsmTargetINTEL | Op::AsmINTEL => Section::Declarations,
-        Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Section::Declarations,
+        Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Section::Annotations,
         Op::ConstantStringAMDX | Op::SpecConstantStringAMDX | Op::ConstantFunctionPointerINTEL => Section::Declarations,
         Op::TypeNodePayloadArrayAMDX | Op::TypeTaskSequenceALTERA => Section::Declarations,
         Op::GraphEntryPointARM | Op::GraphARM | Op::GraphInputARM => Section::Graphs,
@@ -111,8 +111,6 @@ impl Layout {
     #[inline]
     pub fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
         match (home(inst.op()), self.position) {
-            // Alias scopes are declared among the types, and decorated with there.
-            (Some(_), _) if inst.op() == Op::DecorateId && self.section == Section::Declarations => Ok(()),
             (Some(section), _) => self.enter(cx, inst, section),
             (None, Position::Outside | Position::Astray) => self.outside(cx, inst),
             (None, Position::GraphInputs | Position::GraphBody | Position::GraphOutputs) => self.in_graph(cx, inst),
@@ -121,7 +119,13 @@ impl Layout {
     }
 
     pub fn finish(&self, cx: &Context) {
-        verify!(cx, WholeModule, self.has_memory_model, MEMORY_MODEL, "the module has no OpMemoryModel");
+        verify!(
+            cx,
+            WholeModule,
+            self.has_memory_model || !cx.is_first(MEMORY_MODEL, 0),
+            MEMORY_MODEL,
+            "the module has no OpMemoryModel"
+        );
         let has_mode = self.has_addressing_mode || !cx.has(Capability::BindlessTextureNV);
         let template = "BindlessTextureNV is declared, but there is no OpSamplerImageAddressingModeNV";
         verify!(cx, WholeModule, has_mode, ADDRESSING_MODE, template);
@@ -156,10 +160,14 @@ impl Layout {
             _ => {}
         }
         if section > Section::MemoryModel && !self.has_memory_model {
-            let later = cx.module.instructions().any(|other| other.op() == Op::MemoryModel);
-            self.has_memory_model = true;
-            let fault = if later { "must come after the" } else { "must come after an" };
-            _ = fail!(cx, inst, MEMORY_MODEL, "{op} {} OpMemoryModel", fault);
+            self.section = before;
+            verify!(
+                cx,
+                inst,
+                !cx.is_first(MEMORY_MODEL, 0),
+                MEMORY_MODEL,
+                "{op} must come after OpMemoryModel, but none precedes it"
+            );
         }
         if section < before {
             if before >= Section::Functions {
@@ -213,7 +221,7 @@ impl Layout {
             Op::Label | Op::FunctionEnd => self.block_boundary(cx, inst, in_block),
             _ if inst.ext_set().is_some_and(ExtSet::is_debug_info) => {
                 require!(cx, inst, describes_code(inst), DEBUG_INFO, "{op} must come before the module's functions");
-                if in_block && inst.ext_set() == Some(ExtSet::ShaderDebugInfo) && !marks_position(inst) {
+                if in_block && inst.ext_set() == Some(ExtSet::ShaderDebugInfo) {
                     self.position = Position::Body;
                 }
                 Ok(())
@@ -281,7 +289,10 @@ fn broken(cx: &Context, inst: Instruction, rule: &Rule, template: &str) -> Check
     for function in [cx.function_of(inst), cx.function_of(previous)].into_iter().flatten() {
         cx.mark_faulty(function.inst);
     }
-    bail!(cx, inst, rule, template)
+    // Code out of its block also leaves the next label or the function's end out of place.
+    let block = cx.block_at(previous.index()).map_or(inst.index(), |block| cx.labels()[block] as usize);
+    verify!(cx, inst, !cx.is_first(rule, block as u32), rule, template);
+    Err(Stop)
 }
 
 fn merge(cx: &Context, inst: Instruction) -> Check {
@@ -293,14 +304,17 @@ fn merge(cx: &Context, inst: Instruction) -> Check {
     }
 }
 
-/// Whether this is debug info that says where the next instructions came from.
-fn marks_position(inst: Instruction) -> bool {
-    matches!(Debug(inst.arg(1)), Debug::DebugScope | Debug::DebugNoScope | Debug::DebugLine | Debug::DebugNoLine)
-}
-
 /// Whether this is debug info about the code around it, rather than about the source program.
 fn describes_code(inst: Instruction) -> bool {
     inst.ext_set().is_some_and(ExtSet::is_debug_info)
-        && (marks_position(inst)
-            || matches!(Debug(inst.arg(1)), Debug::DebugDeclare | Debug::DebugValue | Debug::DebugFunctionDefinition))
+        && matches!(
+            Debug(inst.arg(1)),
+            Debug::DebugScope
+                | Debug::DebugNoScope
+                | Debug::DebugLine
+                | Debug::DebugNoLine
+                | Debug::DebugDeclare
+                | Debug::DebugValue
+                | Debug::DebugFunctionDefinition
+        )
 }

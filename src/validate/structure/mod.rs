@@ -22,8 +22,10 @@ pub fn check(cx: &Context) {
         if layout.check(cx, inst).and(ids.check(cx, inst)).is_err() {
             cx.mark_faulty(inst);
         }
-        features::check(cx, inst);
-        _ = environment::check(cx, inst);
+        // A value that lacks a capability is still the value that its users expect.
+        if features::check(cx, inst).and_then(|()| environment::check(cx, inst)).is_err() && inst.result_id() == 0 {
+            cx.mark_faulty(inst);
+        }
     }
     layout.finish(cx);
     ids.finish(cx);
