@@ -28,6 +28,11 @@ impl Cfg {
     /// The function's blocks must be [in order](Module::order_blocks).
     pub fn compute(&mut self, m: &Module, func: Func) {
         self.compute_edges(m, func);
+        self.add_dominators();
+    }
+
+    /// Completes [`Cfg::compute_edges`].
+    pub fn add_dominators(&mut self) {
         self.find_dominators();
         self.rank_blocks();
     }

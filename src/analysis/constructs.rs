@@ -55,6 +55,7 @@ impl Constructs {
             current.header = block;
             if m.is_loop_header(block) {
                 (current.in_loop, current.breakable) = (block, block);
+                current.in_continue |= m.continue_target(block) == block;
             } else if m.op(m.terminator(block)) == Op::Switch {
                 current.breakable = block;
             }

@@ -83,10 +83,10 @@ impl Module {
         self.set_operands(phi, &operands);
     }
 
-    /// The first instruction that is neither a phi nor a variable.
+    /// The first instruction or note after the phis or the variables.
     pub fn first_after_phis(&self, block: Id) -> Id {
         let leads = |id| matches!(self.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR);
-        self.body_with_notes(block).find(|&id| !leads(id)).unwrap_or(block)
+        self.inst(self.body(block).take_while(|&id| leads(id)).last().unwrap_or(block)).next
     }
 
     /// A block's first instruction, which may be a note; its label if it has none.
@@ -142,6 +142,31 @@ impl Module {
         targets
             .iter()
             .filter_map(|&operand| if let Operand::Id(target) = operand { Some(self.resolve(target)) } else { None })
+    }
+
+    /// The labels and targets of a switch's cases, each with its operands.
+    pub fn switch_cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id, &[Operand])> + Clone + '_ {
+        let width = self.lit(self.ty(self.arg(switch, 0)), 0).clamp(1, 64);
+        let cases = self.raw_operands(switch)[2..].chunks_exact(width.div_ceil(32) as usize + 1);
+        cases.map(move |case| {
+            let (mut label, mut target) = (0, Id::NONE);
+            for &operand in case.iter().rev() {
+                match operand {
+                    Operand::Lit(word) => label = label << 32 | u64::from(word),
+                    Operand::Id(id) | Operand::MaybeId(id) => target = self.resolve(id),
+                }
+            }
+            (label & u64::MAX >> (64 - width), target, case)
+        })
+    }
+
+    /// Where a conditional branch or a switch goes when its condition or selector has this value.
+    pub fn branch_target(&self, branch: Id, value: u64) -> Id {
+        if self.op(branch) == Op::Switch {
+            self.switch_cases(branch).find(|case| case.0 == value).map_or(self.arg(branch, 1), |case| case.1)
+        } else {
+            self.arg(branch, if value != 0 { 1 } else { 2 })
+        }
     }
 
     /// A header's `OpSelectionMerge` or `OpLoopMerge`.
@@ -269,7 +294,7 @@ impl Module {
         self.remove(block);
     }
 
-    pub(super) fn clear_block(&mut self, block: Id) {
+    pub fn clear_block(&mut self, block: Id) {
         while self.inst(block).next != block {
             self.remove(self.inst(block).next);
         }

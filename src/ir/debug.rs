@@ -140,7 +140,8 @@ impl Module {
             matches!(self.op(subject), Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter)
                 || self.debug_op(subject).is_some()
         };
-        self.args(note).any(|arg| self.is_dead(arg))
+        self.args(note)
+            .any(|arg| self.is_dead(arg) || (self.op(arg) == Op::FunctionCall && self.op(self.ty(arg)) == Op::TypeVoid))
             || (self.edits > 0 && self.debug_op(note) == Some(Debug::DebugDeclare) && !is_declared(self.arg(note, 3)))
     }
 

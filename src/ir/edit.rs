@@ -119,6 +119,33 @@ impl Module {
         }
     }
 
+    pub fn set_opcode(&mut self, id: Id, op: Op) {
+        self.edits += 1;
+        self.inst_mut(id).op = op;
+    }
+
+    /// For work that only makes constants in order to reason about them, which is no change to the code.
+    pub fn without_counting_edits<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let edits = self.edits;
+        let result = work(self);
+        self.edits = edits;
+        result
+    }
+
+    /// Puts a new parameter of another type, with the same name, in the place of the one at `index`.
+    pub fn retype_parameter(&mut self, func: Func, index: usize, ty: Id) -> Id {
+        let new = self.create(Op::FunctionParameter, ty, &[]);
+        let old = std::mem::replace(&mut self.function_mut(func).params[index], new);
+        self.inst_mut(new).parent = self.function(func).def;
+        self.copy_location(old, new);
+        self.copy_value_decorations(old, new);
+        let name = self.annotations(old).find(|&annotation| self.op(annotation) == Op::Name);
+        if let Some(name) = name {
+            self.annotate(Op::Name, &[new.into()].into_iter().chain(self.operands(name).skip(1)).collect::<Operands>());
+        }
+        new
+    }
+
     pub fn set_type(&mut self, id: Id, ty: Id) {
         self.edits += u64::from(self.ty(id) != ty);
         self.inst_mut(id).ty = ty;

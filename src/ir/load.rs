@@ -135,6 +135,9 @@ impl Module {
                 ));
             }
             let owner = self.owner(id);
+            if owner.is_none() && op.is_ext_inst() {
+                self.freeze_functions_seen_by(id);
+            }
             for (index, &operand) in self.raw_operands(id).iter().enumerate() {
                 if let Operand::Id(arg) = operand
                     && let Some(problem) = self.reference_problem(id, owner, index, arg)
@@ -178,6 +181,16 @@ impl Module {
             (is_entry && op != Op::Phi).then_some("is the function's first block")
         } else {
             (arg >= id && op != Op::Phi && !self.has(id, Flags::NOTE)).then_some("is defined after it")
+        }
+    }
+
+    /// A module-level instruction of a non-semantic set may name anything, even a block.
+    fn freeze_functions_seen_by(&mut self, id: Id) {
+        for index in 0..self.operand_count(id) {
+            if let Some(func) = self.as_function(self.owner(self.arg(id, index))) {
+                self.function_mut(func).frozen = true;
+                self.mark(self.function(func).def, Flags::PINNED);
+            }
         }
     }
 
@@ -251,7 +264,7 @@ struct Layout<'m> {
     /// The block that has no terminator yet.
     block: Id,
     location: u32,
-    /// What has come since the last function ended.
+    /// What has come since the last function ended, or the notes since the last block did.
     between: Vec<Id>,
 }
 
@@ -269,6 +282,10 @@ impl Layout<'_> {
             self.m.inst_mut(id).location = self.location;
             match self.function {
                 Some(_) if marker.is_some() && self.block.is_none() => {}
+                Some(_) if self.block.is_none() && self.m.debug_op(id).is_some() => {
+                    self.m.mark(id, Flags::NOTE);
+                    self.between.push(id);
+                }
                 Some(func) => self.place_in_function(func, id)?,
                 None => self.place_in_module(id)?,
             }
@@ -304,6 +321,7 @@ impl Layout<'_> {
             Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Sources,
             Op::Name | Op::MemberName => Section::Names,
             Op::ModuleProcessed => Section::Processes,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Section::Decorations,
             Op::GraphEntryPointARM | Op::GraphARM => Section::Trailer,
             _ if self.section == Section::Trailer || !self.m.functions.is_empty() => Section::Trailer,
             _ => match op.class() {
@@ -343,9 +361,11 @@ impl Layout<'_> {
                     (inst.prev, inst.next) = (id, id);
                     m.adopt_block(func, id);
                     self.block = id;
+                    self.between.drain(..).for_each(|note| m.link_before(id, note));
                 } else {
                     m.function_mut(func).end = id;
-                    (self.function, self.block) = (None, Id::NONE);
+                    (self.function, self.block, self.location) = (None, Id::NONE, 0);
+                    self.between.clear();
                 }
             }
             Op::Function | Op::FunctionParameter => return misplaced("is inside a function's body"),

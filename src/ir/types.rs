@@ -82,6 +82,10 @@ impl Module {
         id
     }
 
+    pub fn forget_interned(&mut self) {
+        self.interned.clear();
+    }
+
     /// Enters an existing global in the table. Returns the equal one that is there already, or `id`.
     pub fn intern_existing(&mut self, id: Id) -> Id {
         self.map_args(id, |arg| arg);

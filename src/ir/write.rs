@@ -134,9 +134,9 @@ impl<'m> Emitter<'m> {
             return;
         }
         self.located(function.def);
-        function.params.iter().for_each(|&param| self.located(param));
+        function.params.iter().for_each(|&param| self.outside_block(param));
         for &block in &function.blocks {
-            self.located(block);
+            self.outside_block(block);
             let terminator = m.terminator(block);
             for id in m.body_with_notes(block) {
                 match m.merge_instruction(block).some().filter(|_| id == terminator) {
@@ -150,7 +150,18 @@ impl<'m> Emitter<'m> {
             }
             (self.markers, self.location) = (Location::default(), 0);
         }
-        self.located(function.end);
+        self.outside_block(function.end);
+        (self.markers, self.location) = (Location::default(), 0);
+    }
+
+    /// Until something is edited, debug instructions between a function's blocks stay where they were.
+    fn outside_block(&mut self, id: Id) {
+        if self.m.edits == 0 {
+            let first =
+                (1..id.0).rev().take_while(|&before| self.m.has(Id(before), Flags::NOTE)).last().unwrap_or(id.0);
+            (first..id.0).for_each(|note| self.located(Id(note)));
+        }
+        self.located(id);
     }
 
     /// Writes an instruction after the markers that it needs.
@@ -159,7 +170,9 @@ impl<'m> Emitter<'m> {
         let m = self.m;
         let is_note = m.has(id, Flags::NOTE);
         if is_note
-            && (m.is_stale_note(id) || m.args(id).any(|arg| m.has(arg, Flags::NOTE) && !self.written[arg.index()]))
+            && (self.written[id.index()] && !m.is_global(id)
+                || m.is_stale_note(id)
+                || m.args(id).any(|arg| m.has(arg, Flags::NOTE) && !self.written[arg.index()]))
         {
             return;
         }

@@ -7,8 +7,10 @@ mod dead_stores;
 mod flow;
 mod globals;
 mod locals;
+mod loops;
 mod normalize;
 mod options;
+mod propagate;
 mod redundancy;
 mod repair;
 mod simplify;
@@ -65,6 +67,7 @@ pub struct Context<'a> {
     /// For each pass and function, one more than the version that the pass last left.
     seen: Vec<u32>,
     current_pass: usize,
+    revisit: bool,
     calls: OnceCell<CallGraph>,
 }
 
@@ -85,8 +88,15 @@ impl Context<'_> {
             if m.edits() != edits {
                 m.touch(func);
             }
-            self.seen[slot] = m.function(func).version + 1;
+            if !std::mem::take(&mut self.revisit) {
+                self.seen[slot] = m.function(func).version + 1;
+            }
         }
+    }
+
+    /// Says that the current pass may find more in this function the next time that it runs.
+    fn revisit(&mut self) {
+        self.revisit = true;
     }
 
     /// For the effects of calls. No pass gives a function an effect that it lacked, so this is only made again
@@ -124,6 +134,7 @@ pub fn optimize(
         growth_budget: (input.len() * GROWTH_FACTOR).max(MIN_GROWTH),
         seen: vec![0; PASSES.len() * m.func_limit()],
         current_pass: 0,
+        revisit: false,
         calls: OnceCell::new(),
     };
     let mut driver = Driver { cx, observer };
@@ -146,6 +157,13 @@ impl Driver<'_, '_> {
             match *step {
                 Step::Run(pass) => self.run_pass(m, pass)?,
                 Step::Group(steps) => self.run_steps(m, steps)?,
+                Step::Then(first, rest) => {
+                    let edits = m.edits();
+                    self.run_steps(m, &[*first])?;
+                    if m.edits() != edits {
+                        self.run_steps(m, rest)?;
+                    }
+                }
                 Step::Repeat(limit, steps) => {
                     for _ in 0..limit {
                         let edits = m.edits();

@@ -14,11 +14,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         cx.floats = crate::analysis::FloatRules::new(m, cx.options.fp);
     }
     merge_imports(m);
-    let merged_types = merge_globals(m, cx);
+    m.late_globals().filter(|&id| m.is_marker(id)).collect::<Ids>().into_iter().for_each(|marker| m.remove(marker));
+    merge_duplicates(m, cx);
     mark_shared_bindings(m);
-    if merged_types {
-        m.resolve_types();
-    }
     cx.each_function(m, |m, _, func| {
         m.order_blocks(func);
         if m.has_debug_notes() {
@@ -26,14 +24,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             let markers: Vec<Id> =
                 blocks.flat_map(|&block| m.body_with_notes(block)).filter(|&id| m.is_marker(id)).collect();
             markers.into_iter().for_each(|marker| m.remove(marker));
-        }
-        if merged_types {
-            m.for_each_instruction(func, |m, id| {
-                // OpCopyLogical must change the type.
-                if m.op(id) == Op::CopyLogical && m.ty(id) == m.ty(m.arg(id, 0)) {
-                    m.replace(id, m.arg(id, 0));
-                }
-            });
         }
     });
     Ok(())
@@ -83,9 +73,25 @@ fn merge_imports(m: &mut Module) {
     }
 }
 
+pub fn merge_duplicates(m: &mut Module, cx: &mut Context) {
+    if !merge_globals(m, cx) {
+        return;
+    }
+    m.resolve_types();
+    for func in m.all_functions() {
+        m.for_each_instruction(func, |m, id| {
+            // OpCopyLogical must change the type.
+            if m.op(id) == Op::CopyLogical && m.ty(id) == m.ty(m.arg(id, 0)) {
+                m.replace(id, m.arg(id, 0));
+            }
+        });
+    }
+}
+
 /// Returns whether any type was merged.
 fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
     let mut merged_types = false;
+    m.forget_interned();
     for id in m.section(Section::Globals).collect::<Vec<_>>() {
         let (op, ty) = (m.op(id), m.resolve(m.ty(id)));
         m.set_type(id, ty);
@@ -125,20 +131,9 @@ fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
 
 /// Structs and opaque types keep their identity; so does anything that may be continued in the next instruction.
 fn is_mergeable(m: &Module, id: Id) -> bool {
-    let is_plain = matches!(
-        m.op(id),
-        Op::TypeVoid
-            | Op::TypeBool
-            | Op::TypeInt
-            | Op::TypeFloat
-            | Op::TypeVector
-            | Op::TypeMatrix
-            | Op::TypeArray
-            | Op::TypeRuntimeArray
-            | Op::TypePointer
-            | Op::TypeFunction
-            | Op::Undef
-    );
+    let op = m.op(id);
+    let is_plain =
+        op == Op::Undef || (op.is_type() && !matches!(op, Op::TypeStruct | Op::TypeOpaque | Op::TypeUntypedPointerKHR));
     (is_plain || m.is_constant(id)) && !m.has(id, Flags::OPAQUE) && !m.has_continued_instructions()
 }
 

@@ -112,13 +112,13 @@ impl Options {
                     Some(pairs) => self.spec_defaults.extend(pairs),
                     None => return wrong_value("pairs such as \"0:16 1:true\", each a SpecId and a value"),
                 }
-                self.pipeline.push(table::NORMALIZE);
+                self.pipeline.push(table::SET_DEFAULTS);
             }
             ("--freeze-spec-const", Some(names)) => {
                 self.frozen
                     .get_or_insert_default()
                     .extend(names.split([',', ' ']).filter(|name| !name.is_empty()).map(String::from));
-                self.pipeline.push(table::NORMALIZE);
+                self.pipeline.push(table::FREEZE);
             }
             // spirv-opt's limit on the size of an aggregate; ours is chosen from how the aggregate is used.
             ("--scalar-replacement", Some(limit)) if limit.parse::<u32>().is_ok() => {

@@ -45,18 +45,19 @@ fn can_recompute(m: &Module, id: Id) -> bool {
 /// Where a value no longer dominates a use, sends it through a new local for promotion to take over, or computes it
 /// again if it cannot be stored. Every path that really reaches such a use must still pass the definition, and the
 /// last one passed must be the one wanted. The blocks must be in order.
-pub fn dominance(m: &mut Module, func: Func, cfg: &mut Cfg) {
+pub fn dominance(m: &mut Module, func: Func) {
+    let (mut cfg, mut homes) = (Cfg::default(), FxHashMap::default());
     cfg.compute(m, func);
-    let mut homes: FxHashMap<Id, Id> = FxHashMap::default();
     let blocks = m.function(func).blocks.iter().enumerate().filter(|&(position, _)| cfg.can_run(position));
     let mut pending: Vec<Id> = blocks.flat_map(|(_, &block)| m.body_with_notes(block)).collect();
     pending.reverse();
     while let Some(user) = pending.pop() {
         for index in 0..m.operand_count(user) {
             let value = m.arg(user, index);
-            let is_phi = m.op(user) == Op::Phi;
-            let block = if is_phi { m.arg(user, index | 1) } else { m.block_of(user) };
+            let anchor = place_of_use(m, user, index);
+            let block = m.block_of(anchor);
             if m.op(value) == Op::Label
+                || m.is_dead(value)
                 || !cfg.can_run(m.position(block))
                 || cfg.is_available(m, value, m.position(block))
             {
@@ -66,12 +67,9 @@ pub fn dominance(m: &mut Module, func: Func, cfg: &mut Cfg) {
                 m.remove(user);
                 break;
             }
-            let anchor = if is_phi { m.terminator(block) } else { user };
             let stand_in = if m.is_plain_data(m.ty(value)) || !can_recompute(m, value) {
                 let home = *homes.entry(value).or_insert_with(|| spill(m, func, value));
-                let load = m.insert_before(anchor, Op::Load, m.ty(value), &[home.into()]);
-                m.copy_value_decorations(value, load);
-                load
+                reload(m, anchor, value, home)
             } else {
                 let copy = m.duplicate(value, |operand| operand);
                 m.link_before(anchor, copy);
@@ -83,16 +81,23 @@ pub fn dominance(m: &mut Module, func: Func, cfg: &mut Cfg) {
     }
 }
 
+/// The instruction that an operand must be ready before: for a phi, the end of the predecessor.
+pub fn place_of_use(m: &Module, user: Id, index: usize) -> Id {
+    if m.op(user) == Op::Phi { m.terminator(m.arg(user, index | 1)) } else { user }
+}
+
+pub fn reload(m: &mut Module, anchor: Id, value: Id, home: Id) -> Id {
+    let load = m.insert_before(anchor, Op::Load, m.ty(value), &[home.into()]);
+    m.copy_value_decorations(value, load);
+    load
+}
+
 /// A new local that is stored right after `value` is computed.
 pub fn spill(m: &mut Module, func: Func, value: Id) -> Id {
     let home = m.add_variable(func, m.ty(value));
-    store_after(m, value, home);
-    home
-}
-
-pub fn store_after(m: &mut Module, value: Id, home: Id) {
     let anchor = if m.op(value) == Op::Phi { Some(m.first_after_phis(m.block_of(value))) } else { m.following(value) };
     if let Some(anchor) = anchor {
         m.insert_before(anchor, Op::Store, Id::NONE, &[home.into(), value.into()]);
     }
+    home
 }

@@ -18,6 +18,8 @@ pub enum Step {
     Group(&'static [Step]),
     /// Runs the steps until they change nothing, at most this many times.
     Repeat(u8, &'static [Step]),
+    /// Runs the first, and the rest if that changed something.
+    Then(&'static Step, &'static [Step]),
 }
 
 impl Step {
@@ -25,6 +27,7 @@ impl Step {
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
             Step::Run(index) => vec![&PASSES[index]],
+            Step::Then(first, rest) => [first.passes(), Step::Group(rest).passes()].concat(),
             Step::Group(steps) | Step::Repeat(_, steps) => steps.iter().flat_map(|step| step.passes()).collect(),
         }
     }
@@ -49,6 +52,12 @@ passes! {
     INLINE "inline" calls::inline::run,
         "Puts a function's body in place of its calls, where that is no larger or the function is small. Early returns become breaks.",
         ["inline-entry-points-exhaustive", "merge-return"];
+    SIGNATURES "signatures" calls::signatures::run,
+        "Drops unused parameters and results, and passes values in place of pointers to locals.",
+        [];
+    MERGE_FUNCTIONS "merge-functions" calls::merge::run,
+        "Makes functions with the same body one.",
+        [];
     LOCALIZE "localize" locals::localize::run,
         "Makes Private variables local, and builds up in a local the outputs that are written piece by piece.",
         ["private-to-local"];
@@ -64,6 +73,12 @@ passes! {
     FUSE "fuse" simplify::fuse,
         "Applies the peephole rules that would hide patterns from the others, such as fusing a product with a sum.",
         [];
+    COPIES "copy-arrays" locals::copies::run,
+        "Reads a local array from the read-only memory that it copies, or gives it its constant as an initializer.",
+        ["copy-propagate-arrays"];
+    PROPAGATE "propagate" propagate::run,
+        "Finds the values that are constant on every path that can be taken, through phis and loops.",
+        ["ccp"];
     REDUNDANCY "redundancy" redundancy::run,
         "Reuses values that were computed, loaded or stored before.",
         ["redundancy-elimination", "local-redundancy-elimination"];
@@ -79,12 +94,33 @@ passes! {
     IF_CONVERT "if-convert" flow::select::run,
         "Replaces a branch that has cheap, harmless arms with selects.",
         ["if-conversion"];
+    UNROLL "unroll" loops::unroll::run,
+        "Unrolls loops with a known number of trips: those that get smaller and, for speed, those marked Unroll.",
+        ["loop-unroll"];
+    HOIST "hoist-invariants" loops::hoist::run,
+        "Moves what is the same on every trip to before the loop.",
+        ["loop-invariant-code-motion"];
+    IDLE_LOOPS "idle-loops" loops::idle::run,
+        "Removes loops that have no effect and whose values nothing uses.",
+        [];
     DEAD_CODE "dead-code" dead_code::run,
         "Removes instructions whose results and effects nothing needs.",
         ["eliminate-dead-code-aggressive"];
     UNUSED_GLOBALS "unused-globals" globals::unused::run,
         "Removes the variables, types, constants, imports and functions that nothing needs.",
         ["eliminate-dead-code-aggressive", "eliminate-dead-const", "eliminate-dead-variables", "remove-unused-interface-variables"];
+    CAPABILITIES "trim-capabilities" globals::capabilities::run,
+        "Removes capabilities that nothing uses, and the extensions that only they needed.",
+        [];
+    SET_DEFAULTS "set-spec-const-default-value" globals::specialize::set_defaults,
+        "Gives specialization constants the defaults that its flag lists. Not part of -O or -Os.",
+        [];
+    FREEZE "freeze-spec-const" globals::specialize::freeze,
+        "Makes specialization constants ordinary ones: all, or those that its flag lists. Not part of -O or -Os.",
+        [];
+    FOLD_SPEC "fold-spec-constants" globals::specialize::fold_operations,
+        "Folds the specialization operations and composites that depend on no specialization constant.",
+        ["fold-spec-const-op-composite"];
     STRIP_DEBUG "strip-debug" globals::strip::debug,
         "Removes names, sources, lines and debug information. Not part of -O or -Os.",
         [];
@@ -100,21 +136,31 @@ passes! {
 const TO_VALUES: Step = Step::Group(&[SPLIT, PROMOTE]);
 
 /// Each of these makes work for the others. A function that has not changed is skipped, so a quiet round is cheap.
-const SETTLE: Step = Step::Repeat(4, &[SIMPLIFY, REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT, TO_VALUES]);
+const SETTLE: Step =
+    Step::Repeat(4, &[TO_VALUES, SIMPLIFY, REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT]);
 
 /// `-O` and `-Os` run the same passes, which weigh their choices by the goal.
 pub static PIPELINE: &[Step] = &[
     UNUSED_FUNCTIONS,
-    // The inliner should weigh, and copy, what a function really does.
-    TO_VALUES,
-    CLEAN_FLOW,
-    INLINE,
-    // Only once its uses have been inlined into one function.
+    FOLD_SPEC,
     LOCALIZE,
+    // The inliner should weigh what a function really does, with its arguments as values.
     TO_VALUES,
+    Step::Repeat(2, &[Step::Then(&SIGNATURES, &[TO_VALUES])]),
+    CLEAN_FLOW,
+    // Inlining can leave a Private variable with one function that uses it.
+    Step::Then(&INLINE, &[LOCALIZE]),
     SETTLE,
+    // What was too large to inline, or needed a parameter, may not be any more.
+    Step::Then(&Step::Group(&[MERGE_FUNCTIONS, SIGNATURES, INLINE]), &[LOCALIZE, SETTLE]),
+    // Unrolling an outer loop can settle the bounds of an inner one.
+    Step::Repeat(4, &[Step::Then(&Step::Group(&[PROPAGATE, IDLE_LOOPS, UNROLL]), &[CLEAN_FLOW, SETTLE])]),
+    // Last among the moves, since it takes code out of the arms and loops that the others look at.
+    Step::Then(&Step::Group(&[COPIES, HOIST]), &[SIMPLIFY, REDUNDANCY]),
+    // A fused operation hides its parts from the rules.
     FUSE,
     DEAD_CODE,
     UNUSED_GLOBALS,
+    CAPABILITIES,
     COMPACT_IDS,
 ];

@@ -20,6 +20,7 @@ pub use assemble::AssembleOptions;
 pub use disassemble::{DisassembleOptions, disassemble};
 pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
 pub use names::Names;
+pub use number::NumberType;
 pub use print::{Part, Role, instruction_parts, instruction_text};
 pub use render::render;
 pub use source::Source;

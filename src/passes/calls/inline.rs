@@ -105,9 +105,11 @@ impl Inliner<'_> {
 
     fn inline_into(&mut self, m: &mut Module, cx: &mut Context, caller: Func) {
         self.shape.constructs.compute(m, caller);
-        let in_continue = |call: Id| m.is_structured() && self.shape.constructs.of(m, m.block_of(call)).in_continue;
+        let in_continue = |block: Id| {
+            m.is_structured() && (self.shape.constructs.of(m, block).in_continue || m.continue_target(block) == block)
+        };
         let calls: Vec<(Id, Func, bool)> =
-            m.instructions(caller).filter_map(|id| Some((id, m.callee(id)?, in_continue(id)))).collect();
+            m.instructions(caller).filter_map(|id| Some((id, m.callee(id)?, in_continue(m.block_of(id))))).collect();
         let edits = m.edits();
         // From the end, so that splitting a block moves each instruction once.
         for (call, callee, in_continue) in calls.into_iter().rev() {

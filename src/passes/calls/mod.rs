@@ -1,4 +1,6 @@
 //! Passes that work across calls.
 
 pub mod inline;
+pub mod merge;
 mod returns;
+pub mod signatures;

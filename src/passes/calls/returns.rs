@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::Cfg;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module};
 use crate::passes::flow::clean::Shape;
@@ -71,7 +70,7 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
     }
     m.order_blocks(func);
     if needs_flag {
-        repair::dominance(m, func, &mut Cfg::default());
+        repair::dominance(m, func);
     }
     true
 }

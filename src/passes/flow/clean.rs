@@ -195,25 +195,19 @@ impl Shape {
 fn fold_switch(m: &mut Module, remarks: &mut Remarks, block: Id) {
     let switch = m.terminator(block);
     let (selector, default) = (m.arg(switch, 0), m.arg(switch, 1));
-    let Some(scalar) = m.scalar(m.ty(selector)) else { return };
-    let cases: Operands = m.operands(switch).skip(2).collect();
-    let cases = cases.chunks_exact(scalar.width().div_ceil(32) as usize + 1);
-    let label = |case: &[Operand]| {
-        let words = case
-            .iter()
-            .rev()
-            .filter_map(|word| if let Operand::Lit(word) = *word { Some(u64::from(word)) } else { None });
-        words.fold(0, |bits, word| bits << 32 | word) & scalar.mask()
-    };
     let mut kept = Operands::from_slice(&[selector.into(), default.into()]);
     if let Some(value) = m.constant_bits(selector) {
-        kept[1] = cases.clone().find(|case| label(case) == value).map_or(kept[1], |case| case[case.len() - 1]);
-    } else {
+        kept[1] = m.branch_target(switch, value).into();
+    } else if m.scalar(m.ty(selector)).is_some() {
         // The place of the default among the cases matters when one falls into another.
         let may_drop = !m.is_structured()
             || default == m.merge_block(block)
             || m.successors(block).all(|target| target == default);
-        kept.extend(cases.filter(|case| !may_drop || case[case.len() - 1] != default.into()).flatten().copied());
+        kept.extend(
+            m.switch_cases(switch).filter(|case| !may_drop || case.1 != default).flat_map(|case| case.2).copied(),
+        );
+    } else {
+        return;
     }
     if kept.len() < m.operand_count(switch) {
         remarks.fired("flow.switch-cases", &[switch], "some of its cases make no difference");

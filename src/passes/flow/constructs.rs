@@ -47,7 +47,8 @@ pub fn dissolve_selection(m: &mut Module, remarks: &mut Remarks, shape: &Shape, 
 /// early. Returns `None` if no one block can.
 fn find_heir(m: &Module, shape: &Shape, header: Id, is_switch: bool) -> Option<Id> {
     let mut heir = Id::NONE;
-    for from in shape.predecessors(m, m.merge_block(header)).filter(|&from| from != header) {
+    let merge = m.merge_block(header);
+    for from in shape.predecessors(m, merge).filter(|&from| from != header && m.position(from) < m.position(merge)) {
         let (around, is_plain) = (shape.constructs.of(m, from).header, m.op(m.terminator(from)) == Op::Branch);
         let wanted = match (around == header, is_plain) {
             (true, true) => continue,
@@ -81,17 +82,7 @@ pub fn dissolve_loop(m: &mut Module, remarks: &mut Remarks, shape: &Shape, func:
     if !is_unreached && !always_leaves {
         return;
     }
-    let is_direct = |from: Id| {
-        from == header || (shape.constructs.of(m, from).header == header && m.merge_instruction(from).is_none())
-    };
-    let goes_on_or_breaks = |from: Id| m.successors(from).all(|to| to == merge || to == target);
-    let continues_fall_in =
-        target == header || shape.predecessors(m, target).all(|from| is_direct(from) && goes_on_or_breaks(from));
-    let breaks_are_innermost = shape.predecessors(m, merge).all(|from| {
-        from == header || (shape.constructs.of(m, from).breakable == header && m.op(m.terminator(from)) != Op::Switch)
-    });
-    let header_needs_no_merge = m.op(m.terminator(header)) == Op::Branch || m.successors(header).any(|to| to == merge);
-    if !(continues_fall_in && breaks_are_innermost && header_needs_no_merge) {
+    if !(continues_fall_in(m, shape, header) && breaks_are_innermost(m, shape, header)) {
         return remarks.missed(
             "flow.one-trip-loop",
             &[header],
@@ -104,4 +95,25 @@ pub fn dissolve_loop(m: &mut Module, remarks: &mut Remarks, shape: &Shape, func:
     }
     m.detach_merge(header);
     m.open_breakable(func, m.terminator(header), merge);
+}
+
+/// Whether the loop's body simply runs on into its continue target, with no `continue` that skips anything.
+pub fn continues_fall_in(m: &Module, shape: &Shape, header: Id) -> bool {
+    let (merge, target) = (m.merge_block(header), m.continue_target(header));
+    let is_direct = |from: Id| {
+        from == header || (shape.constructs.of(m, from).header == header && m.merge_instruction(from).is_none())
+    };
+    let goes_on_or_breaks = |from: Id| m.successors(from).all(|to| to == merge || to == target);
+    target == header || shape.predecessors(m, target).all(|from| is_direct(from) && goes_on_or_breaks(from))
+}
+
+/// Whether a switch in the loop's place could take all its breaks, and its header's branch needs no merge of its own.
+pub fn breaks_are_innermost(m: &Module, shape: &Shape, header: Id) -> bool {
+    let merge = m.merge_block(header);
+    let is_innermost = |from: Id| {
+        from == header || (shape.constructs.of(m, from).breakable == header && m.op(m.terminator(from)) != Op::Switch)
+    };
+    let leaves = |to: Id| to == merge || to == m.continue_target(header);
+    shape.predecessors(m, merge).filter(|&from| m.position(from) < m.position(merge)).all(is_innermost)
+        && (m.op(m.terminator(header)) == Op::Branch || m.successors(header).any(leaves))
 }

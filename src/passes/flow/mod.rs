@@ -1,7 +1,7 @@
 //! Passes that simplify control flow.
 
 pub mod clean;
-mod constructs;
+pub mod constructs;
 pub mod phis;
 pub mod select;
 pub mod share;

@@ -1,4 +1,6 @@
 //! Passes over what lies outside the functions.
 
+pub mod capabilities;
+pub mod specialize;
 pub mod strip;
 pub mod unused;

@@ -210,7 +210,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
 }
 
 /// Gives each access chain the storage class of its base.
-fn retype_chains(m: &mut Module, chains: &[Id]) {
+pub(super) fn retype_chains(m: &mut Module, chains: &[Id]) {
     for &chain in chains {
         if let Some(class) = m.storage_class(m.arg(chain, 0)).filter(|&class| Some(class) != m.storage_class(chain)) {
             let ty = m.pointer_type(class, m.pointee(chain));

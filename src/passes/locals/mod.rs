@@ -1,8 +1,7 @@
 //! Passes that turn memory into values.
 
+pub mod copies;
 pub mod localize;
 pub mod promote;
 pub mod split;
 mod survey;
-
-pub(super) use survey::Survey;

@@ -23,6 +23,8 @@ pub struct Local {
     pub is_live_in: bool,
     /// The block of a store of the whole that comes before every other access.
     pub first_store: Option<usize>,
+    /// Its latest store, or the variable itself for an initializer.
+    pub last_store: Id,
     /// The blocks that write it.
     pub written_in: SmallVec<[u32; 4]>,
     pub declares: SmallVec<[Id; 1]>,
@@ -107,7 +109,7 @@ impl Survey {
             && m.operand_count(id) > 1
             && let Some(pointer) = self.pointers.get(id)
         {
-            self.access(pointer, block, true);
+            self.access(id, pointer, block, true);
         }
         let subject = if matches!(op, Op::Load | Op::Store | Op::CopyObject) || is_access_chain(op) {
             m.arg(id, 0)
@@ -117,7 +119,7 @@ impl Survey {
         let Some(pointer) = self.pointers.get(subject) else { return self.escape_all(m, id, 0) };
         let is_plain = match op {
             Op::Load | Op::Store => {
-                self.access(pointer, block, op == Op::Store);
+                self.access(id, pointer, block, op == Op::Store);
                 let value = if op == Op::Load { id } else { m.arg(id, 1) };
                 !effects(m, id).is(Behaviour::UNREPEATABLE) && m.ty(value) == m.pointee(subject)
             }
@@ -150,7 +152,7 @@ impl Survey {
     }
 
     #[inline]
-    fn access(&mut self, pointer: Pointer, block: usize, is_store: bool) {
+    fn access(&mut self, id: Id, pointer: Pointer, block: usize, is_store: bool) {
         let local = &mut self.locals[pointer.local as usize];
         let fills = is_store && pointer.depth == 0;
         if local.is_untouched() {
@@ -161,6 +163,9 @@ impl Survey {
             local.last_filled = Some(block);
         }
         local.is_live_in |= local.last_filled != Some(block);
+        if is_store {
+            local.last_store = id;
+        }
         if is_store && local.written_in.last() != Some(&(block as u32)) {
             local.written_in.push(block as u32);
         }

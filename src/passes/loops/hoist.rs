@@ -1,0 +1,76 @@
+//! Loop-invariant code motion. It moves only what is harmless before the loop, and only slow work that every trip
+//! would do; nothing is sampled early.
+
+use super::body::{Body, Nest};
+use crate::analysis::{Aliases, Behaviour, Writes, effects};
+use crate::diagnostic::Error;
+use crate::grammar::Op;
+use crate::ir::{Flags, Id, Module};
+use crate::passes::Context;
+use crate::passes::flow::select::speculation_cost;
+
+/// How many loops an instruction leaves in one run.
+const MAX_LEVELS: usize = 4;
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let (mut nest, mut aliases, mut writes) = (Nest::default(), Aliases::default(), Writes::default());
+    cx.each_function(m, |m, cx, func| {
+        if !nest.compute(m, func) {
+            return;
+        }
+        let bodies: Vec<Option<Body>> =
+            (0..nest.shape.blocks.len()).map(|at| nest.body(m, at).filter(|body| has_preheader(m, body))).collect();
+        let mut knows_writes = false;
+        for position in 0..nest.shape.blocks.len() {
+            let Some(innermost) = nest.loops.innermost(position) else { continue };
+            let mut cursor = m.cursor(nest.shape.blocks[position]);
+            while let Some(id) = cursor.next(m) {
+                let around = std::iter::successors(Some(innermost), |&header| nest.loops.parent(header));
+                for body in around.take(MAX_LEVELS).map_while(|header| bodies[header].as_ref()) {
+                    if m.args(id).any(|arg| body.defines(m, arg)) || !may_run_early(m, &nest, body, id) {
+                        break;
+                    }
+                    if m.op(id) == Op::Load {
+                        if !std::mem::replace(&mut knows_writes, true) {
+                            aliases.compute(m, func);
+                            writes.compute(m, cx.calls(m), &aliases, &nest.shape.cfg, func);
+                        }
+                        if let Some(write) = writes.clobber_in(m, body.blocks.clone(), &aliases.access(m, m.arg(id, 0)))
+                        {
+                            cx.remarks.missed("loops.invariant", &[id, write], "the loop may write what this loads");
+                            break;
+                        }
+                    }
+                    cx.remarks.fired(
+                        "loops.invariant",
+                        &[id],
+                        "it is the same on every trip, so it is done before the loop",
+                    );
+                    m.move_before(m.terminator(body.entering), id);
+                }
+            }
+        }
+    });
+    Ok(())
+}
+
+fn has_preheader(m: &Module, body: &Body) -> bool {
+    m.op(m.terminator(body.entering)) == Op::Branch
+}
+
+fn may_run_early(m: &Module, nest: &Nest, body: &Body, id: Id) -> bool {
+    let block = m.block_of(id);
+    let on_every_trip = || nest.shape.cfg.dominates(m.position(block), m.position(body.latch));
+    let is_certain_load = || {
+        let ends_early = |earlier| m.op(earlier) == Op::FunctionCall || effects(m, earlier).is(Behaviour::TERMINATES);
+        m.op(id) == Op::Load
+            && block == body.header
+            && !effects(m, id).is(Behaviour::UNREPEATABLE)
+            && std::iter::successors(m.preceding(id), |&at| m.preceding(at))
+                .enumerate()
+                .all(|(count, earlier)| count < 32 && !ends_early(earlier))
+    };
+    !m.has(id, Flags::PINNED)
+        && m.args(id).all(|arg| m.op(arg) != Op::SampledImage)
+        && (speculation_cost(m, id).is_some_and(|cost| cost <= 1 || on_every_trip()) || is_certain_load())
+}

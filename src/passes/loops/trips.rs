@@ -1,0 +1,125 @@
+//! Counts a loop's trips by running the part of it that depends only on constants.
+
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Nest};
+use crate::analysis::{Behaviour, FloatRules, effects};
+use crate::grammar::Op;
+use crate::ir::{Id, Ids, Module};
+use crate::rules::fold;
+
+/// The most instructions that a loop's test may depend on.
+const MAX_SLICE: usize = 16;
+
+/// A branch on every trip that leaves the loop one way.
+pub struct Test {
+    pub block: Id,
+    pub stay: Id,
+    pub leave: Id,
+    /// What its condition depends on: phis of the header, and the rest in order.
+    phis: Ids,
+    steps: Ids,
+}
+
+impl Test {
+    pub fn find(m: &Module, nest: &Nest, body: &Body) -> Option<Self> {
+        let on_every_trip = std::iter::successors(Some(m.position(body.latch)), |&at| nest.shape.cfg.dominator(at));
+        let own = on_every_trip
+            .take_while(|&at| at >= body.blocks.start)
+            .filter(|&at| nest.loops.innermost(at) == Some(body.blocks.start));
+        own.filter_map(|at| Self::at(m, body, nest.shape.blocks[at])).last()
+    }
+
+    fn at(m: &Module, body: &Body, block: Id) -> Option<Self> {
+        let branch = m.terminator(block);
+        let (yes, no) = (m.arg(branch, 1), m.arg(branch, 2));
+        if m.op(branch) != Op::BranchConditional
+            || body.holds(m, yes) == body.holds(m, no)
+            || m.op(m.merge_instruction(block)) == Op::SelectionMerge
+        {
+            return None;
+        }
+        let (stay, leave) = if body.holds(m, yes) { (yes, no) } else { (no, yes) };
+        let mut test = Self { block, stay, leave, phis: Ids::new(), steps: Ids::new() };
+        test.add_to_slice(m, body, m.arg(branch, 0), 0)?;
+        let mut next = 0;
+        while let Some(&phi) = test.phis.get(next) {
+            test.add_to_slice(m, body, m.incoming_from(phi, body.latch), 0)?;
+            next += 1;
+        }
+        Some(test)
+    }
+
+    fn add_to_slice(&mut self, m: &Module, body: &Body, value: Id, depth: usize) -> Option<()> {
+        if m.is_constant(value) || self.phis.contains(&value) || self.steps.contains(&value) {
+            return Some(());
+        }
+        if !body.defines(m, value) || depth + self.phis.len() + self.steps.len() >= MAX_SLICE {
+            return None;
+        }
+        if m.op(value) == Op::Phi {
+            return is_counter(m, body, value).then(|| self.phis.push(value));
+        }
+        inputs(m, value).try_for_each(|arg| self.add_to_slice(m, body, arg, depth + 1))?;
+        self.steps.push(value);
+        Some(())
+    }
+
+    /// How many times the loop goes round before this test leaves it, if that is at most `limit`.
+    pub fn count_trips(&self, m: &mut Module, floats: &FloatRules, body: &Body, limit: usize) -> Option<usize> {
+        let branch = m.terminator(self.block);
+        let leaves_on = u64::from(m.arg(branch, 1) == self.leave);
+        let mut known: FxHashMap<Id, Id> =
+            self.phis.iter().map(|&phi| (phi, m.incoming_from(phi, body.entering))).collect();
+        for trips in 0..=limit {
+            for &step in &self.steps {
+                let value = fold(m, floats, step, &|arg| known.get(&arg).copied().unwrap_or(arg))?;
+                known.insert(step, value);
+            }
+            let value_of = |id: Id| known.get(&id).copied().unwrap_or(id);
+            if m.constant_bits(value_of(m.arg(branch, 0)))? == leaves_on {
+                return Some(trips);
+            }
+            let next: Ids = self.phis.iter().map(|&phi| value_of(m.incoming_from(phi, body.latch))).collect();
+            known.extend(self.phis.iter().copied().zip(next));
+        }
+        None
+    }
+}
+
+fn is_counter(m: &Module, body: &Body, phi: Id) -> bool {
+    m.block_of(phi) == body.header && m.is_constant(m.incoming_from(phi, body.entering))
+}
+
+fn inputs(m: &Module, id: Id) -> impl Iterator<Item = Id> + '_ {
+    m.args(id).skip(usize::from(m.op(id).is_ext_inst()))
+}
+
+/// About how many instructions each unrolled trip keeps, once what depends only on the counters has folded.
+pub fn size_of_trip(m: &Module, nest: &Nest, body: &Body, test: &Test) -> usize {
+    let mut folded: rustc_hash::FxHashSet<Id> = test.phis.iter().copied().collect();
+    let is_local = |pointer: Id| m.op(pointer) == Op::Variable && !m.is_global(pointer);
+    let mut size = 0;
+    for id in nest.instructions(m, body) {
+        let is_known = |arg: Id| m.is_constant(arg) || folded.contains(&arg);
+        let cost = match m.op(id) {
+            Op::Phi => usize::from(m.block_of(id) != body.header),
+            Op::Branch => 0,
+            Op::BranchConditional | Op::Switch if is_known(m.arg(id, 0)) => 0,
+            // A merge instruction, and two or three blocks with their branches.
+            Op::BranchConditional | Op::Switch => 6,
+            // A local that is only indexed by constants becomes values.
+            Op::AccessChain | Op::InBoundsAccessChain if is_local(m.arg(id, 0)) && m.args(id).skip(1).all(is_known) => {
+                0
+            }
+            Op::Load | Op::Store if folded.contains(&m.arg(id, 0)) => continue,
+            _ if !effects(m, id).is(Behaviour::SPECULATABLE) || !inputs(m, id).all(is_known) => 1,
+            _ => 0,
+        };
+        if cost == 0 && m.op(id) != Op::Phi {
+            folded.insert(id);
+        }
+        size += cost;
+    }
+    size
+}

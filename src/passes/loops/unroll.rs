@@ -1,0 +1,187 @@
+//! Unrolls, fully, a loop with a known number of trips: when it is marked Unroll and the goal is speed, or when the
+//! trips are no larger than the loop. Outer loops go first, which can settle the bounds of inner ones.
+//!
+//! The loop's own blocks become the last trip, so what follows the loop keeps using the same values.
+
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Nest};
+use super::trips::{Test, size_of_trip};
+use crate::diagnostic::Error;
+use crate::grammar::LoopControl;
+use crate::ir::{Func, Id, Ids, Module, Operands};
+use crate::passes::copy_blocks::Copier;
+use crate::passes::flow::constructs::{breaks_are_innermost, continues_fall_in};
+use crate::passes::{Context, Goal, repair};
+
+const RULE: &str = "loops.unroll";
+/// The most trips of a loop that is not marked Unroll.
+const MAX_TRIPS: usize = 64;
+
+struct Plan {
+    body: Body,
+    test: Test,
+    trips: usize,
+    /// The edges out of the loop besides the test's.
+    breaks: Vec<(Id, Id)>,
+    /// With breaks, the values that are used after the loop.
+    carried: Ids,
+    /// Each trip needs a construct for its `continue`s to leave.
+    has_continues: bool,
+}
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let (mut nest, mut copier) = (Nest::default(), Copier::default());
+    cx.each_function(m, |m, cx, func| {
+        if m.function(func).has_opaque || !nest.compute(m, func) {
+            return;
+        }
+        let (mut plans, mut position) = (Vec::new(), 0);
+        // Counting trips makes constants, which is no change to the function.
+        m.without_counting_edits(|m| {
+            while position < nest.shape.blocks.len() {
+                let plan = nest.body(m, position).and_then(|body| plan(m, cx, &mut nest, body));
+                position = plan.as_ref().map_or(position + 1, |plan| plan.body.blocks.end);
+                plans.extend(plan);
+            }
+        });
+        if plans.is_empty() {
+            return;
+        }
+        carry_past_breaks(m, func, &plans);
+        for plan in &plans {
+            unroll(m, func, &mut copier, nest.labels(&plan.body), plan);
+        }
+        m.order_blocks(func);
+        if m.has_debug_info_set() {
+            // Only notes are left to mend.
+            repair::dominance(m, func);
+        }
+        cx.revisit();
+    });
+    Ok(())
+}
+
+fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option<Plan> {
+    let control = m.lit(m.merge_instruction(body.header), 2);
+    let is_asked = control & LoopControl::Unroll.0 != 0 && cx.goal == Goal::Speed;
+    let about = [m.merge_instruction(body.header).some().unwrap_or(body.header)];
+    let refuse = |cx: &mut Context, reason: &str| {
+        cx.remarks.missed(RULE, &about, reason);
+        None
+    };
+    if control & LoopControl::DontUnroll.0 != 0 {
+        return refuse(cx, "it is marked DontUnroll");
+    }
+    let Some(test) = Test::find(m, nest, &body) else {
+        return if is_asked { refuse(cx, "its number of trips is not a constant") } else { None };
+    };
+    let size = nest.instructions(m, &body).count() + body.blocks.len() + 2;
+    let affordable = (size / size_of_trip(m, nest, &body, &test).max(1)).min(MAX_TRIPS);
+    let limit = if is_asked { affordable.max(cx.growth_budget / size) } else { affordable };
+    let Some(trips) = test.count_trips(m, &cx.floats, &body, limit) else {
+        return refuse(
+            cx,
+            if is_asked {
+                "its trips do not fit in the growth budget"
+            } else {
+                "its trips would be larger than the loop"
+            },
+        );
+    };
+    let mut breaks = nest.exits(m, &body);
+    breaks.retain(|&(from, _)| from != test.block);
+    let has_continues = m.is_structured() && !continues_fall_in(m, &nest.shape, body.header);
+    let leaves_a_switch = |from: Id| from != body.header && nest.shape.constructs.of(m, from).breakable != body.header;
+    let is_tangled = m.is_structured()
+        && (!nest.shape.constructs.of(m, body.header).merge_of.is_none()
+            || nest.shape.constructs.of(m, body.header).continue_of.some().is_some_and(|owner| owner != body.header)
+            || !breaks_are_innermost(m, &nest.shape, body.header)
+            || (has_continues
+                && (!breaks.is_empty()
+                    || nest.shape.predecessors(m, m.continue_target(body.header)).any(leaves_a_switch)))
+            || (has_continues
+                && m.position(test.block) < m.position(m.continue_target(body.header))
+                && test.block != body.header));
+    nest.find_last_uses(m);
+    let carried: Ids =
+        nest.instructions(m, &body).filter(|&id| !breaks.is_empty() && nest.is_used_after(&body, id)).collect();
+    if is_tangled || !carried.iter().all(|&id| m.is_plain_data(m.ty(id))) {
+        return refuse(cx, "its breaks and continues need the loop around them");
+    }
+    if !cx.may_grow(trips * size) {
+        return refuse(cx, "the growth budget is used up");
+    }
+    cx.remarks.fired(RULE, &about, format_args!("it goes round {trips} times"));
+    Some(Plan { body, test, trips, breaks, carried, has_continues })
+}
+
+/// A break may leave from any trip, so the values that are used after such a loop go through locals.
+fn carry_past_breaks(m: &mut Module, func: Func, plans: &[Plan]) {
+    let carried = plans.iter().flat_map(|plan| plan.carried.iter().map(|&value| (value, plan.body.blocks.end)));
+    let homes: FxHashMap<Id, (Id, usize)> =
+        carried.map(|(value, end)| (value, (repair::spill(m, func, value), end))).collect();
+    if homes.is_empty() {
+        return;
+    }
+    m.for_each_instruction(func, |m, user| {
+        for index in 0..m.operand_count(user) {
+            let anchor = repair::place_of_use(m, user, index);
+            if let Some(&(home, _)) =
+                homes.get(&m.arg(user, index)).filter(|&&(_, end)| m.position(m.block_of(anchor)) >= end)
+            {
+                let value = repair::reload(m, anchor, m.arg(user, index), home);
+                m.set_operand(user, index, value);
+            }
+        }
+    });
+}
+
+fn unroll(m: &mut Module, func: Func, copier: &mut Copier, blocks: &[Id], plan: &Plan) {
+    let (Body { header, latch, .. }, test) = (&plan.body, &plan.test);
+    let (header, latch) = (*header, *latch);
+    let (merge, continue_target) = (m.merge_block(header), m.continue_target(header));
+    m.detach_merge(header);
+    let phis: Ids = m.phis(header).collect();
+    let entering = |phi| m.incoming(phi).find(|&(_, from)| from != latch).map_or(Id::NONE, |(value, _)| value);
+    let mut values: Ids = phis.iter().map(|&phi| entering(phi)).collect();
+    let mut previous = plan.body.entering;
+    if m.is_structured() && !plan.breaks.is_empty() {
+        let before = m.split_edges(func, header, &[previous]);
+        m.open_breakable(func, m.terminator(before), merge);
+        previous = m.arg(m.terminator(before), 1);
+    }
+    let mut arrivals: FxHashMap<Id, Operands> = FxHashMap::default();
+    let mut back_to = header;
+    for _ in 0..plan.trips {
+        copier.map.clear();
+        phis.iter().zip(&values).for_each(|(&phi, &value)| _ = copier.map.insert(phi, value));
+        copier.copy(m, func, blocks);
+        m.set_branch(copier.get(test.block), copier.get(test.stay));
+        for &(from, to) in &plan.breaks {
+            for phi in m.phis(to) {
+                arrivals
+                    .entry(phi)
+                    .or_default()
+                    .extend([copier.get(m.incoming_from(phi, from)).into(), copier.get(from).into()]);
+            }
+        }
+        m.retarget(previous, back_to, copier.get(header));
+        (previous, back_to) = (copier.get(latch), copier.get(header));
+        values = phis.iter().map(|&phi| copier.get(m.incoming_from(phi, latch))).collect();
+        if plan.has_continues {
+            m.open_breakable(func, m.terminator(copier.get(header)), copier.get(continue_target));
+        }
+    }
+    m.retarget(previous, back_to, header);
+    for &(_, to) in &plan.breaks {
+        for phi in m.phis(to).collect::<Ids>() {
+            arrivals.remove(&phi).into_iter().for_each(|more| m.push_operands(phi, &more));
+        }
+    }
+    phis.into_iter().zip(values).for_each(|(phi, value)| m.replace(phi, value));
+    m.set_branch(test.block, test.leave);
+    if plan.has_continues && test.block != header {
+        m.open_breakable(func, m.terminator(header), continue_target);
+    }
+}
