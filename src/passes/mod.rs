@@ -6,6 +6,7 @@ mod dead_code;
 mod dead_stores;
 mod flow;
 mod globals;
+mod legalize;
 mod locals;
 mod loops;
 mod normalize;

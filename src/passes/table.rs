@@ -46,6 +46,9 @@ passes! {
     NORMALIZE "normalize" normalize::run,
         "Runs before any other pass: merges duplicate types and constants, flattens decoration groups, and removes blocks that cannot run.",
         ["flatten-decorations", "remove-duplicates", "unify-const"];
+    LEGALIZE "legalize" legalize::run,
+        "Lowers the LLVM intrinsics that were left as calls of imported functions.",
+        [];
     UNUSED_FUNCTIONS "unused-functions" globals::unused::functions,
         "Removes the functions that no entry point or export calls.",
         ["eliminate-dead-functions"];
@@ -141,6 +144,7 @@ const SETTLE: Step =
 
 /// `-O` and `-Os` run the same passes, which weigh their choices by the goal.
 pub static PIPELINE: &[Step] = &[
+    LEGALIZE,
     UNUSED_FUNCTIONS,
     FOLD_SPEC,
     LOCALIZE,

@@ -65,6 +65,12 @@ pub fn fold(m: &mut Module, floats: &FloatRules, id: Id, value_of: &dyn Fn(Id) -
     (m.ty(value) == ty).then_some(value)
 }
 
+/// The constant of a float type that has `value`, rounded, in every lane.
+pub fn float_constant(m: &mut Module, ty: Id, value: f64) -> Id {
+    let bits = m.shape(ty).map_or(0, |shape| scalar(shape.scalar).nearest(value));
+    m.constant(ty, &[bits])
+}
+
 fn members(m: &mut Module, whole: Id) -> Option<Ids> {
     let count = m.member_count(m.ty(whole)).filter(|&count| count <= MAX_MEMBERS)?;
     (0..count).map(|index| m.constant_member(whole, index)).collect()

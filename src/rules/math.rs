@@ -32,6 +32,9 @@ pub static RULES: &[Rule] = &[
                 ext::FAbs => (0.0, f64::INFINITY),
                 _ => (s.real(s.b)?, s.real(s.c)?),
             };
+            // A shader chooses the N forms in order to be rid of NaN.
+            let drops_nan = |op| matches!(op, ext::NMin | ext::NMax | ext::NClamp);
+            ensure(!drops_nan(s.op) || drops_nan(s.op_of(s.a)) || s.m.is_kernel())?;
             let (low, high) = range(s, s.a)?;
             ensure(least <= low && high <= most)?;
             s.replace(s.a)

@@ -29,7 +29,7 @@ mod vector;
 
 pub use engine::Engine;
 pub use ext::{call_operands, operation_of};
-pub use fold::fold;
+pub use fold::{float_constant, fold};
 pub use operation::{is_lanewise, value_operands};
 pub use uses::Uses;
 

@@ -300,11 +300,6 @@ impl Site<'_> {
         Some(self.m.constant(ty, lanes))
     }
 
-    pub fn real_literal(&mut self, ty: Id, value: f64) -> Option<Id> {
-        let bits = fold::scalar(self.m.shape(ty)?.scalar).nearest(value);
-        self.literal(ty, &[bits])
-    }
-
     /// The constant `op(args)`, of type `ty`. A float that has left the normal range is refused, since it would
     /// lose what the program's own order of operations keeps.
     pub fn compute(&mut self, op: Op, ty: Id, args: &[Id]) -> Option<Id> {
