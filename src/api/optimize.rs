@@ -1,5 +1,6 @@
 //! The optimizer, with validation before it and observers beside it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use serde::Serialize;
@@ -8,9 +9,9 @@ use super::check_passes::CheckAfterAll;
 use super::flags::{Flag, Flags, Given};
 use super::observers::{Everyone, ValidateAfterAll};
 use super::validate::ValidateOptions;
-use crate::binary::instruction_offsets;
+use crate::binary::{Instruction, Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::grammar::TargetEnv;
+use crate::grammar::{Capability, Op, TargetEnv};
 use crate::ir::FpMode;
 use crate::passes::{self, Observer, PASSES};
 use crate::text::{Input, Source};
@@ -152,22 +153,45 @@ impl OptimizeOptions {
         module.check_id_bound(self.validation.0.limits.id_bound)?;
         // No pass can be blamed for a module that was invalid to begin with.
         let is_trusted = self.skip_validation && !self.validate_after_all && !self.check;
-        let mut diagnostics = if is_trusted { Vec::new() } else { self.validation.check(source, &module)? };
+        let (mut validation, mut unless_unlinked) = (Cow::Borrowed(&self.validation), None);
+        let mut diagnostics = match if is_trusted { Ok(Vec::new()) } else { validation.check(source, &module) } {
+            // Vulkan forbids the Linkage that LLVM declares for its intrinsics, but legalizing may remove it.
+            Err(error) if error.diagnostics.iter().all(|found| is_about_linkage(&module, found)) => {
+                validation.to_mut().0.allow.push(error.diagnostics[0].code.into());
+                unless_unlinked = Some(error);
+                validation.check(source, &module)?
+            }
+            verdict => verdict?,
+        };
 
         let mut validator =
-            self.validate_after_all.then(|| ValidateAfterAll::new(&self.validation, source.names(&module)));
+            self.validate_after_all.then(|| ValidateAfterAll::new(&validation, source.names(&module)));
         let mut checker = self.check.then(|| CheckAfterAll::new(self, module.words()));
         let mut everyone = Everyone::new(observers);
         everyone.add(validator.as_mut());
         everyone.add(checker.as_mut());
         let mut output = passes::optimize(&module, &self.passes, everyone.observer()).map_err(|e| source.located(e))?;
         checker.map(CheckAfterAll::finish).transpose()?;
+        if let Some(error) = unless_unlinked
+            && Module::parse(&output.words)?.instructions().any(declares_linkage)
+        {
+            return Err(error);
+        }
 
         source.locate(&mut output.diagnostics);
         diagnostics.append(&mut output.diagnostics);
         let before = Size { instructions: module.len(), bytes: size_of_val(module.words()) };
         Ok(Optimized { stats: Stats { before, after: Size::of(&output.words) }, binary: output.words, diagnostics })
     }
+}
+
+fn declares_linkage(instruction: Instruction<'_>) -> bool {
+    instruction.op() == Op::Capability && instruction.arg(0) == Capability::Linkage.0
+}
+
+fn is_about_linkage(module: &Module<'_>, diagnostic: &Diagnostic) -> bool {
+    let blamed = diagnostic.place.instruction.map(|index| module.instruction(index as usize));
+    diagnostic.code == "environment.capability" && blamed.is_some_and(declares_linkage)
 }
 
 impl Default for OptimizeOptions {

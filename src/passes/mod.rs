@@ -3,6 +3,7 @@
 mod calls;
 mod copy_blocks;
 mod dead_code;
+mod dead_lanes;
 mod dead_stores;
 mod flow;
 mod globals;

@@ -9,6 +9,10 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     apply(m, cx, Stage::Simplify)
 }
 
+pub fn vectorize(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    apply(m, cx, Stage::Vectorize)
+}
+
 pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     apply(m, cx, Stage::Fuse)
 }

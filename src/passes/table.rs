@@ -73,6 +73,12 @@ passes! {
     SIMPLIFY "simplify" simplify::run,
         "Folds constants and applies the peephole rules.",
         ["simplify-instructions", "combine-access-chains", "strength-reduction"];
+    DEAD_LANES "dead-lanes" dead_lanes::run,
+        "Stops computing the lanes of vectors, and the members of aggregates, that nothing reads.",
+        ["vector-dce", "eliminate-dead-inserts"];
+    VECTORIZE "vectorize" simplify::vectorize,
+        "Makes one vector operation of scalar ones, where that leaves fewer instructions.",
+        [];
     FUSE "fuse" simplify::fuse,
         "Applies the peephole rules that would hide patterns from the others, such as fusing a product with a sum.",
         [];
@@ -162,6 +168,10 @@ pub static PIPELINE: &[Step] = &[
     // Last among the moves, since it takes code out of the arms and loops that the others look at.
     Step::Then(&Step::Group(&[COPIES, HOIST]), &[SIMPLIFY, REDUNDANCY]),
     // A fused operation hides its parts from the rules.
+    DEAD_LANES,
+    VECTORIZE,
+    SIMPLIFY,
+    REDUNDANCY,
     FUSE,
     DEAD_CODE,
     UNUSED_GLOBALS,

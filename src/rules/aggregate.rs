@@ -183,14 +183,6 @@ pub static RULES: &[Rule] = &[
             extract(s, whole, &place)
         },
     },
-    Rule {
-        name: "composite.transpose-twice",
-        algebra: "transpose(transpose(m)) = m",
-        on: &[Op::Transpose],
-        needs: ALWAYS,
-        example: "mat2 m; vec2 v; mat2 t = Transpose m; mat2 u = Transpose t; vec2 r = MatrixTimesVector u v",
-        apply: |s| s.of(s.a, Op::Transpose).and_then(|[matrix]| s.replace(matrix)),
-    },
 ];
 
 fn path(s: &Site, id: Id) -> Path {

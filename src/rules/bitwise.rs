@@ -171,7 +171,53 @@ pub static RULES: &[Rule] = &[
             s.rewrite(s.op, &[x, s.b])
         },
     },
+    Rule {
+        name: "bitwise.reverse",
+        algebra: "exchanging neighbouring groups of 16, 8, 4, 2 and 1 bits = BitReverse(x), in a shader",
+        on: &[Op::BitwiseOr],
+        needs: ALWAYS,
+        example: "uint x; uint a = ShiftLeftLogical x 16u; uint b = ShiftRightLogical x 16u; uint c = BitwiseOr a b; \
+            uint d = BitwiseAnd c 1431655765u; uint e = ShiftLeftLogical d 1u; uint f = ShiftRightLogical c 1u; \
+            uint g = BitwiseAnd f 1431655765u; uint h = BitwiseOr e g; \
+            uint i = BitwiseAnd h 858993459u; uint j = ShiftLeftLogical i 2u; uint k = ShiftRightLogical h 2u; \
+            uint l = BitwiseAnd k 858993459u; uint m = BitwiseOr j l; \
+            uint n = BitwiseAnd m 252645135u; uint o = ShiftLeftLogical n 4u; uint p = ShiftRightLogical m 4u; \
+            uint q = BitwiseAnd p 252645135u; uint t = BitwiseOr o q; \
+            uint u = BitwiseAnd t 16711935u; uint v = ShiftLeftLogical u 8u; uint w = ShiftRightLogical t 8u; \
+            uint y = BitwiseAnd w 16711935u; uint r = BitwiseOr v y",
+        apply: |s| {
+            ensure(!s.m.is_kernel() && s.width_of(s.id) == 32)?;
+            let (mut x, mut sizes) = (s.id, 0);
+            for _ in 0..5 {
+                let (inner, size) = exchanged_groups(s, x)?;
+                (x, sizes) = (inner, sizes | size);
+            }
+            ensure(sizes == 31 && s.m.ty(x) == s.ty)?;
+            s.rewrite(Op::BitReverse, &[x])
+        },
+    },
 ];
+
+/// `x` and the size of the groups, if `id` is the 32-bit `x` with neighbouring groups of bits exchanged.
+fn exchanged_groups(s: &mut Site, id: Id) -> Option<(Id, u64)> {
+    let [p, q] = s.of(id, Op::BitwiseOr)?;
+    [[p, q], [q, p]].into_iter().find_map(|[left, right]| {
+        let (x, size, upper) = masked_shift(s, left, Op::ShiftLeftLogical)?;
+        let lower = u64::from(u32::MAX) / ((1 << size) + 1);
+        let is_exchange = size.is_power_of_two() && upper == lower << size && masked_shift(s, right, Op::ShiftRightLogical)? == (x, size, lower);
+        is_exchange.then_some((x, size))
+    })
+}
+
+/// The base and the amount of a shift that may be masked before or after, and the bits of the result that it keeps.
+fn masked_shift(s: &mut Site, id: Id, op: Op) -> Option<(Id, u64, u64)> {
+    let all = s.mask_of(s.id);
+    let unmask = |s: &mut Site, id| s.with_constant(id, Op::BitwiseAnd).and_then(|[x, mask]| Some((x, s.bits(mask)?))).unwrap_or((id, all));
+    let (shift, after) = unmask(s, id);
+    let [base, by] = s.of(shift, op)?;
+    let ((x, before), by) = (unmask(s, base), amount(s, by)?);
+    Some((x, by, after & if op == Op::ShiftLeftLogical { before << by } else { before >> by }))
+}
 
 /// A constant shift amount that has a defined result.
 pub fn amount(s: &Site, id: Id) -> Option<u64> {

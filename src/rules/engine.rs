@@ -17,7 +17,7 @@ const CORE_SLOTS: u16 = 416;
 type Table = Vec<Vec<&'static Rule>>;
 
 /// The rules of each operation, at each stage.
-static TABLES: LazyLock<[Table; 2]> = LazyLock::new(|| [Stage::Simplify, Stage::Fuse].map(table));
+static TABLES: LazyLock<[Table; 3]> = LazyLock::new(|| [Stage::Simplify, Stage::Vectorize, Stage::Fuse].map(table));
 
 fn table(stage: Stage) -> Table {
     let mut table = vec![Vec::new(); usize::from(CORE_SLOTS + ext::COUNT)];
@@ -51,6 +51,9 @@ impl Engine {
     /// One sweep. Definitions come before their uses, so a rule sees operands that are already simplified.
     pub fn run(&mut self, m: &mut Module, func: Func, floats: &FloatRules, remarks: &mut Remarks) {
         self.uses.count(m, func, &mut self.order);
+        if self.stage == Stage::Vectorize {
+            self.order.reverse();
+        }
         let table = &TABLES[self.stage as usize];
         let mut site = Site::new(m, floats, remarks, &mut self.uses);
         let mut pending = Ids::new();

@@ -17,7 +17,9 @@ pub static RULES: &[Rule] = &[
         example: "vec3 x y z; vec3 p = FMul x y; vec3 r = FAdd p z",
         apply: |s| {
             let is_fusable = |id| {
-                let is_product = s.m.op(id) == Op::FMul || (s.m.op(id) == Op::VectorTimesScalar && s.is_constant(s.m.arg(id, 1)));
+                let scalar = s.m.arg(id, 1);
+                let spreads_freely = s.is_constant(scalar) || (s.uses(scalar) == 1 && lane_of_vector(s, scalar).is_some());
+                let is_product = s.m.op(id) == Op::FMul || (s.m.op(id) == Op::VectorTimesScalar && spreads_freely);
                 is_product && s.uses(id) == 1
             };
             // A subtraction needs a constant to take the sign.
@@ -35,7 +37,10 @@ pub static RULES: &[Rule] = &[
             } else if s.op == Op::FSub {
                 addend = negated(s, addend)?;
             }
-            let y = s.broadcast(y)?;
+            let y = match lane_of_vector(s, y).filter(|_| s.m.ty(y) != s.ty) {
+                Some((vector, lane)) => s.emit_indexed(Op::VectorShuffle, s.ty, &[vector, vector], &vec![lane; s.lanes_of(x) as usize])?,
+                None => s.broadcast(y)?,
+            };
             s.rewrite(ext::Fma, &[x, y, addend])
         },
     },
@@ -99,6 +104,11 @@ pub static RULES: &[Rule] = &[
         },
     },
 ];
+
+fn lane_of_vector(s: &Site, scalar: Id) -> Option<(Id, u32)> {
+    let vector = s.m.arg(scalar, 0);
+    (s.m.op(scalar) == Op::CompositeExtract && s.lanes_of(vector) > 1).then(|| (vector, s.m.lit(scalar, 1)))
+}
 
 /// Vulkan has the bit-field instructions for 32 bits only, and a kernel needs an extension for them.
 fn bit_field(s: &mut Site, op: Op, x: Id, offset: u64, count: u64) -> Option<Fired> {

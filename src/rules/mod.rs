@@ -19,6 +19,7 @@ mod known_bits;
 mod lanes;
 mod logic;
 mod math;
+mod matrix;
 mod operation;
 mod pointer;
 mod select;
@@ -26,10 +27,11 @@ mod site;
 mod sum;
 mod uses;
 mod vector;
+mod vectorize;
 
 pub use engine::Engine;
-pub use ext::{call_operands, operation_of};
 pub use fold::{float_constant, fold};
+pub use lanes::{Origin, step};
 pub use operation::{is_lanewise, value_operands};
 pub use uses::Uses;
 
@@ -92,6 +94,8 @@ impl Rule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Simplify,
+    /// Once scalar code has settled. It goes backwards, to meet the whole of a sum before its parts.
+    Vectorize,
     /// Last, since its rules hide patterns from the others, and operations from value numbering.
     Fuse,
 }
@@ -111,6 +115,8 @@ static FAMILIES: &[(Stage, &[Rule])] = &[
     (Stage::Simplify, select::RULES),
     (Stage::Simplify, convert::RULES),
     (Stage::Simplify, vector::RULES),
+    (Stage::Simplify, matrix::RULES),
+    (Stage::Vectorize, vectorize::RULES),
     (Stage::Fuse, fuse::RULES),
 ];
 

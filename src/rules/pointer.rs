@@ -1,6 +1,7 @@
 //! Access chains and pointer casts.
 
 use super::prelude::*;
+use crate::grammar::Decoration;
 
 /// A longer chain is not made, so that a chain of chains stays linear in size.
 const MAX_INDICES: usize = 16;
@@ -62,6 +63,37 @@ pub static RULES: &[Rule] = &[
             let mut args = s.args(s.id);
             (args[0], args[1]) = (base, s.literal(s.m.ty(s.b), &[sum])?);
             s.rewrite(chain(true, is_in_bounds(inner) && is_in_bounds(s.op)), &args)
+        },
+    },
+    Rule {
+        name: "pointer.extended-index",
+        algebra: "&p[sign_extend(i)] = &p[i], since an index is read as signed",
+        on: &[Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
+        needs: ALWAYS,
+        example: "kernel; *float p; uint i; ulong w = SConvert i; *float q = InBoundsPtrAccessChain p w; float r = Load q",
+        apply: |s| {
+            let is_extended = |&index: &Id| s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.arg(index, 0)) == 32;
+            let at = s.m.args(s.id).position(|index| is_extended(&index))?;
+            let mut args = s.args(s.id);
+            [args[at]] = s.of(args[at], Op::SConvert)?;
+            s.rewrite(s.op, &args)
+        },
+    },
+    Rule {
+        name: "pointer.constant-offset",
+        algebra: "p + (i + k) = (p + i) + k, so that neighbouring elements share p + i",
+        on: ELEMENT_CHAINS,
+        needs: ALWAYS,
+        example: "kernel; *float p; ulong i; ulong j = IAdd i ulong(1); ulong k = IAdd i ulong(2); \
+            *float q = PtrAccessChain p j; *float t = PtrAccessChain p k; float x = Load q; float y = Load t; float r = FAdd x y",
+        apply: |s| {
+            let [index, offset] = s.with_constant(s.b, Op::IAdd)?;
+            let cannot_wrap = s.width_of(s.b) == 64 || s.m.is_decorated(s.b, Decoration::NoSignedWrap);
+            ensure(cannot_wrap && s.uses(s.b) == 1 && s.uses(index) > 1 && s.m.is_kernel())?;
+            // `p + i` itself may be out of bounds.
+            let mut args = s.args(s.id);
+            (args[0], args[1]) = (s.emit(Op::PtrAccessChain, s.m.ty(s.a), &[s.a, index])?, offset);
+            s.rewrite(Op::PtrAccessChain, &args)
         },
     },
 ];

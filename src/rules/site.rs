@@ -3,14 +3,12 @@
 //! Matching an instruction absorbs it. Every edit first asks the rule's permission of all that is absorbed, so no
 //! rule can forget to.
 
-use smallvec::SmallVec;
-
 use super::operation::{is_move, mirrored, value_operands};
 use super::{Rule, Uses, ext, fold};
 use crate::analysis::FloatRules;
 use crate::eval;
 use crate::grammar::{Decoration, Op};
-use crate::ir::{Flags, Id, Ids, Module, Operand, Remarks, Scalar, Shape};
+use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, Shape};
 
 /// Proof that a rule has made its edit.
 pub struct Fired(());
@@ -19,6 +17,10 @@ pub struct Fired(());
 #[inline]
 pub fn ensure(condition: bool) -> Option<()> {
     condition.then_some(())
+}
+
+fn indexed(args: &[Id], literals: &[u32]) -> Operands {
+    args.iter().map(|&arg| Operand::Id(arg)).chain(literals.iter().map(|&word| Operand::Lit(word))).collect()
 }
 
 pub struct Site<'a> {
@@ -325,11 +327,21 @@ impl Site<'_> {
         self.emit_operands(op, ty, &operands)
     }
 
+    /// For an operation that has literals after its ids.
+    pub fn emit_indexed(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Option<Id> {
+        self.emit_operands(op, ty, &indexed(args, literals))
+    }
+
     pub fn emit_operands(&mut self, op: Op, ty: Id, operands: &[Operand]) -> Option<Id> {
         self.permit(true)?;
         self.inherit_decorations();
         let id = self.m.insert_before(self.id, op, ty, operands);
         self.m.copy_value_decorations(self.id, id);
+        if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)
+            && let Some(mode) = self.m.decoration_value(self.id, Decoration::FPFastMathMode)
+        {
+            self.m.decorate(id, Decoration::FPFastMathMode, &[mode]);
+        }
         self.uses.acquire(self.m, id);
         self.made.push(id);
         Some(id)
@@ -392,11 +404,8 @@ impl Site<'_> {
         self.rewrite(op, &[x, constant])
     }
 
-    /// For an operation that has literals after its ids.
     pub fn rewrite_indexed(&mut self, op: Op, args: &[Id], literals: &[u32]) -> Option<Fired> {
-        let ids = args.iter().map(|&arg| Operand::Id(arg));
-        let operands: SmallVec<[Operand; 8]> = ids.chain(literals.iter().map(|&word| Operand::Lit(word))).collect();
-        self.rewrite_operands(op, &operands)
+        self.rewrite_operands(op, &indexed(args, literals))
     }
 
     pub fn rewrite_operands(&mut self, op: Op, operands: &[Operand]) -> Option<Fired> {

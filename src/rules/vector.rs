@@ -65,6 +65,22 @@ pub static RULES: &[Rule] = &[
         },
     },
     Rule {
+        name: "vector.operation-on-swizzles",
+        algebra: "op(v.xy, w.xy) = op(v, w).xy",
+        on: LANEWISE,
+        needs: ALWAYS,
+        example: "vec4 v w; vec3 a = VectorShuffle v v #0 #1 #2; vec3 b = VectorShuffle w w #0 #1 #2; vec3 r = FSub a b",
+        apply: |s| {
+            let ([v, v_again], [w, w_again]) = (s.sole(s.a, Op::VectorShuffle)?, s.sole(s.b, Op::VectorShuffle)?);
+            ensure(s.c.is_none() && v == v_again && w == w_again && s.m.ty(v) == s.m.ty(w) && s.m.lits(s.a).eq(s.m.lits(s.b)))?;
+            // A GPU's compiler drops the extra lane. A kernel may run on a CPU, or have many.
+            ensure(!s.m.is_kernel() && s.lanes_of(v) <= s.lanes_of(s.id) + 1 && is_lanewise(s.m, s.id))?;
+            let (ty, picks): (Id, Vec<u32>) = (s.m.vector_type(s.shape?.scalar_type, s.lanes_of(v)), s.m.lits(s.a).collect());
+            let whole = s.emit(s.op, ty, &[v, w])?;
+            s.rewrite_indexed(Op::VectorShuffle, &[whole, whole], &picks)
+        },
+    },
+    Rule {
         name: "vector.one-lane-of-operation",
         algebra: "op({x, y}, v)[0] = op(x, v[0])",
         on: &[Op::CompositeExtract],
@@ -84,24 +100,10 @@ pub static RULES: &[Rule] = &[
             for arg in &mut args {
                 if let Some(shape) = s.shape_of(*arg).filter(|shape| shape.lanes > 1) {
                     ensure(s.m.can_compute_with(shape.scalar))?;
-                    *arg = s.emit_operands(Op::CompositeExtract, shape.scalar_type, &[(*arg).into(), Operand::Lit(lane)])?;
+                    *arg = s.emit_indexed(Op::CompositeExtract, shape.scalar_type, &[*arg], &[lane])?;
                 }
             }
             s.rewrite(if op == Op::VectorTimesScalar { Op::FMul } else { op }, &args)
-        },
-    },
-    Rule {
-        name: "vector.transposed-product",
-        algebra: "transpose(m) * v = v * m",
-        on: &[Op::MatrixTimesVector, Op::VectorTimesMatrix],
-        needs: REASSOCIATE,
-        example: "mat3 m; vec3 v; mat3 t = Transpose m; vec3 r = MatrixTimesVector t v",
-        apply: |s| {
-            if s.op == Op::MatrixTimesVector {
-                s.of(s.a, Op::Transpose).and_then(|[matrix]| s.rewrite(Op::VectorTimesMatrix, &[s.b, matrix]))
-            } else {
-                s.of(s.b, Op::Transpose).and_then(|[matrix]| s.rewrite(Op::MatrixTimesVector, &[matrix, s.a]))
-            }
         },
     },
 ];

@@ -1,0 +1,119 @@
+//! Stops computing the lanes of vectors, and the members of small aggregates, that nothing reads.
+//!
+//! One backward sweep finds what each value is read for. A value that goes round a loop is taken to be read whole.
+
+use super::Context;
+use crate::analysis::effects;
+use crate::diagnostic::Error;
+use crate::grammar::Op;
+use crate::ir::{Flags, Func, Id, IdMap, Module};
+use crate::rules::{Origin, is_lanewise, step, value_operands};
+
+/// A bit for each lane or member.
+type Lanes = u32;
+const ALL: Lanes = Lanes::MAX;
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut demand = Demand::default();
+    cx.each_function(m, |m, cx, func| {
+        demand.sweep(m, func);
+        for &id in &demand.partly_read {
+            if demand.trim(m, id) {
+                cx.remarks.fired("dead-lanes.unread", &[id], "nothing reads some of the lanes that this puts together");
+            }
+        }
+    });
+    Ok(())
+}
+
+#[derive(Default)]
+struct Demand {
+    read: IdMap<Lanes>,
+    /// The instructions that may have an operand of which nothing is read.
+    partly_read: Vec<Id>,
+}
+
+impl Demand {
+    fn sweep(&mut self, m: &Module, func: Func) {
+        self.read.clear();
+        self.partly_read.clear();
+        let blocks = &m.function(func).blocks;
+        for (block, phi) in blocks.iter().flat_map(|&block| m.phis(block).map(move |phi| (block, phi))) {
+            let returning = m.incoming(phi).filter(|&(_, from)| m.position(from) >= m.position(block));
+            returning.for_each(|(value, _)| self.need(value, ALL));
+        }
+        for &block in blocks.iter().rev() {
+            for id in std::iter::successors(Some(m.terminator(block)), |&id| m.preceding(id)) {
+                self.pass_on(m, id);
+            }
+        }
+    }
+
+    #[inline]
+    fn need(&mut self, id: Id, lanes: Lanes) {
+        *self.read.entry(id) |= lanes;
+    }
+
+    fn of(&self, id: Id) -> Lanes {
+        self.read.get(id).unwrap_or(0)
+    }
+
+    fn pass_on(&mut self, m: &Module, id: Id) {
+        let (op, read) = (m.op(id), self.of(id));
+        if read == 0 && effects(m, id).is_removable() {
+            return;
+        }
+        let count = |value: Id| m.member_count(m.ty(value)).filter(|&count| count <= Lanes::BITS);
+        let bit = |index: u32| 1 << (index % Lanes::BITS);
+        match op {
+            _ if m.has(id, Flags::OPAQUE) => {}
+            Op::CompositeExtract if count(m.arg(id, 0)).is_some() => return self.need(m.arg(id, 0), bit(m.lit(id, 1))),
+            Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if m.shape(m.ty(id)).is_some() => {
+                for lane in (0..count(id).unwrap_or(0)).filter(|&lane| read & bit(lane) != 0) {
+                    match step(m, id, lane) {
+                        Some(Origin::Scalar(scalar)) => self.need(scalar, ALL),
+                        Some(Origin::Lane(vector, lane)) => self.need(vector, bit(lane)),
+                        Some(Origin::Undefined) => {}
+                        None => m.args(id).for_each(|arg| self.need(arg, ALL)),
+                    }
+                }
+                return self.partly_read.push(id);
+            }
+            _ if read == ALL || count(id).is_none() => {}
+            Op::CompositeConstruct => {
+                (0..).zip(m.args(id)).filter(|&(index, _)| read & bit(index) != 0).for_each(|(_, member)| self.need(member, ALL));
+                return self.partly_read.push(id);
+            }
+            Op::CompositeInsert => {
+                let written = read & bit(m.lit(id, 2));
+                self.need(m.arg(id, 0), if written == 0 { 0 } else { ALL });
+                self.need(m.arg(id, 1), if m.operand_count(id) == 3 { read & !written } else { read });
+                return self.partly_read.push(id);
+            }
+            _ if op == Op::Phi || is_lanewise(m, id) => return value_operands(m, id).for_each(|arg| self.need(arg, read)),
+            Op::VectorTimesScalar | Op::Select => {
+                let pass = |arg| if m.ty(arg) == m.ty(id) { read } else { ALL };
+                return m.args(id).for_each(|arg| self.need(arg, pass(arg)));
+            }
+            _ => {}
+        }
+        m.args(id).for_each(|arg| self.need(arg, ALL));
+    }
+
+    /// Cuts `id` loose from the operands of which nothing is read.
+    fn trim(&self, m: &mut Module, id: Id) -> bool {
+        let edits = m.edits();
+        if m.op(id) == Op::CompositeInsert && self.of(id) & 1 << (m.lit(id, 2) % Lanes::BITS) == 0 {
+            m.replace(id, m.arg(id, 1));
+            return true;
+        }
+        for index in 0..m.operand_count(id) {
+            let arg = m.arg(id, index);
+            if self.of(arg) == 0 && !m.is_global(arg) && m.is_plain_data(m.ty(arg)) {
+                let undefined = m.undef(m.ty(arg));
+                m.set_operand(id, index, undefined);
+            }
+        }
+        m.edits() != edits
+    }
+}
