@@ -139,7 +139,7 @@ impl Invocation {
             _ if op == Op::ImageQueryLod => [Some(0); 4],
             Some(&(Role::Component, which)) => [channel(self.get(which.slot)? as usize % 4); 4],
             Some(&(Role::Reference, reference)) => {
-                [Some(scalar.nearest((self.number(reference, 0)? <= scalar.real(channel(0)?)).into())); 4]
+                [Some(scalar.nearest((self.number(reference, 0)? < scalar.real(channel(0)?)).into())); 4]
             }
             _ => [0, 1, 2, 3].map(channel),
         })
