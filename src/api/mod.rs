@@ -10,6 +10,8 @@ mod optimize;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
 mod run;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod validate;
 

@@ -11,13 +11,14 @@ use crate::text::{Input, Source};
 const SIZE: &str = "one to three positive integers";
 
 /// What `run` and `check` both take.
-pub(super) const SHARED_FLAGS: [Flag; 9] = [
+pub(super) const SHARED_FLAGS: [Flag; 10] = [
     Flag::valued("--entry", "NAME[:MODEL]", "Take this entry point or exported function"),
     Flag::valued("--seed", "N", "Generate inputs from this seed; the default is 0"),
     Flag::valued("--spec", "NAME=VALUE", "Give a specialization constant, by name or by SpecId"),
     Flag::valued("--groups", "X[,Y[,Z]]", "Dispatch this many workgroups"),
     Flag::valued("--local-size", "X[,Y[,Z]]", "The size of a workgroup, for a kernel that leaves it open"),
     Flag::valued("--invocations", "N", "Run this many vertices, fragments or calls side by side"),
+    Flag::valued("--length", "N", "Generate runtime arrays, and what kernels point at, with N elements"),
     Flag::valued("--max-steps", "N", "Stop a run after N instructions; the default is 50000000"),
     Flag::valued("--max-memory", "MIB", "Refuse a run that needs more memory; the default is 256"),
     Flag::valued("--target-env", "ENV", "Assemble and validate for this environment"),
@@ -120,6 +121,7 @@ pub(super) fn apply_shared(
         "--spec" => settings.spec.push(assignment(flag)?),
         "--groups" => settings.groups = Some(size()?),
         "--local-size" | "--invocations" => settings.local_size = Some(size()?),
+        "--length" => settings.length = Some(flag.number()?),
         "--max-steps" => settings.max_steps = flag.number()?,
         // Addresses within one object have 31 bits.
         "--max-memory" => settings.max_bytes = flag.number::<u64>()?.min(2047) << 20,

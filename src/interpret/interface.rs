@@ -33,6 +33,7 @@ pub struct Interface<'t> {
     pub types: &'t Types,
     pub dispatch: Dispatch,
     pub resources: Vec<Resource>,
+    length: Option<u32>,
     /// Each pointer type that occurs within objects, and the address that such pointers are given.
     addresses: Vec<(TypeId, u64)>,
     integer_pointer: Option<TypeId>,
@@ -84,11 +85,12 @@ impl<'t> Interface<'t> {
         program: &Program,
         stage: Option<Stage>,
         dispatch: Dispatch,
-        mut room: u64,
+        settings: &Settings,
         wanted: &dyn Fn(&Port) -> bool,
     ) -> Result<Self, Error> {
-        let integer_pointer = program.integer_pointer;
-        let mut interface = Self { types, dispatch, resources: Vec::new(), addresses: Vec::new(), integer_pointer };
+        let (integer_pointer, length, mut room) = (program.integer_pointer, settings.length, settings.max_bytes);
+        let mut interface =
+            Self { types, dispatch, length, resources: Vec::new(), addresses: Vec::new(), integer_pointer };
         let ports = program.ports.iter().filter(|port| wanted(port) && !is_computed(&port.key));
         for port in ports.clone() {
             if interface.find(&port.key).is_none() {
@@ -121,6 +123,7 @@ impl<'t> Interface<'t> {
         let length = match image {
             Some(image) if image.writable => extent.iter().product::<u32>().into(),
             Some(_) => 0,
+            None if self.length.is_some() => self.length?.into(),
             // Compilers type a pointer as one to bytes when they know no better.
             None if types[ty].tail_stride == 1 => self.array_length(is_compute).saturating_mul(16),
             None => self.array_length(is_compute),

@@ -32,6 +32,8 @@ pub struct Settings {
     pub groups: Option<[u32; 3]>,
     /// A workgroup's size where the module does not fix it; for other stages, the number of invocations.
     pub local_size: Option<[u32; 3]>,
+    /// How many elements a generated runtime array has.
+    pub length: Option<u32>,
     pub max_steps: u64,
     pub max_bytes: u64,
 }
@@ -39,7 +41,16 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (max_steps, max_bytes) = (50_000_000, 256 << 20);
-        Self { entry: None, seed: 0, spec: Vec::new(), groups: None, local_size: None, max_steps, max_bytes }
+        Self {
+            entry: None,
+            seed: 0,
+            spec: Vec::new(),
+            groups: None,
+            local_size: None,
+            length: None,
+            max_steps,
+            max_bytes,
+        }
     }
 }
 

@@ -50,6 +50,8 @@ pub struct Program {
     pub ports: Vec<Port>,
     /// The widest set of invocations that must run side by side.
     pub company: Company,
+    /// All that any of its float operations has.
+    pub latitude: Latitude,
     /// The pointer type that the program makes from integers.
     pub integer_pointer: Option<TypeId>,
     /// Numbers that the code mentions, sorted by type, as material for inputs.

@@ -120,7 +120,7 @@ pub fn run(module: &Module<'_>, settings: &RunSettings) -> Result<Execution, Err
     let program = globals.decode(entry, FpMode::Strict)?;
     let dispatch = dispatch(&globals, entry, &program, common, false)?;
     let wanted = |port: &super::program::Port| port.used || port.key != Key::Discarded;
-    let interface = Interface::new(&globals.types, &program, entry.stage(), dispatch, common.max_bytes, &wanted)?;
+    let interface = Interface::new(&globals.types, &program, entry.stage(), dispatch, common, &wanted)?;
     let mut inputs =
         generate(&interface, &[], if settings.zero { Style::Zero } else { Style::of_trial(0) }, common.seed);
     for (path, value) in &settings.inputs {

@@ -97,8 +97,8 @@ impl Context<'_> {
 
     /// The second module may name its inputs differently, and lack some.
     fn inputs_of_after(&self, shared: &Interface<'_>, program: &Program, inputs: &[Object]) -> Vec<NamedValue> {
-        let (types, room) = (&self.pair.globals[1].types, self.settings.common.max_bytes);
-        let own = Interface::new(types, program, self.entries[1].stage(), shared.dispatch, room, &|port| port.used);
+        let (types, settings) = (&self.pair.globals[1].types, &self.settings.common);
+        let own = Interface::new(types, program, self.entries[1].stage(), shared.dispatch, settings, &|port| port.used);
         own.map(|own| given_inputs(&own, shared, inputs)).unwrap_or_default()
     }
 
@@ -111,6 +111,7 @@ impl Context<'_> {
         if interface.resources.iter().any(|resource| resource.image.is_some()) {
             flags.push(format!("--seed={}", self.seed));
         }
+        flags.extend(self.settings.common.length.map(|length| format!("--length={length}")));
         let [groups, size] =
             [interface.dispatch.groups, interface.dispatch.group_size].map(|[x, y, z]| format!("{x},{y},{z}"));
         match entry.stage() {

@@ -3,16 +3,17 @@
 use super::{CheckSettings, Halt, Side};
 use crate::eval::{Lane, Scalar};
 use crate::interpret::decode::Leaf;
-use crate::interpret::execute::{Fault, FaultKind, Machine, Outcome};
+use crate::interpret::execute::{Fault, FaultKind, Latitude, Machine, Outcome};
 use crate::interpret::interface::Interface;
 use crate::interpret::memory::Object;
 use crate::interpret::random::Random;
-use crate::ir::FpMode;
 
 /// How many shaken runs of the first module a difference must survive.
 pub const SHAKES: u32 = 48;
 /// A float may be this many times as far from the first module's value as a shaken run has been.
 const TOLERANCE: f64 = 4.0;
+/// A difference above this share of the value is a jump, which no rounding error makes by itself.
+const JUMP: f64 = 1.0 / 256.0;
 /// The steps that a run gets at first. Generated inputs often make loops endless, so this grows only on need.
 const FIRST_STEP_LIMIT: u64 = 250_000;
 
@@ -48,7 +49,8 @@ pub struct Judge<'j> {
     pub executed: u64,
     /// As `executed`, with a charge for handling the inputs.
     pub spent: u64,
-    may_shake: bool,
+    /// The first module's.
+    latitude: Latitude,
     step_limit: u64,
     max_steps: u64,
     /// The longest run that has ended.
@@ -61,11 +63,11 @@ impl<'j> Judge<'j> {
         let max_steps = settings.common.max_steps;
         Self {
             interface,
+            latitude: machines[0].program.latitude,
             machines,
             reached: Vec::new(),
             executed: 0,
             spent: 0,
-            may_shake: settings.fp != FpMode::Strict,
             step_limit: FIRST_STEP_LIMIT.min(max_steps),
             max_steps,
             longest: None,
@@ -85,6 +87,11 @@ impl<'j> Judge<'j> {
             Some(fault) if fault.kind == FaultKind::Recursion => Err(Halt::Failed(side, fault.into())),
             _ => Ok(outcome),
         }
+    }
+
+    fn shake(&mut self, side: Side, inputs: &[Object], plain: &Outcome, attempt: u32) -> Result<Outcome, Halt> {
+        let steps = plain.steps.saturating_mul(4).saturating_add(10_000);
+        self.run(side, inputs, steps, Some(Random::new(attempt.into(), 0)))
     }
 
     fn adapt_step_limit(&mut self, before: &Outcome) {
@@ -117,16 +124,23 @@ impl<'j> Judge<'j> {
         if let (Some(stray_read), Some(_)) = (before.stray_read, fault) {
             return Ok(Judgement::LeftOut(stray_read));
         }
-        for attempt in 0..if self.may_shake { shakes } else { 0 } {
+        for attempt in 0..if self.latitude == Latitude::NONE { 0 } else { shakes } {
             if fault.is_none() && mismatches.is_empty() {
                 break;
             }
-            let steps = before.steps.saturating_mul(4).saturating_add(10_000);
-            let shaken = self.run(Side::Before, inputs, steps, Some(Random::new(attempt.into(), 0)))?;
+            let shaken = self.shake(Side::Before, inputs, &before, attempt)?;
             if let Some(fault) = new_fault(&shaken) {
                 return Ok(Judgement::LeftOut(fault));
             }
             mismatches.retain(|mismatch| !mismatch.is_excused_by(&shaken.objects));
+        }
+        // Where noise meets a threshold, the second module may have hit a window too narrow for those runs to find.
+        for attempt in 0..if self.latitude.has(Latitude::ROUNDING) { shakes / 4 } else { 0 } {
+            if mismatches.is_empty() {
+                break;
+            }
+            let shaken = self.shake(Side::After, inputs, &after, attempt)?;
+            mismatches.retain(|mismatch| shaken.fault.is_some() || !mismatch.vanishes_in(&shaken.objects));
         }
         Ok(match fault.map(Finding::Fault).or(mismatches.first().copied().map(Finding::Output)) {
             Some(finding) => Judgement::Differs(finding),
@@ -147,23 +161,46 @@ impl<'j> Judge<'j> {
                 }
                 for &leaf in &resource.leaves {
                     let after = new.bytes.read(leaf.offset, leaf.scalar);
-                    let before =
-                        old.bytes.read(leaf.offset, leaf.scalar).filter(|&before| !refines(leaf.scalar, before, after));
+                    let before = old
+                        .bytes
+                        .read(leaf.offset, leaf.scalar)
+                        .filter(|&before| !self.refines(leaf.scalar, before, after));
                     mismatches.extend(before.map(|before| Mismatch { object, leaf, before, after }));
                 }
             }
         }
         mismatches
     }
-}
 
-/// Equal bits, or any quiet NaN for one that arithmetic made, whose sign and payload nothing fixes.
-fn refines(scalar: Scalar, before: u64, after: Lane) -> bool {
-    let is_made_nan = || scalar.is_float() && before & !scalar.sign_bit() == scalar.quiet_nan();
-    after.is_some_and(|after| after == before || is_made_nan() && after & scalar.quiet_nan() == scalar.quiet_nan())
+    fn refines(&self, scalar: Scalar, before: u64, after: Lane) -> bool {
+        let Some(after) = after.filter(|_| scalar.is_float()) else { return after == Some(before) };
+        match before & !scalar.sign_bit() {
+            // A zero's sign can change with no arithmetic on it, as when `x < 0 ? -x : x` becomes `abs(x)`.
+            0 if self.latitude.has(Latitude::ANY_ZERO) => after & !scalar.sign_bit() == 0,
+            // Nothing fixes the sign or the payload of a NaN that arithmetic made.
+            nan if nan == scalar.quiet_nan() => after & nan == nan,
+            _ => after == before,
+        }
+    }
 }
 
 impl Mismatch {
+    fn distance(&self, lane: u64) -> f64 {
+        (self.leaf.scalar.real(lane) - self.leaf.scalar.real(self.before)).abs()
+    }
+
+    /// Whether the difference is a jump that a shaken run of the second module does not make.
+    fn vanishes_in(&self, shaken: &[Object]) -> bool {
+        let scalar = self.leaf.scalar;
+        match (self.after, shaken[self.object].bytes.read(self.leaf.offset, scalar)) {
+            (Some(after), Some(moved)) if scalar.is_float() => {
+                let jump = self.distance(after);
+                jump > JUMP * scalar.real(self.before).abs() && jump.is_finite() && self.distance(moved) < JUMP * jump
+            }
+            (_, moved) => moved == Some(self.before),
+        }
+    }
+
     fn is_excused_by(&self, shaken: &[Object]) -> bool {
         let scalar = self.leaf.scalar;
         let Some(moved) = shaken[self.object].bytes.read(self.leaf.offset, scalar) else { return true };
@@ -171,7 +208,8 @@ impl Mismatch {
             return false;
         }
         let Some(after) = self.after else { return false };
-        let distance = |lane: u64| (scalar.real(lane) - scalar.real(self.before)).abs();
-        !scalar.is_float() || !distance(moved).is_finite() || distance(after) <= TOLERANCE * distance(moved)
+        !scalar.is_float()
+            || !self.distance(moved).is_finite()
+            || self.distance(after) <= TOLERANCE * self.distance(moved)
     }
 }

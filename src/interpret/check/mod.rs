@@ -25,6 +25,7 @@ const DEFAULT_TRIALS: u32 = 256;
 const EFFORT: u64 = 2_000_000;
 /// How many inputs with outputs to compare before effort counts as a reason to stop.
 const LEAST_TRIALS: u32 = 4;
+const SHORT_LENGTH: u32 = 4;
 /// Sets of specialization constants besides the defaults.
 const OTHER_SPECIALIZATIONS: u32 = 3;
 
@@ -113,6 +114,26 @@ fn check_entry(
     settings: &CheckSettings,
     report: &mut EntryComparison,
 ) -> Result<(), Halt> {
+    let mut result = check_specializations(pairs, entries, settings, report);
+    // A module that loops over whole buffers may be quick on short ones.
+    let is_over_budget =
+        |halt: &Halt| matches!(halt, Halt::Failed(_, error) if error.diagnostics[0].code == "run.budget");
+    if settings.common.length.is_none() && result.as_ref().is_err_and(is_over_budget) {
+        let common = Settings { length: Some(SHORT_LENGTH), ..settings.common.clone() };
+        match check_specializations(pairs, entries, &CheckSettings { common, ..*settings }, report) {
+            Err(Halt::Failed(..)) => {}
+            second => result = second,
+        }
+    }
+    result
+}
+
+fn check_specializations(
+    pairs: &[Pair<'_>],
+    entries: [&Entry; 2],
+    settings: &CheckSettings,
+    report: &mut EntryComparison,
+) -> Result<(), Halt> {
     let mut reached = Vec::new();
     for (variant, pair) in pairs.iter().enumerate() {
         let share = Share { variant: variant as u32, of: pairs.len() as u32 };
@@ -150,8 +171,7 @@ fn compare(
     let wanted = |port: &Port| {
         programs.iter().flat_map(|program| &program.ports).any(|other| other.used && other.key == port.key)
     };
-    let interface =
-        Interface::new(&before.types, &programs[0], entries[0].stage(), dispatch, common.max_bytes, &wanted);
+    let interface = Interface::new(&before.types, &programs[0], entries[0].stage(), dispatch, common, &wanted);
     let interface = interface.map_err(blame(Side::Before))?;
     matching::compare_interfaces(&pair.globals, entries, &programs).map_err(Halt::Interfaces)?;
     let machines = [

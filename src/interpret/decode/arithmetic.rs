@@ -66,6 +66,7 @@ impl Decoder<'_> {
     }
 
     pub fn compute_with(&mut self, latitude: Latitude, operation: Operation, to: Lanes, from: &[Lanes]) -> Option<()> {
+        self.program.latitude = self.program.latitude.with(latitude);
         let shapes: Vec<Shape> = from.iter().map(|operand| operand.shape).collect();
         let Some(function) = Lanewise::new(operation, to.shape, &shapes) else {
             let ones = vec![1; shapes.iter().map(|shape| shape.lanes()).max()?];

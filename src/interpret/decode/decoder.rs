@@ -101,7 +101,17 @@ impl Decoder<'_> {
             (_, Some((name, _))) if op == Op::FunctionCall => format!("{op} of the imported function `{name}`"),
             _ => op.to_string(),
         };
-        refusal(instruction, &what)
+        let lacking = self.lacking_type(instruction).map(|ty| format!(" with a value of an {ty}"));
+        refusal(instruction, &(what + &lacking.unwrap_or_default()))
+    }
+
+    /// The instruction's type, or what that points at, if it is one that the interpreter lacks.
+    fn lacking_type(&self, instruction: Instruction<'_>) -> Option<Op> {
+        let mut ty = self.globals.module.definition(instruction.type_id())?;
+        if ty.op() == Op::TypePointer {
+            ty = self.globals.module.definition(ty.arg(1))?;
+        }
+        self.types.of(ty.result_id()).is_none().then_some(ty.op())
     }
 
     fn entry(&mut self, function: u32) -> Option<()> {
@@ -117,7 +127,8 @@ impl Decoder<'_> {
         while let Some(function) = self.functions_to_decode.pop() {
             self.function(function)?;
         }
-        self.program.constants.sort_unstable_by_key(|&(scalar, lane)| (scalar as u8, lane));
+        self.program.constants.sort_by_cached_key(|&(_, lane)| lane);
+        self.program.constants.sort_by_cached_key(|&(scalar, _)| scalar as u64);
         self.program.constants.dedup();
         if matches!(self.stage, Stage::Fragment | Stage::Function) {
             let used = self.program.steps.iter().any(|step| matches!(step, Step::Kill | Step::Demote));

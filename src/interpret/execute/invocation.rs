@@ -107,7 +107,8 @@ impl Invocation {
                 &Step::Select { to, lanes, condition, stride, arms } => {
                     for lane in 0..lanes {
                         let arms = arms.map(|arm| self.get(arm + lane));
-                        let either = arms[0].filter(|_| arms[0] == arms[1]);
+                        // When shaken, an undefined condition may stand for a NaN that the arms hold too.
+                        let either = arms[0].filter(|_| arms[0] == arms[1] && world.shaker.is_none());
                         self.set(
                             to + lane,
                             self.get(condition + lane * stride).map_or(either, |c| arms[c as usize & 1]),

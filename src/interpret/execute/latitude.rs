@@ -7,7 +7,7 @@ use crate::eval::{Lane, Scalar};
 use crate::grammar::FPFastMathMode as Fast;
 use crate::interpret::random::Random;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Latitude(u8);
 
 impl Latitude {
@@ -47,7 +47,7 @@ impl Latitude {
         Self(self.0 & other.0)
     }
 
-    fn has(self, other: Self) -> bool {
+    pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 

@@ -86,6 +86,22 @@ fn floats_may_change_only_as_the_mode_and_the_module_allow() {
 }
 
 #[test]
+fn noise_that_meets_a_threshold_raises_no_alarm() {
+    let stars = |sum: &str| {
+        format!(
+            "!%big = OpConstant %float 43758.5  %rare = OpConstant %float 0.99
+            {sum}  %noise = OpExtInst %float %std Fract %s  %lit = OpFOrdGreaterThan %bool %noise %rare
+            %r = OpSelect %float %lit %f1 %f0"
+        )
+    };
+    let separate = stars("%p = OpFMul %float %x %big  %q = OpFMul %float %y %big  %s = OpFAdd %float %p %q");
+    let factored = stars("%p = OpFAdd %float %x %y  %s = OpFMul %float %p %big");
+    let options = CheckOptions::from_flags(["--trials=4000"]).unwrap();
+    let comparison = spvlab::check(&*module(FLOAT, &separate), &*module(FLOAT, &factored), &options).unwrap();
+    assert_eq!(comparison.verdict, Verdict::Same, "{comparison}");
+}
+
+#[test]
 fn what_was_undefined_may_be_defined_but_not_the_reverse() {
     let (divided, one) = ("%r = OpUDiv %uint %x %x", "%r = OpCopyObject %uint %u1");
     allowed(UINT, "strict", divided, one);
