@@ -131,7 +131,7 @@ impl Aliases {
             return;
         }
         for id in m.instructions(func) {
-            if m.op(id) == Op::Load {
+            if m.op(id) == Op::Load || super::is_computation(m.op(id)) {
                 continue;
             }
             for (index, arg) in m.operands(id).enumerate() {
@@ -222,6 +222,11 @@ impl Access {
         let is_local = |root| m.op(root) == Op::Variable && !m.is_global(root);
         let is_declaration = |root| matches!(m.op(root), Op::Variable | Op::FunctionParameter);
         match (m.op(a), m.op(b)) {
+            (Op::Variable, Op::Variable)
+                if self.memory.intersects(Memory::STACK | Memory::PRIVATE | Memory::OUTPUT) && !m.may_bind_twice() =>
+            {
+                false
+            }
             (Op::Variable, Op::Variable) => {
                 let is_laid_out =
                     |root| self.memory == Memory::WORKGROUP && m.is_decorated(m.pointee(root), Decoration::Block);

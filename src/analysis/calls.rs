@@ -112,8 +112,12 @@ impl CallGraph {
     }
 
     /// As [`effects`], but a call inherits from its callee.
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self, m: &Module, id: Id) -> Effects {
+        if m.op(id) == Op::FunctionCall { self.call_effects(m, id) } else { effects(m, id) }
+    }
+
+    fn call_effects(&self, m: &Module, id: Id) -> Effects {
         match m.callee(id).and_then(|callee| self.nodes.get(callee.index())?.summary) {
             Some(summary) => summary,
             None => effects(m, id),

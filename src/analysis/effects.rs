@@ -21,6 +21,7 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(8))] // Returned in one register.
 pub struct Effects {
     pub behaviour: Behaviour,
     /// Memory that it touches other than through the two operands below.
@@ -88,29 +89,35 @@ impl Effects {
 }
 
 /// A call is taken to do anything: [`CallGraph::effects`](super::CallGraph::effects) knows better.
-#[inline]
+#[inline(always)]
 pub fn effects(m: &Module, id: Id) -> Effects {
-    if m.has(id, Flags::OPAQUE) {
-        return Effects::ANYTHING;
-    }
     let op = m.op(id);
-    match op {
-        Op::Load => memory_access(m, id, 0, 1, Effects::NONE.reading(0)),
-        Op::Store => memory_access(m, id, 0, 2, Effects::NONE.writing(0)),
-        Op::AccessChain
-        | Op::InBoundsAccessChain
-        | Op::CompositeExtract
-        | Op::CompositeConstruct
-        | Op::FMul
-        | Op::FAdd
-        | Op::IAdd => Effects::PURE,
-        _ => rarer_effects(m, id, op),
-    }
+    if is_always_pure(op) && !m.has(id, Flags::OPAQUE) { Effects::PURE } else { look_up_effects(m, id, op) }
+}
+
+/// The commonest pure instructions, which lie in a few runs of opcodes.
+#[inline(always)]
+fn is_always_pure(op: Op) -> bool {
+    is_computation(op) && !(Op::UDiv.0..=Op::SMod.0).contains(&op.0) || super::is_access_chain(op)
+}
+
+/// Whether this is one of the common instructions that take no pointer.
+#[inline(always)]
+pub fn is_computation(op: Op) -> bool {
+    (Op::SNegate.0..Op::Select.0).contains(&op.0)
+        || (Op::IEqual.0..=Op::BitCount.0).contains(&op.0)
+        || (Op::ConvertFToU.0..=Op::QuantizeToF16.0).contains(&op.0)
+        || matches!(op, Op::VectorShuffle | Op::CompositeExtract)
 }
 
 #[rustfmt::skip]
-fn rarer_effects(m: &Module, id: Id, op: Op) -> Effects {
+fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
+    if m.has(id, Flags::OPAQUE) {
+        return Effects::ANYTHING;
+    }
     match op {
+        Op::Load => memory_access(m, id, 0, 1, Effects::NONE.reading(0)),
+        Op::Store => memory_access(m, id, 0, 2, Effects::NONE.writing(0)),
         Op::Phi | Op::Nop | Op::SampledImage | Op::ImageTexelPointer | Op::ArrayLength => Effects::NONE,
         Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter => Effects::NONE.with(Behaviour::UNREPEATABLE),
         Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Unreachable => Effects::REQUIRED,
@@ -164,8 +171,16 @@ fn rarer_effects(m: &Module, id: Id, op: Op) -> Effects {
 }
 
 /// Narrows a load's or a store's effects by its memory operands, and by Volatile and Coherent.
-#[inline]
+#[inline(always)]
 fn memory_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects) -> Effects {
+    if m.operand_count(id) <= mask && m.memory_qualifiers().is_empty() {
+        plain
+    } else {
+        qualified_access(m, id, pointer, mask, plain)
+    }
+}
+
+fn qualified_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects) -> Effects {
     const HINTS: u32 = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
     const SYNCHRONIZED: u32 = MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0;
     let (mask, flags) = (m.lit(id, mask), super::alias::qualifiers(m, m.arg(id, pointer)));

@@ -13,7 +13,7 @@ pub use alias::{Access, Aliases, Memory, Overlap, is_access_chain};
 pub use calls::CallGraph;
 pub use cfg::{Cfg, Scopes};
 pub use constructs::Constructs;
-pub use effects::{Behaviour, Effects, effects};
+pub use effects::{Behaviour, Effects, effects, is_computation};
 pub use floats::{FloatRules, Permissions};
 pub use loops::Loops;
 pub use writes::{Moment, Writes};

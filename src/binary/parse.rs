@@ -138,6 +138,7 @@ impl Parser<'_> {
     fn operands(&mut self, specs: &[OperandSpec]) -> Result<(), Stop> {
         for spec in specs {
             match spec.quantifier {
+                Quantifier::One if spec.kind == Kind::IdRef && self.at < self.end && self.module.words[self.at] != 0 => self.at += 1,
                 Quantifier::One => self.operand(spec.kind, spec.name)?,
                 Quantifier::Optional if self.at < self.end => self.operand(spec.kind, spec.name)?,
                 Quantifier::Optional => {}
@@ -208,6 +209,7 @@ impl Parser<'_> {
 
     fn enumerant(&mut self, kind: Kind, value: u32) -> Result<(), Stop> {
         match kind.enumerant(value) {
+            Some(enumerant) if enumerant.parameters.is_empty() => Ok(()),
             Some(enumerant) => self.operands(enumerant.parameters),
             None => {
                 let name = kind.spec().name;
@@ -267,7 +269,7 @@ impl Parser<'_> {
             .map(|index| self.module.instruction(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, kind: Kind, name: &str) -> Result<u32, Stop> {
         match self.take(kind, 1, name)? {
             0 => Err(self.malformed("binary.zero-id", format_args!("uses zero as an id"))),
@@ -276,12 +278,11 @@ impl Parser<'_> {
     }
 
     /// Consumes an operand of `count` words, and returns the first.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, kind: Kind, count: usize, name: &str) -> Result<u32, Stop> {
         let at = self.at;
         if count > self.end - at {
-            let name = if name.is_empty() { kind.spec().name } else { name };
-            return Err(self.malformed("binary.word-count", format_args!("ends before its operand `{name}`")));
+            return Err(self.missing(kind, name));
         }
         self.module.kinds[at] = kind;
         if count > 1 {
@@ -300,6 +301,12 @@ impl Parser<'_> {
     #[cold]
     fn malformed(&self, code: &'static str, fault: std::fmt::Arguments<'_>) -> Stop {
         Stop::Malformed(Box::new(self.diagnostic(code, fault)))
+    }
+
+    #[cold]
+    fn missing(&self, kind: Kind, name: &str) -> Stop {
+        let name = if name.is_empty() { kind.spec().name } else { name };
+        self.malformed("binary.word-count", format_args!("ends before its operand `{name}`"))
     }
 
     #[cold]

@@ -13,5 +13,6 @@ pub fn encode_string(bytes: &[u8]) -> impl Iterator<Item = u32> + '_ {
 
 /// How many words the string at the start of `words` takes, if it ends.
 pub(super) fn string_length(words: &[u32]) -> Option<usize> {
-    words.iter().position(|word| word.to_le_bytes().contains(&0)).map(|last| last + 1)
+    let has_zero_byte = |&word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
+    words.iter().position(has_zero_byte).map(|last| last + 1)
 }

@@ -116,7 +116,9 @@ impl OperandKind {
     /// The enumerant with this value; for a mask, `value` is one bit, or zero.
     pub fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
         let enumerants = self.spec().enumerants;
-        enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &enumerants[at])
+        // The common values are numbered with few gaps, so they stand at or just before their own index.
+        let near = enumerants.iter().take((value as usize).saturating_add(1)).rev().take(3).find(|enumerant| enumerant.value == value);
+        near.or_else(|| enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &enumerants[at]))
     }
 
     pub(super) fn write_name(self, value: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -163,7 +165,8 @@ impl ExtSet {
 
     pub fn instruction(self, number: u32) -> Option<&'static InstructionSpec> {
         let instructions = self.instructions();
-        instructions.binary_search_by_key(&number, |spec| spec.number.into()).ok().map(|at| &instructions[at])
+        let in_place = instructions.get((number as usize).wrapping_sub(1)).filter(|spec| u32::from(spec.number) == number);
+        in_place.or_else(|| instructions.binary_search_by_key(&number, |spec| spec.number.into()).ok().map(|at| &instructions[at]))
     }
 
     pub(super) fn write_name(self, number: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {

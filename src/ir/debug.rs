@@ -36,6 +36,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub(super) fn marker(&self, id: Id) -> Option<Marker> {
         if matches!(self.op(id), Op::Line | Op::NoLine) {
             return Some(Marker::Line);

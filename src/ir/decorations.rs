@@ -73,6 +73,7 @@ impl Module {
     }
 
     /// What an annotation decorates its target, or a member of it, with. A name has no kind.
+    #[inline]
     pub fn decoration_kind(&self, annotation: Id) -> Option<Decoration> {
         match self.op(annotation) {
             Op::Name | Op::MemberName => None,
@@ -83,7 +84,12 @@ impl Module {
     /// The instruction that decorates `id` itself with `kind`. Its own operands start at index 2.
     #[inline]
     pub fn decoration(&self, id: Id, kind: Decoration) -> Option<Id> {
-        self.decorations(id).find(|&found| !is_member_decoration(self.op(found)) && self.lit(found, 1) == kind.0)
+        if self.has(id, Flags::DECORATED) { self.find_decoration(id, kind) } else { None }
+    }
+
+    fn find_decoration(&self, id: Id, kind: Decoration) -> Option<Id> {
+        let is_own = |op| matches!(op, Op::Decorate | Op::DecorateId | Op::DecorateString);
+        self.annotations(id).find(|&found| is_own(self.op(found)) && self.lit(found, 1) == kind.0)
     }
 
     pub fn is_decorated(&self, id: Id, kind: Decoration) -> bool {

@@ -1,6 +1,6 @@
 //! Making, changing and removing instructions.
 
-use super::{Flags, Func, Id, Inst, Module, Operand, Operands, Section};
+use super::{Flags, Func, Id, Inst, Module, Operand, Operands, Section, Shape};
 use crate::grammar::Op;
 
 impl Inst {
@@ -155,6 +155,10 @@ impl Module {
     pub fn resolve_types(&mut self) {
         for index in 0..self.insts.len() {
             self.insts[index].ty = self.resolve(self.insts[index].ty);
+        }
+        for index in 0..self.shapes.len() {
+            self.shapes[index] =
+                self.shapes[index].map(|shape| Shape { scalar_type: self.resolve(shape.scalar_type), ..shape });
         }
     }
 

@@ -3,14 +3,15 @@
 use super::Id;
 
 pub struct IdMap<T> {
-    slots: Vec<(u32, T)>,
-    /// Slots with another stamp are empty.
+    /// A slot with another stamp than the map's is empty.
+    stamps: Vec<u32>,
+    values: Vec<T>,
     stamp: u32,
 }
 
 impl<T> Default for IdMap<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), stamp: 1 }
+        Self { stamps: Vec::new(), values: Vec::new(), stamp: 1 }
     }
 }
 
@@ -21,42 +22,45 @@ impl<T: Copy + Default> IdMap<T> {
 
     #[inline]
     pub fn get(&self, id: Id) -> Option<T> {
-        self.slots.get(id.index()).filter(|slot| slot.0 == self.stamp).map(|slot| slot.1)
+        self.contains(id).then(|| self.values[id.index()])
     }
 
     #[inline]
     pub fn contains(&self, id: Id) -> bool {
-        self.get(id).is_some()
+        self.stamps.get(id.index()) == Some(&self.stamp)
     }
 
     /// Returns whether the id is new.
     #[inline]
     pub fn insert(&mut self, id: Id, value: T) -> bool {
-        let stamp = self.stamp;
-        std::mem::replace(self.slot(id), (stamp, value)).0 != stamp
+        let is_new = self.claim(id);
+        self.values[id.index()] = value;
+        is_new
     }
 
     /// The value for `id`, which starts as the default.
     #[inline]
     pub fn entry(&mut self, id: Id) -> &mut T {
-        let stamp = self.stamp;
-        let slot = self.slot(id);
-        if slot.0 != stamp {
-            *slot = (stamp, T::default());
+        let is_new = self.claim(id);
+        let value = &mut self.values[id.index()];
+        if is_new {
+            *value = T::default();
         }
-        &mut slot.1
+        value
     }
 
     #[inline]
-    fn slot(&mut self, id: Id) -> &mut (u32, T) {
-        if id.index() >= self.slots.len() {
+    fn claim(&mut self, id: Id) -> bool {
+        if id.index() >= self.stamps.len() {
             self.grow(id.index());
         }
-        &mut self.slots[id.index()]
+        std::mem::replace(&mut self.stamps[id.index()], self.stamp) != self.stamp
     }
 
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.slots.resize(index + index / 2 + 64, (0, T::default()));
+        let length = (2 * index).max(192);
+        self.stamps.resize(length, 0);
+        self.values.resize(length, T::default());
     }
 }

@@ -16,6 +16,11 @@ fn fault(code: &'static str, id: Id, message: String) -> Error {
     Diagnostic::error(code, message).at(Place::instruction(id.index() - 1)).into()
 }
 
+#[cold]
+fn undefined(user: Id, op: Op, number: u32) -> Error {
+    fault("load.undefined-id", user, format!("{op} uses %{number}, which nothing defines"))
+}
+
 fn id_at(index: usize) -> Id {
     Id(index as u32 + 1)
 }
@@ -28,9 +33,10 @@ impl Module {
             insts: Vec::with_capacity(input.len() * 3 / 2 + 16),
             pool: Vec::with_capacity(input.words().len()),
             numbers: Vec::with_capacity(input.len() + 1),
-            sections: Default::default(),
+            sections: [4, 0, 2, 4, 4, 32, 0, 32, 64, 0].map(Vec::with_capacity),
             functions: Vec::new(),
             interned: HashTable::with_capacity(input.len().min(128)),
+            shapes: Vec::with_capacity(16),
             locations: vec![Default::default()],
             imports: Vec::new(),
             features: Default::default(),
@@ -59,21 +65,20 @@ impl Module {
 
     fn load_instruction(&mut self, instruction: Instruction<'_>, ids: &Ids<'_>) -> Result<(), Error> {
         let (id, op, start) = (id_at(instruction.index()), instruction.op(), self.pool.len());
-        let find = |number: u32| {
-            ids.get(number)
-                .ok_or_else(|| fault("load.undefined-id", id, format!("{op} uses %{number}, which nothing defines")))
-        };
+        let find = |number: u32| ids.get(number).ok_or_else(|| undefined(id, op, number));
         let (type_number, result, skipped) = ids.signature(instruction);
         let mut flags = if result == 0 { Flags::empty() } else { Flags::HAS_RESULT };
-        for (&word, &kind) in instruction.args().iter().zip(instruction.arg_kinds()).skip(skipped) {
-            self.pool.push(if kind.is_id_use() {
-                Operand::Id(find(word)?)
+        let words = &instruction.args()[skipped..];
+        self.pool.extend(words.iter().map(|&word| Operand::Lit(word)));
+        for ((operand, &word), &kind) in
+            self.pool[start..].iter_mut().zip(words).zip(&instruction.arg_kinds()[skipped..])
+        {
+            if kind.is_id_use() {
+                *operand = Operand::Id(find(word)?);
             } else if kind == OperandKind::Unknown {
                 flags |= Flags::OPAQUE;
-                ids.get(word).map_or(Operand::Lit(word), Operand::MaybeId)
-            } else {
-                Operand::Lit(word)
-            });
+                *operand = ids.get(word).map_or(*operand, Operand::MaybeId);
+            }
         }
         if result >= self.header.bound {
             return Err(fault(
@@ -107,6 +112,7 @@ impl Module {
         let ty = if type_number == 0 { Id::NONE } else { find(type_number)? };
         self.insts.push(Inst::new(op, flags, ty, start, self.pool.len() - start));
         self.numbers.push(result);
+        self.record_shape(id);
         Ok(())
     }
 
@@ -125,8 +131,9 @@ impl Module {
             if is_annotation(op) {
                 continue;
             }
+            let is_type = |op: Op| (Op::TypeVoid.0..=Op::TypePipe.0).contains(&op.0) || op.is_type();
             if !ty.is_none()
-                && !(ty < id && self.is_global(ty) && (self.op(ty).is_type() || self.has(ty, Flags::OPAQUE)))
+                && !(ty < id && (is_type(self.op(ty)) || (self.has(ty, Flags::OPAQUE) && self.is_global(ty))))
             {
                 return Err(fault(
                     "load.not-a-type",
@@ -138,8 +145,14 @@ impl Module {
             if owner.is_none() && op.is_ext_inst() {
                 self.freeze_functions_seen_by(id);
             }
+            let (block, takes_labels) =
+                (self.inst(id).parent, (Op::Phi.0..=Op::Switch.0).contains(&op.0) || op == Op::FunctionCall);
+            // Nearly every operand is an earlier value of the same block, or an earlier global.
+            let is_plain =
+                |arg: Id| arg < id && !takes_labels && (self.inst(arg).parent == block || self.is_global(arg));
             for (index, &operand) in self.raw_operands(id).iter().enumerate() {
                 if let Operand::Id(arg) = operand
+                    && !is_plain(arg)
                     && let Some(problem) = self.reference_problem(id, owner, index, arg)
                 {
                     let number = self.numbers[arg.index()];
@@ -222,8 +235,10 @@ struct Ids<'a> {
 impl<'a> Ids<'a> {
     fn new(input: &'a binary::Module<'a>) -> Self {
         let mut ids = Self { input, has_unknown: input.first_unknown().is_some(), guessed: FxHashMap::default() };
-        for instruction in
-            input.instructions().filter(|instruction| ids.has_unknown && instruction.op().spec().is_none())
+        for instruction in input
+            .instructions()
+            .take(if ids.has_unknown { input.len() } else { 0 })
+            .filter(|instruction| instruction.op().spec().is_none())
         {
             let is_type = |id: Id| {
                 let op = input.instruction(id.index() - 1).op();
@@ -369,7 +384,10 @@ impl Layout<'_> {
                 }
             }
             Op::Function | Op::FunctionParameter => return misplaced("is inside a function's body"),
-            _ if is_annotation(op) || op == Op::ExtInstImport || op.is_type() || op.is_constant() => {
+            _ if is_annotation(op)
+                || op == Op::ExtInstImport
+                || (!(Op::Function.0..Op::TypePipeStorage.0).contains(&op.0) && (op.is_type() || op.is_constant())) =>
+            {
                 return misplaced("is inside a function");
             }
             _ if self.block.is_none() => return misplaced("is outside every block"),

@@ -121,7 +121,7 @@ struct Inst {
     location: u32,
     /// A label's merge instruction.
     merge: Id,
-    /// A label's place in its function; a function's place in the module.
+    /// A label's place in its function; a function's place in the module; a type's in `Module::shapes`.
     position: u32,
 }
 
@@ -190,6 +190,7 @@ pub struct Module {
     sections: [Vec<Id>; Section::Trailer as usize + 1],
     functions: Vec<Function>,
     interned: HashTable<Id>,
+    shapes: Vec<Option<Shape>>,
     locations: Vec<Location>,
     imports: Vec<(Id, ExtSet)>,
     features: features::Features,
@@ -211,6 +212,12 @@ impl Module {
     fn raw_operands(&self, id: Id) -> &[Operand] {
         let inst = self.inst(id);
         &self.pool[inst.start as usize..][..inst.len as usize]
+    }
+
+    #[inline]
+    fn raw_operand(&self, id: Id, index: usize) -> Option<Operand> {
+        let inst = self.inst(id);
+        if index < inst.len as usize { self.pool.get(inst.start as usize + index).copied() } else { None }
     }
 
     /// One past the highest [`Id::index`].
@@ -262,8 +269,8 @@ impl Module {
     /// The operand at `index`, if it is an id.
     #[inline]
     pub fn arg(&self, id: Id, index: usize) -> Id {
-        match self.raw_operands(id).get(index) {
-            Some(&Operand::Id(arg)) => self.resolve(arg),
+        match self.raw_operand(id, index) {
+            Some(Operand::Id(arg)) => self.resolve(arg),
             _ => Id::NONE,
         }
     }
@@ -271,8 +278,8 @@ impl Module {
     /// The operand at `index`, if it is a literal.
     #[inline]
     pub fn lit(&self, id: Id, index: usize) -> u32 {
-        match self.raw_operands(id).get(index) {
-            Some(&Operand::Lit(word)) => word,
+        match self.raw_operand(id, index) {
+            Some(Operand::Lit(word)) => word,
             _ => 0,
         }
     }

@@ -49,7 +49,12 @@ const MAX_LANES: u32 = 16;
 /// How many types a question about a type's contents looks at before it assumes the worst.
 const TYPE_SEARCH_BUDGET: usize = 256;
 
-pub(super) fn hash_definition(op: Op, ty: Id, operands: &[Operand]) -> u64 {
+#[inline]
+fn has_shape(op: Op) -> bool {
+    matches!(op, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector)
+}
+
+fn hash_definition(op: Op, ty: Id, operands: &[Operand]) -> u64 {
     let mut hasher = FxHasher::default();
     (op, ty).hash(&mut hasher);
     for operand in operands {
@@ -78,6 +83,7 @@ impl Module {
             return id;
         }
         let id = self.add_to_section(Section::Globals, op, ty, operands);
+        self.record_shape(id);
         self.interned.insert_unique(hash, id, |&id| hash_stored(&self.insts, &self.pool, id));
         id
     }
@@ -135,6 +141,26 @@ impl Module {
 
     #[inline]
     pub fn scalar(&self, ty: Id) -> Option<Scalar> {
+        self.shape(ty).filter(|shape| shape.scalar_type == ty).map(|shape| shape.scalar)
+    }
+
+    #[inline]
+    pub fn shape(&self, ty: Id) -> Option<Shape> {
+        let inst = self.inst(ty);
+        if has_shape(inst.op) { self.shapes[inst.position as usize] } else { None }
+    }
+
+    /// Works out the shape of a new type once, since nearly every rule asks for it.
+    #[inline]
+    pub(super) fn record_shape(&mut self, id: Id) {
+        if has_shape(self.op(id)) {
+            let shape = self.find_shape(id);
+            self.inst_mut(id).position = self.shapes.len() as u32;
+            self.shapes.push(shape);
+        }
+    }
+
+    fn find_scalar(&self, ty: Id) -> Option<Scalar> {
         let width = self.lit(ty, 0);
         match (self.op(ty), self.operand_count(ty)) {
             (Op::TypeBool, _) => Some(Scalar::Bool),
@@ -147,11 +173,12 @@ impl Module {
         }
     }
 
-    #[inline]
-    pub fn shape(&self, ty: Id) -> Option<Shape> {
-        let (scalar_type, lanes) =
-            if self.op(ty) == Op::TypeVector { (self.arg(ty, 0), self.lit(ty, 1)) } else { (ty, 1) };
-        let scalar = self.scalar(scalar_type).filter(|_| (1..=MAX_LANES).contains(&lanes))?;
+    fn find_shape(&self, ty: Id) -> Option<Shape> {
+        let (scalar_type, lanes) = match *self.raw_operands(ty) {
+            [Operand::Id(scalar_type), Operand::Lit(lanes)] if scalar_type < ty => (scalar_type, lanes),
+            _ => (ty, 1),
+        };
+        let scalar = self.find_scalar(scalar_type).filter(|_| (1..=MAX_LANES).contains(&lanes))?;
         Some(Shape { scalar, scalar_type, lanes })
     }
 

@@ -81,7 +81,10 @@ impl Demand {
             }
             _ if read == ALL || count(id).is_none() => {}
             Op::CompositeConstruct => {
-                (0..).zip(m.args(id)).filter(|&(index, _)| read & bit(index) != 0).for_each(|(_, member)| self.need(member, ALL));
+                (0..)
+                    .zip(m.args(id))
+                    .filter(|&(index, _)| read & bit(index) != 0)
+                    .for_each(|(_, member)| self.need(member, ALL));
                 return self.partly_read.push(id);
             }
             Op::CompositeInsert => {
@@ -90,7 +93,9 @@ impl Demand {
                 self.need(m.arg(id, 1), if m.operand_count(id) == 3 { read & !written } else { read });
                 return self.partly_read.push(id);
             }
-            _ if op == Op::Phi || is_lanewise(m, id) => return value_operands(m, id).for_each(|arg| self.need(arg, read)),
+            _ if op == Op::Phi || is_lanewise(m, id) => {
+                return value_operands(m, id).for_each(|arg| self.need(arg, read));
+            }
             Op::VectorTimesScalar | Op::Select => {
                 let pass = |arg| if m.ty(arg) == m.ty(id) { read } else { ALL };
                 return m.args(id).for_each(|arg| self.need(arg, pass(arg)));

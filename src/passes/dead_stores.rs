@@ -26,7 +26,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 #[derive(Clone, Default)]
 struct Ahead {
     /// Written before it is read.
-    overwritten: SmallVec<[Access; 2]>,
+    overwritten: Vec<Access>,
     /// The function returns, and only these private locals are read before that.
     read_before_return: Option<SmallVec<[Id; 4]>>,
 }
@@ -99,7 +99,8 @@ impl Ahead {
             self.overwritten.retain(|later| !later.is_in(effects.reads));
         }
         let Some(pointer) = effects.reads_through.map(|operand| m.arg(id, operand.into())) else { return false };
-        if !Memory::of_pointer(m, pointer).is_empty() {
+        let memory = Memory::of_pointer(m, pointer);
+        if memory.intersects(Memory::STACK) || self.overwritten.iter().any(|later| later.memory.intersects(memory)) {
             let read = aliases.access(m, pointer);
             self.overwritten.retain(|later| read.overlap(m, later) == Overlap::None);
             if let Some(locals) =

@@ -56,8 +56,12 @@ fn flatten_decoration_groups(m: &mut Module) {
         }
         m.remove(id);
     }
+    // A non-semantic instruction may name anything.
+    let users =
+        m.section(Section::Globals).chain(m.late_globals()).chain(m.functions().flat_map(|func| m.instructions(func)));
+    let named: Vec<Id> = users.flat_map(|id| m.args(id)).filter(|&arg| m.op(arg) == Op::DecorationGroup).collect();
     for id in all {
-        if m.op(id) == Op::DecorationGroup {
+        if m.op(id) == Op::DecorationGroup && !named.contains(&id) {
             m.remove(id);
         }
     }

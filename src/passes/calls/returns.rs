@@ -3,8 +3,6 @@
 //! In a shader the body is wrapped in a switch with only a default, and a return becomes a break. One inside a
 //! loop or another switch sets a flag, and breaks again after each.
 
-use std::collections::BTreeMap;
-
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module};
 use crate::passes::flow::clean::Shape;
@@ -44,7 +42,7 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
         let value = m.insert_before(last, Op::Load, ty, &[result.into()]);
         m.rewrite(last, Op::ReturnValue, &[value.into()]);
     }
-    let mut breaks = Breaks { shape, exit, pending: BTreeMap::new() };
+    let mut breaks = Breaks { shape, exit, pending: vec![Vec::new(); if needs_flag { shape.blocks.len() } else { 0 }] };
     for &block in &returns {
         let (old, target) = (m.terminator(block), breaks.target(m, block));
         if let Some(result) = result {
@@ -84,7 +82,7 @@ struct Breaks<'a> {
     shape: &'a Shape,
     exit: Id,
     /// By the position of a loop's or a switch's header: the blocks that have newly come to break out of it.
-    pending: BTreeMap<usize, Ids>,
+    pending: Vec<Vec<Id>>,
 }
 
 impl Breaks<'_> {
@@ -101,7 +99,7 @@ impl Breaks<'_> {
     /// Records that `from`, which is nested as `place` is, now branches to its [target](Self::target).
     fn add_edge(&mut self, m: &mut Module, from: Id, place: Id) {
         let Some(header) = self.construct(m, place) else { return };
-        self.pending.entry(m.position(header)).or_default().push(from);
+        self.pending[m.position(header)].push(from);
         for phi in m.phis(m.merge_block(header)).collect::<Ids>() {
             let undefined = m.undef(m.ty(phi));
             m.push_operands(phi, &[undefined.into(), from.into()]);
@@ -110,7 +108,11 @@ impl Breaks<'_> {
 
     /// Gives each such construct, innermost first, a new merge block that tests the flag.
     fn pass_outwards(&mut self, m: &mut Module, func: Func, flag: Id) {
-        while let Some((position, mut arrivals)) = self.pending.pop_last() {
+        while let Some(mut arrivals) = self.pending.pop() {
+            if arrivals.is_empty() {
+                continue;
+            }
+            let position = self.pending.len();
             let header = self.shape.blocks[position];
             let old = m.merge_block(header);
             let inside = position..m.position(old);

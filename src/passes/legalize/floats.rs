@@ -27,7 +27,8 @@ fn extreme(call: &mut Call, glsl: GlslOp, opencl: OpenClOp) -> Lowered {
     let promised = m.decoration_value(call.id, Decoration::FPFastMathMode).unwrap_or(0);
     let is_promised = |flag: FPFastMathMode| promised & (flag.0 | FPFastMathMode::Fast.0) != 0;
     // A shader's general freedom with NaN is no promise: handling it is the point of this intrinsic.
-    let is_granted = (m.is_kernel() || floats.mode() == FpMode::Fast) && floats.permissions(m, call.id).contains(Permissions::NOT_NAN);
+    let is_granted = (m.is_kernel() || floats.mode() == FpMode::Fast)
+        && floats.permissions(m, call.id).contains(Permissions::NOT_NAN);
     let may_be_nan = !is_promised(FPFastMathMode::NotNaN) && !is_granted;
     let orders_zeros = floats.mode() == FpMode::Strict && !is_promised(FPFastMathMode::NSZ);
     Ok(call.computing(ty, &call.args.clone(), |call, ty, args| {
@@ -38,9 +39,15 @@ fn extreme(call: &mut Call, glsl: GlslOp, opencl: OpenClOp) -> Lowered {
 }
 
 pub fn sincos(call: &mut Call) -> Lowered {
-    let is_double = call.args.first().and_then(|&x| call.m.shape(call.m.ty(x))).is_some_and(|shape| shape.scalar == Scalar::Float(64));
+    let is_double = call
+        .args
+        .first()
+        .and_then(|&x| call.m.shape(call.m.ty(x)))
+        .is_some_and(|shape| shape.scalar == Scalar::Float(64));
     if is_double && !call.m.is_kernel() {
-        return Err("GLSL.std.450's Sin and Cos take 16 or 32 bits; a double needs OpenCL.std, which only a kernel has");
+        return Err(
+            "GLSL.std.450's Sin and Cos take 16 or 32 bits; a double needs OpenCL.std, which only a kernel has",
+        );
     }
     pair(call, [(GlslOp::Sin, OpenClOp::sin), (GlslOp::Cos, OpenClOp::cos)])
 }
@@ -58,7 +65,8 @@ fn pair(call: &mut Call, functions: [(GlslOp, OpenClOp); 2]) -> Lowered {
     if call.m.op(result) != Op::TypeStruct || !call.m.args(result).eq([ty, ty]) || !call.is_float(ty) {
         return Err(WRONG_SIGNATURE);
     }
-    let halves = functions.map(|(glsl, opencl)| call.computing(ty, &[x], |call, ty, args| call.extended(ty, glsl, opencl, args)));
+    let halves = functions
+        .map(|(glsl, opencl)| call.computing(ty, &[x], |call, ty, args| call.extended(ty, glsl, opencl, args)));
     Ok(call.emit(Op::CompositeConstruct, result, &halves))
 }
 
@@ -67,7 +75,9 @@ pub fn faceforward(call: &mut Call) -> Lowered {
         return Err("it needs FaceForward of GLSL.std.450, which only a shader has");
     }
     let ty = call.uniform_type::<3>()?;
-    Ok(call.computing(ty, &call.args.clone(), |call, ty, args| call.instruction(ty, ExtSet::Glsl, GlslOp::FaceForward.0, args)))
+    Ok(call.computing(ty, &call.args.clone(), |call, ty, args| {
+        call.instruction(ty, ExtSet::Glsl, GlslOp::FaceForward.0, args)
+    }))
 }
 
 impl Call<'_, '_> {

@@ -10,7 +10,9 @@ pub fn transpose(call: &mut Call) -> Result<Id, &'static str> {
     let [matrix, rows, columns] = call.args[..] else { return Err(WRONG_SIGNATURE) };
     let [rows, columns] = call.dimensions([rows, columns])?;
     call.check_matrices(&[(matrix, rows * columns), (call.id, rows * columns)])?;
-    Ok(call.computing(call.m.ty(call.id), &[matrix], |call, ty, args| call.gather(ty, args[0], |lane| lane % columns * rows + lane / columns)))
+    Ok(call.computing(call.m.ty(call.id), &[matrix], |call, ty, args| {
+        call.gather(ty, args[0], |lane| lane % columns * rows + lane / columns)
+    }))
 }
 
 /// Every step works on the whole result, so no vector type is needed that the module may not have.
@@ -60,9 +62,10 @@ impl Call<'_, '_> {
             (None, None) => return source,
             (None, Some(lanes)) => (Op::CompositeConstruct, (0..lanes).map(|_| source.into()).collect()),
             (Some(_), None) => (Op::CompositeExtract, [source.into(), Operand::Lit(pick(0))].into_iter().collect()),
-            (Some(_), Some(lanes)) => {
-                (Op::VectorShuffle, [source.into(); 2].into_iter().chain((0..lanes).map(pick).map(Operand::Lit)).collect())
-            }
+            (Some(_), Some(lanes)) => (
+                Op::VectorShuffle,
+                [source.into(); 2].into_iter().chain((0..lanes).map(pick).map(Operand::Lit)).collect(),
+            ),
         };
         self.emit_operands(op, ty, &operands)
     }

@@ -53,7 +53,9 @@ impl Call<'_, '_> {
 
     /// Does `work` in the type `result`, or in 32-bit floats if the module may only store that type.
     fn computing(&mut self, result: Id, args: &[Id], work: impl FnOnce(&mut Self, Id, &[Id]) -> Id) -> Id {
-        let Some(shape) = self.m.shape(result).filter(|shape| shape.scalar.is_float() && !self.m.can_compute_with(shape.scalar)) else {
+        let Some(shape) =
+            self.m.shape(result).filter(|shape| shape.scalar.is_float() && !self.m.can_compute_with(shape.scalar))
+        else {
             return work(self, result, args);
         };
         let float = self.m.intern(Op::TypeFloat, Id::NONE, &[Operand::Lit(32)]);
@@ -88,14 +90,19 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     }
     if !known.is_empty() {
         // The address of an import may be taken.
-        let taken: Vec<Id> = m.section(Section::Globals).filter(|&id| m.op(id) == Op::ConstantFunctionPointerINTEL).map(|id| m.arg(id, 0)).collect();
+        let taken: Vec<Id> = m
+            .section(Section::Globals)
+            .filter(|&id| m.op(id) == Op::ConstantFunctionPointerINTEL)
+            .map(|id| m.arg(id, 0))
+            .collect();
         for (func, _) in known {
             let def = m.function(func).def;
             if !taken.contains(&def) && !m.has(def, Flags::PINNED) {
                 m.remove_function(func);
             }
         }
-        let is_linked = m.section(Section::Decorations).any(|id| m.decoration_kind(id) == Some(Decoration::LinkageAttributes));
+        let is_linked =
+            m.section(Section::Decorations).any(|id| m.decoration_kind(id) == Some(Decoration::LinkageAttributes));
         if !is_linked && m.entry_points().next().is_some() {
             m.remove_capability(Capability::Linkage);
         }
@@ -106,13 +113,16 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 /// Both `llvm.sincos.f32` and `spirv.llvm_sincos_f32` name one.
 fn intrinsic(m: &Module, function: Id) -> Option<&'static Intrinsic> {
-    let linkage = m.decoration(function, Decoration::LinkageAttributes).filter(|_| m.linkage(function) == Some(LinkageType::Import))?;
+    let linkage = m
+        .decoration(function, Decoration::LinkageAttributes)
+        .filter(|_| m.linkage(function) == Some(LinkageType::Import))?;
     let spelt = m.string(linkage, 2);
     let name = match spelt.strip_prefix("spirv.llvm_") {
         Some(name) => name.replace('_', "."),
         None => spelt.strip_prefix("llvm.")?.to_owned(),
     };
-    let is_type = |word: &str| word.starts_with(['v', 'f', 'b', 'i']) && word.ends_with(|last: char| last.is_ascii_digit());
+    let is_type =
+        |word: &str| word.starts_with(['v', 'f', 'b', 'i']) && word.ends_with(|last: char| last.is_ascii_digit());
     INTRINSICS.iter().find(|intrinsic| {
         let types = name.strip_prefix(intrinsic.name).and_then(|rest| rest.strip_prefix('.'));
         types.is_some_and(|types| types.split('.').all(is_type))
@@ -144,7 +154,9 @@ fn check_result_pointer(m: &Module, id: Id) -> Result<(), Error> {
         Some(class) => format!("points to {class} storage"),
         None => "is not a pointer".into(),
     };
-    let message = format!("sincos writes through cosval, which {found}; it must point to CrossWorkgroup, Workgroup, Function or Generic storage");
+    let message = format!(
+        "sincos writes through cosval, which {found}; it must point to CrossWorkgroup, Workgroup, Function or Generic storage"
+    );
     Err(fault(m, id, Diagnostic::error("legalize.sincos-pointer", message)))
 }
 

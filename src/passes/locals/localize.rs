@@ -3,9 +3,9 @@
 //! A Private variable that only that function uses becomes local. An output that it reads back or writes more than
 //! once gets a local stand-in, which is stored once, at each return.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Behaviour, CallGraph, effects, is_access_chain};
+use crate::analysis::{Behaviour, effects, is_access_chain, is_computation};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, ExecutionModel, Op, StorageClass};
 use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
@@ -30,12 +30,19 @@ struct Output {
     users: Ids,
 }
 
+impl Output {
+    fn accesses(&self) -> u32 {
+        self.loads + self.whole_stores + self.partial_stores
+    }
+}
+
 #[derive(Default)]
 struct Scan {
     usage: IdMap<Usage>,
     /// For a variable and each pointer into it: the variable, and the member if it is a block.
     roots: IdMap<(Id, Option<u32>)>,
     chains: Vec<Id>,
+    called: FxHashSet<Func>,
     outputs: FxHashMap<(Id, Option<u32>), Output>,
 }
 
@@ -50,13 +57,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         return Ok(());
     }
     let scan = Scan::new(m, &variables);
-    let calls = m.functions().nth(1).map(|_| CallGraph::new(m));
     let mut entries: Vec<Func> = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1))).collect();
-    entries.sort_unstable();
-    entries.dedup();
-    entries.retain(|&func| {
-        !m.function(func).frozen && calls.as_ref().is_none_or(|calls| calls.call_sites(func).is_empty())
-    });
+    let mut seen = FxHashSet::default();
+    entries.retain(|&func| seen.insert(func) && { !m.function(func).frozen && !scan.called.contains(&func) });
     for func in entries {
         let (def, edits) = (m.function(func).def, m.edits());
         let is_own =
@@ -64,8 +67,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         let private: Ids = variables.iter().copied().filter(|&id| is_own(id) && can_be_local(m, cx, id)).collect();
         make_local(m, cx, func, &private);
         if outputs_are_read_at_return(m, def) {
-            let mut outputs: Vec<_> = scan.outputs.iter().filter(|(key, _)| is_own(key.0)).collect();
-            outputs.sort_unstable_by_key(|(key, _)| **key);
+            let mut outputs: Vec<_> =
+                scan.outputs.iter().filter(|(key, output)| is_own(key.0) && output.accesses() > 1).collect();
+            outputs.sort_by_cached_key(|((variable, member), _)| {
+                (variable.index() as u64) << 32 | u64::from(member.unwrap_or(0))
+            });
             for (&(variable, member), output) in outputs {
                 shadow_output(m, cx, func, variable, member, output);
             }
@@ -82,12 +88,20 @@ impl Scan {
     fn new(m: &Module, variables: &[Id]) -> Self {
         let mut scan = Self::default();
         variables.iter().for_each(|&variable| _ = scan.roots.insert(variable, (variable, None)));
-        let others = m.section(Section::Globals).chain(m.late_globals()).filter(|&id| m.debug_op(id).is_none());
+        let may_name_variable = |&id: &Id| {
+            !(Op::TypeVoid.0..=Op::ConstantNull.0).contains(&m.op(id).0) || m.op(id) == Op::ConstantComposite
+        };
+        let others = m
+            .section(Section::Globals)
+            .filter(may_name_variable)
+            .chain(m.late_globals())
+            .filter(|&id| m.debug_op(id).is_none());
         others.for_each(|id| scan.fix_all(m, id, 0));
         let mut phis = Ids::new();
         for func in m.functions() {
-            for id in m.instructions(func) {
+            for id in m.instructions(func).filter(|&id| !is_computation(m.op(id))) {
                 phis.extend((m.op(id) == Op::Phi && m.is_pointer_type(m.ty(id))).then_some(id));
+                scan.called.extend(m.callee(id));
                 scan.visit(m, m.function(func).def, id);
             }
         }
@@ -178,7 +192,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
         m.function(func).blocks.iter().map(|&block| m.terminator(block)).filter(|&id| m.op(id) == Op::Return).collect();
     let stores = output.whole_stores + output.partial_stores;
     let saved = output.loads + output.whole_stores + 2 * output.partial_stores;
-    let is_worthwhile = stores > 0 && saved as usize > returns.len() + usize::from(stores == 1 && output.loads == 0);
+    let is_worthwhile = stores > 0 && saved as usize > returns.len();
     if !is_worthwhile
         || output.has_dynamic_index
         || m.operand_count(variable) > 1

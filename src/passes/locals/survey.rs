@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Behaviour, Cfg, effects, is_access_chain};
+use crate::analysis::{Behaviour, Cfg, effects, is_access_chain, is_computation};
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Flags, Func, Id, IdMap, Ids, Module};
 
@@ -97,6 +97,9 @@ impl Survey {
     #[inline]
     fn visit(&mut self, m: &Module, id: Id, block: usize) {
         let op = m.op(id);
+        if is_computation(op) {
+            return;
+        }
         if m.has(id, Flags::NOTE) {
             if m.debug_op(id) == Some(Debug::DebugDeclare)
                 && let Some(pointer) = self.pointers.get(m.arg(id, 3))
@@ -116,7 +119,12 @@ impl Survey {
         } else {
             Id::NONE
         };
-        let Some(pointer) = self.pointers.get(subject) else { return self.escape_all(m, id, 0) };
+        let Some(pointer) = self.pointers.get(subject) else {
+            if op != Op::Load && !is_access_chain(op) {
+                self.escape_all(m, id, 0);
+            }
+            return;
+        };
         let is_plain = match op {
             Op::Load | Op::Store => {
                 self.access(id, pointer, block, op == Op::Store);
@@ -125,7 +133,9 @@ impl Survey {
             }
             _ => self.derive(m, id, pointer),
         };
-        self.escape_all(m, id, usize::from(is_plain));
+        if !is_plain || op == Op::Store {
+            self.escape_all(m, id, usize::from(is_plain));
+        }
     }
 
     #[inline]
