@@ -3,7 +3,6 @@
 
 mod plan;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
@@ -52,7 +51,8 @@ struct Outcome {
 /// Outcomes that wait for those of earlier files.
 #[derive(Default)]
 struct Queue {
-    waiting: BTreeMap<usize, Outcome>,
+    /// By the index of the file.
+    waiting: Vec<Option<Outcome>>,
     next: usize,
     status: Status,
     failures: usize,
@@ -61,7 +61,7 @@ struct Queue {
 
 impl Plan {
     pub fn run(&self, console: &Console<'_>, format: Format, work: &Work<'_>) -> Result<Status, Error> {
-        let queue = Mutex::new(Queue::default());
+        let queue = Mutex::new(Queue { waiting: self.jobs.iter().map(|_| None).collect(), ..Queue::default() });
         console.host.for_each(self.jobs.len(), self.threads, &|index| {
             let outcome = self.outcome(console, &self.jobs[index], format, work);
             queue.lock().unwrap_or_else(PoisonError::into_inner).add(console, index, outcome);
@@ -116,8 +116,8 @@ impl Plan {
 
 impl Queue {
     fn add(&mut self, console: &Console<'_>, index: usize, outcome: Outcome) {
-        self.waiting.insert(index, outcome);
-        while let Some(Outcome { status, report, log }) = self.waiting.remove(&self.next) {
+        self.waiting[index] = Some(outcome);
+        while let Some(Outcome { status, report, log }) = self.waiting.get_mut(self.next).and_then(Option::take) {
             self.next += 1;
             self.status = self.status.max(status);
             self.failures += usize::from(status != Status::Success);
