@@ -8,6 +8,10 @@ import { isStale, root, run, runTool } from "./shell.js";
 /** Cargo's arguments for the crate as the package has it. */
 export const WASM_CRATE = ["--lib", "--target", WASM_TARGET, "--no-default-features", "--features", "wasm"];
 
+// Inlining makes the gzipped file larger. Order by name puts each generic function's instances side by side, which
+// makes it smaller.
+const WASM_OPT = ["-O2", "--skip-pass=inlining-optimizing", "--reorder-functions-by-name", "--strip-producers"];
+
 const dist = join(root, "dist");
 
 /** @param {boolean} quick whether to trade the wasm's size and speed for a short build */
@@ -31,7 +35,7 @@ function buildWasm(quick) {
   if (isStale(wasm, compiled, fileURLToPath(import.meta.url))) {
     const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
     run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
-    if (!quick) runTool("binaryen/bin/wasm-opt", ["-O2", "--strip-producers", bound, "-o", bound]);
+    if (!quick) runTool("binaryen/bin/wasm-opt", [...WASM_OPT, bound, "-o", bound]);
     renameSync(bound, wasm);
   }
   return { wasm, bindings: join(out, "spvlab.js") };
