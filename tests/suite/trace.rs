@@ -55,7 +55,7 @@ fn the_command_prints_the_diff_and_the_remarks() {
     for expected in [
         "@@ instruction 8 in %f\n  %x = OpFunctionParameter %int\n",
         "- %same = OpBitwiseAnd %int %x %x\n- OpReturnValue %same\n+ OpReturnValue %x\n",
-        "fired bitwise.and-self: ",
+        "fired bitwise.same-operands: ",
         "    %same = OpBitwiseAnd %int %x %x  ; two\\nlines.comp:3\n",
         "library.spvasm: 14 -> 13 instructions",
     ] {
