@@ -111,7 +111,7 @@ impl<'m> Globals<'m> {
         let space = match storage {
             StorageClass::Input | StorageClass::Output | StorageClass::Private => Space::Invocation,
             StorageClass::Workgroup => Space::Workgroup,
-            _ => match self.outside_key(id, storage, ty) {
+            _ => match self.outside_key(id, storage, ty, initializer != 0) {
                 Some(key) => return self.declare_resource(id, type_id, key, ty),
                 None if matches!(storage, StorageClass::UniformConstant | StorageClass::CrossWorkgroup) => {
                     Space::Module
@@ -138,12 +138,14 @@ impl<'m> Globals<'m> {
         Some(())
     }
 
-    fn outside_key(&self, id: u32, storage: StorageClass, ty: TypeId) -> Option<Key> {
+    fn outside_key(&self, id: u32, storage: StorageClass, ty: TypeId, is_initialized: bool) -> Option<Key> {
         if storage == StorageClass::PushConstant {
             return Some(Key::PushConstants);
         }
         let Some(binding) = self.notes.get(id, Decoration::Binding) else {
-            let (name, linkage) = self.notes.linkage(id)?;
+            let Some((name, linkage)) = self.notes.linkage(id) else {
+                return self.unique_name(id, storage).filter(|_| !self.is_kernel && !is_initialized).map(Key::Linked);
+            };
             let may_change = storage == StorageClass::CrossWorkgroup && !self.notes.has(id, Decoration::Constant);
             return (linkage == LinkageType::Import || may_change).then_some(Key::Linked(name));
         };
@@ -153,6 +155,14 @@ impl<'m> Globals<'m> {
             Kind::Sampler => Key::Sampler { set, binding },
             _ => Key::Buffer { set, binding },
         })
+    }
+
+    /// Outside Vulkan a variable need have no binding or location. It then goes by its name, and the first of its
+    /// storage class that has none goes by the class's.
+    fn unique_name(&self, id: u32, storage: StorageClass) -> Option<String> {
+        let name = self.notes.name(Target::id(id)).unwrap_or_else(|| storage.to_string());
+        let key = Key::Linked(name.clone());
+        self.ports.iter().all(|(_, port)| port.key != key && port.name.as_ref() != Some(&name)).then_some(name)
     }
 
     fn declare_resource(&mut self, id: u32, type_id: u32, key: Key, ty: TypeId) -> Option<()> {
@@ -191,15 +201,14 @@ impl<'m> Globals<'m> {
                     self.ports.push(port(Target(type_id, index as u32), member.ty, member.offset)?);
                 }
             }
-            // Outside Vulkan a variable may have only a name.
             (None, _) => {
-                let named = notes.name(Target::id(id));
-                let location = hash_text(named.as_ref()?) as u32;
+                let name = self.unique_name(id, if is_input { StorageClass::Input } else { StorageClass::Output })?;
+                let location = hash_text(&name) as u32;
                 let key = match is_input {
                     true => Key::Input { location, component: 0 },
                     false => Key::Output { location, component: 0, index: 0 },
                 };
-                self.ports.push((id, Port::new(key, named, ty, Link::Local(start))));
+                self.ports.push((id, Port::new(key, Some(name), ty, Link::Local(start))));
             }
         }
         Some(())

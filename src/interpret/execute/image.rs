@@ -98,7 +98,7 @@ impl Invocation {
             let offset = step.extras.iter().find(|(role, lanes)| *role == Role::Offset && axis < lanes.shape.lanes());
             let (at, offset) =
                 (self.number(step.coordinate, axis)?, offset.map_or(Some(0.0), |(_, by)| self.number(*by, axis))?);
-            *whole = match extent.map(|extent| f64::from(extent[axis])) {
+            *whole = match extent.map(|extent| f64::from(extent[axis].max(1))) {
                 Some(length) if axis < step.ty.dimensions().into() => {
                     (libm::floor(at * length + offset) as i64).rem_euclid(length as i64)
                 }
