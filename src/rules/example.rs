@@ -5,7 +5,7 @@
 //! a constant: `1.0`, `1`, `1u`, `true`, `vec3(0.0)`, `vec2(1.0,2.0)`. `*float` is a pointer. The module is a
 //! fragment shader, or a kernel if the first statement is `kernel`.
 
-use super::{Rule, ext};
+use super::ext;
 use crate::grammar::{GlslOp, Op};
 
 const SHADER: &str = "%std = OpExtInstImport \"GLSL.std.450\"
@@ -27,11 +27,11 @@ struct Builder {
     body: Vec<String>,
 }
 
-pub fn module(rule: &Rule) -> String {
-    let statements = rule.example.strip_prefix("kernel; ");
+pub fn module(example: &str) -> String {
+    let statements = example.strip_prefix("kernel; ");
     let mut builder = Builder { is_kernel: statements.is_some(), ..Builder::default() };
     let mut last = ("", "");
-    for statement in statements.unwrap_or(rule.example).split("; ") {
+    for statement in statements.unwrap_or(example).split("; ") {
         match statement.split(' ').collect::<Vec<_>>()[..] {
             [ty, name, "=", op, ref operands @ ..] => {
                 builder.instruction(ty, name, op, operands);
@@ -42,7 +42,7 @@ pub fn module(rule: &Rule) -> String {
         }
     }
     builder.output(last.0, last.1);
-    builder.finish(rule)
+    builder.finish(example)
 }
 
 impl Builder {
@@ -156,16 +156,15 @@ impl Builder {
         self.body.push(format!("OpStore %out %{name}"));
     }
 
-    fn finish(self, rule: &Rule) -> String {
+    fn finish(self, example: &str) -> String {
         let interface: String = self.interface.iter().flat_map(|id| [" ", id]).collect();
         let (head, parameter_types) = match self.is_kernel {
             true => (KERNEL.into(), interface),
             false => (format!("{SHADER}{interface}\nOpExecutionMode %main OriginUpperLeft"), String::new()),
         };
-        let mut lines = vec![format!("; {}: {}", rule.name, rule.algebra)];
-        lines.push(format!("OpCapability {}", if self.is_kernel { "Kernel" } else { "Shader" }));
+        let mut lines = vec![format!("OpCapability {}", if self.is_kernel { "Kernel" } else { "Shader" })];
         for (ty, capability) in [("uchar", "Int8"), ("ulong", "Int64"), ("double", "Float64")] {
-            if rule.example.contains(ty) {
+            if example.contains(ty) {
                 lines.push(format!("OpCapability {capability}"));
             }
         }

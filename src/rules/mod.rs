@@ -25,6 +25,8 @@ mod pointer;
 mod select;
 mod site;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod uses;
 mod vector;
 mod vectorize;
@@ -86,7 +88,7 @@ impl Rule {
 
     /// A complete module, in assembly, on which it fires.
     pub fn example(&self) -> String {
-        example::module(self)
+        format!("; {}: {}\n{}", self.name, self.algebra, example::module(self.example))
     }
 }
 

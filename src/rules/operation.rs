@@ -5,7 +5,7 @@ use crate::grammar::Op;
 use crate::ir::{Id, Module};
 
 /// Each comparison, with the one for exchanged operands and the one for the opposite result.
-const COMPARISONS: [[Op; 3]; 22] = [
+pub(super) const COMPARISONS: [[Op; 3]; 22] = [
     [Op::IEqual, Op::IEqual, Op::INotEqual],
     [Op::INotEqual, Op::INotEqual, Op::IEqual],
     [Op::UGreaterThan, Op::ULessThan, Op::ULessThanEqual],
@@ -91,17 +91,4 @@ pub fn is_move(op: Op) -> bool {
             | Op::CopyLogical | Op::VectorExtractDynamic | Op::VectorInsertDynamic | Op::Transpose | Op::Select
             | Op::Bitcast | Op::LogicalNot
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn comparisons_are_found_by_opcode_and_their_relations_undo_themselves() {
-        for [op, mirror, inverse] in COMPARISONS {
-            assert_eq!((mirrored(op), opposite(op)), (Some(mirror), Some(inverse)));
-            assert_eq!((mirrored(mirror), opposite(inverse)), (Some(op), Some(op)));
-        }
-    }
 }

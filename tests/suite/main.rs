@@ -1,6 +1,7 @@
 //! The integration tests, linked as one binary.
 
 mod assembler;
+mod cases;
 mod command;
 mod disassembler;
 mod inputs;
