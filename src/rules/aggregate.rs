@@ -112,7 +112,11 @@ pub static RULES: &[Rule] = &[
             let is_extract = s.op == Op::VectorExtractDynamic;
             let index = s.m.constant_index(if is_extract { s.b } else { s.c })?;
             s.require(index < s.lanes_of(s.a), "the index is out of range")?;
-            if is_extract { extract(s, s.a, &[index]) } else { s.rewrite_indexed(Op::CompositeInsert, &[s.b, s.a], &[index]) }
+            if is_extract {
+                extract(s, s.a, &[index])
+            } else {
+                s.rewrite_indexed(Op::CompositeInsert, &[s.b, s.a], &[index])
+            }
         },
     },
     Rule {
@@ -161,7 +165,8 @@ pub static RULES: &[Rule] = &[
             let is_built = s.of::<0>(whole, Op::CompositeConstruct).is_some();
             ensure(is_built || s.is_constant(whole) || !members.contains(&Id::NONE))?;
             for (index, member) in members.iter_mut().enumerate().filter(|(_, member)| member.is_none()) {
-                *member = if is_built { s.m.arg(whole, index).some()? } else { s.m.constant_member(whole, index as u32)? };
+                *member =
+                    if is_built { s.m.arg(whole, index).some()? } else { s.m.constant_member(whole, index as u32)? };
             }
             s.rewrite(Op::CompositeConstruct, &members)
         },
@@ -178,7 +183,10 @@ pub static RULES: &[Rule] = &[
             ensure(place.pop()? == 0 && s.m.member_count(s.ty)? as usize == s.m.operand_count(s.id))?;
             ensure(place.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index)) == s.ty)?;
             for (index, member) in (0..).zip(s.args(s.id)).skip(1) {
-                ensure(s.of(member, Op::CompositeExtract)? == [whole] && s.m.lits(member).eq(place.iter().copied().chain([index])))?;
+                ensure(
+                    s.of(member, Op::CompositeExtract)? == [whole]
+                        && s.m.lits(member).eq(place.iter().copied().chain([index])),
+                )?;
             }
             extract(s, whole, &place)
         },

@@ -204,7 +204,9 @@ fn exchanged_groups(s: &mut Site, id: Id) -> Option<(Id, u64)> {
     [[p, q], [q, p]].into_iter().find_map(|[left, right]| {
         let (x, size, upper) = masked_shift(s, left, Op::ShiftLeftLogical)?;
         let lower = u64::from(u32::MAX) / ((1 << size) + 1);
-        let is_exchange = size.is_power_of_two() && upper == lower << size && masked_shift(s, right, Op::ShiftRightLogical)? == (x, size, lower);
+        let is_exchange = size.is_power_of_two()
+            && upper == lower << size
+            && masked_shift(s, right, Op::ShiftRightLogical)? == (x, size, lower);
         is_exchange.then_some((x, size))
     })
 }
@@ -212,7 +214,9 @@ fn exchanged_groups(s: &mut Site, id: Id) -> Option<(Id, u64)> {
 /// The base and the amount of a shift that may be masked before or after, and the bits of the result that it keeps.
 fn masked_shift(s: &mut Site, id: Id, op: Op) -> Option<(Id, u64, u64)> {
     let all = s.mask_of(s.id);
-    let unmask = |s: &mut Site, id| s.with_constant(id, Op::BitwiseAnd).and_then(|[x, mask]| Some((x, s.bits(mask)?))).unwrap_or((id, all));
+    let unmask = |s: &mut Site, id| {
+        s.with_constant(id, Op::BitwiseAnd).and_then(|[x, mask]| Some((x, s.bits(mask)?))).unwrap_or((id, all))
+    };
     let (shift, after) = unmask(s, id);
     let [base, by] = s.of(shift, op)?;
     let ((x, before), by) = (unmask(s, base), amount(s, by)?);
@@ -235,7 +239,8 @@ pub fn absorption(s: &mut Site, dual: Op) -> Option<Fired> {
 /// `(x inner y) op (x inner z) = x inner (y op z)`, for a commutative `inner`.
 pub fn factor(s: &mut Site, inner: Op) -> Option<Fired> {
     let ([p, q], [r, t]) = (s.sole(s.a, inner)?, s.sole(s.b, inner)?);
-    let [x, y, _, z] = [[p, q, r, t], [p, q, t, r], [q, p, r, t], [q, p, t, r]].into_iter().find(|order| order[0] == order[2])?;
+    let [x, y, _, z] =
+        [[p, q, r, t], [p, q, t, r], [q, p, r, t], [q, p, t, r]].into_iter().find(|order| order[0] == order[2])?;
     let rest = s.emit(s.op, s.ty, &[y, z])?;
     s.rewrite(inner, &[x, rest])
 }

@@ -40,7 +40,8 @@ pub static RULES: &[Rule] = &[
                 return ensure(k & !possible != 0).and_then(|()| s.constant((s.op == Op::INotEqual).into()));
             }
             let is_signed = is_signed(s.op);
-            let value = |bits: u64| i128::from(bits) - if is_signed && bits > all >> 1 { i128::from(all) + 1 } else { 0 };
+            let value =
+                |bits: u64| i128::from(bits) - if is_signed && bits > all >> 1 { i128::from(all) + 1 } else { 0 };
             let [least, most] = if value(possible) < 0 { [(all >> 1) + 1, all >> 1] } else { [0, possible] };
             let outcome = decide(s.op, value(least), value(k));
             ensure(outcome == decide(s.op, value(most), value(k)))?;
@@ -88,7 +89,9 @@ pub static RULES: &[Rule] = &[
             ensure(extend == Op::SConvert || !is_signed(s.op))?;
             let y = match s.bits(s.b) {
                 Some(k) if extend == Op::UConvert && k <= narrow => s.literal(s.m.ty(x), &[k])?,
-                Some(k) if extend == Op::SConvert && (k <= narrow >> 1 || k >= wide - (narrow >> 1)) => s.literal(s.m.ty(x), &[k])?,
+                Some(k) if extend == Op::SConvert && (k <= narrow >> 1 || k >= wide - (narrow >> 1)) => {
+                    s.literal(s.m.ty(x), &[k])?
+                }
                 _ => s.of(s.b, extend).filter(|&[y]| s.mask_of(y) == narrow)?[0],
             };
             s.rewrite(s.op, &[x, y])

@@ -88,7 +88,8 @@ impl Builder {
             (lane, _) if lane == ty.0 => format!("OpConstant {} {value}", ty.1),
             (lane, _) => {
                 let count = ty.0.bytes().last().map_or(0, |digit| usize::from(digit - b'0'));
-                let lanes: Vec<String> = value.split(',').cycle().take(count).map(|value| self.constant(lane, value)).collect();
+                let lanes: Vec<String> =
+                    value.split(',').cycle().take(count).map(|value| self.constant(lane, value)).collect();
                 format!("OpConstantComposite {} {}", ty.1, lanes.join(" "))
             }
         };
@@ -111,7 +112,8 @@ impl Builder {
         let is_extended = (0..ext::COUNT).any(|number| GlslOp(number.into()).to_string() == op);
         let ty = self.ty(ty);
         let head = if is_extended { format!("{} {ty} %std {op}", Op::ExtInst) } else { format!("Op{op} {ty}") };
-        let line = operands.iter().fold(format!("%{name} = {head}"), |line, operand| line + " " + &self.operand(operand));
+        let line =
+            operands.iter().fold(format!("%{name} = {head}"), |line, operand| line + " " + &self.operand(operand));
         self.names.push(name.into());
         self.body.push(line);
     }

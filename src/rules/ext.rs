@@ -75,7 +75,9 @@ pub(super) fn obstacle(m: &Module, op: Op, shape: Option<Shape>) -> Option<&'sta
 pub fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
     let args = args.iter().map(|&arg| Operand::Id(arg));
     match glsl(op).and_then(|_| spelling(m, op)) {
-        Some((set, number)) => (Op::ExtInst, [m.import(set).into(), Operand::Lit(number)].into_iter().chain(args).collect()),
+        Some((set, number)) => {
+            (Op::ExtInst, [m.import(set).into(), Operand::Lit(number)].into_iter().chain(args).collect())
+        }
         None => (op, args.collect()),
     }
 }

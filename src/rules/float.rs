@@ -34,7 +34,9 @@ pub static RULES: &[Rule] = &[
         on: &[Op::FMul, Op::VectorTimesScalar, Op::FDiv, Op::Dot, Op::MatrixTimesVector, Op::VectorTimesMatrix],
         needs: FINITE.union(NO_SIGNED_ZERO),
         example: "float x; float r = FMul x 0.0",
-        apply: |s| ensure(s.is_real(s.a, 0.0) || (s.op != Op::FDiv && s.is_real(s.b, 0.0))).and_then(|()| s.constant(0)),
+        apply: |s| {
+            ensure(s.is_real(s.a, 0.0) || (s.op != Op::FDiv && s.is_real(s.b, 0.0))).and_then(|()| s.constant(0))
+        },
     },
     Rule {
         name: "float.subtract-self",
@@ -147,7 +149,8 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             ensure(s.is_constant(s.b))?;
             let (float, divisors) = (s.float_of(s.b)?, s.m.constant_lanes(s.b)?);
-            let reciprocals: crate::ir::Lanes = divisors.iter().map(|&lane| float.nearest(1.0 / float.real(lane))).collect();
+            let reciprocals: crate::ir::Lanes =
+                divisors.iter().map(|&lane| float.nearest(1.0 / float.real(lane))).collect();
             ensure(reciprocals.iter().all(|&lane| float.real(lane).is_normal() && !float.is_subnormal(lane)))?;
             let factor = s.literal(s.ty, &reciprocals)?;
             s.rewrite(Op::FMul, &[s.a, factor])
@@ -180,7 +183,9 @@ pub static RULES: &[Rule] = &[
             ensure(s.is_sole(s.a))?;
             let ([x, j], [y, k]) = if s.is_constant(s.b) {
                 let [p, q] = product(s, s.a)?;
-                let (first, y) = [(p, q), (q, p)].into_iter().find_map(|(p, q)| Some((scaled(s, p).filter(|_| s.is_sole(p))?, q)))?;
+                let (first, y) = [(p, q), (q, p)]
+                    .into_iter()
+                    .find_map(|(p, q)| Some((scaled(s, p).filter(|_| s.is_sole(p))?, q)))?;
                 (first, [y, s.b])
             } else {
                 ensure(s.is_sole(s.b))?;

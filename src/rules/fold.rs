@@ -49,7 +49,9 @@ pub fn fold(m: &mut Module, floats: &FloatRules, id: Id, value_of: &dyn Fn(Id) -
     let op = if op == Op::SpecConstantOp && !literals.is_empty() { Op(literals.remove(0) as u16) } else { op };
     let value = match (op, &args[..]) {
         (Op::CopyObject, &[value]) => value,
-        (Op::CompositeExtract, &[whole]) => literals.iter().try_fold(whole, |part, &index| m.constant_member(part, index))?,
+        (Op::CompositeExtract, &[whole]) => {
+            literals.iter().try_fold(whole, |part, &index| m.constant_member(part, index))?
+        }
         (Op::CompositeInsert, &[part, whole]) => insert(m, whole, &literals, part)?,
         (Op::CompositeConstruct, _) => construct(m, ty, &args)?,
         (Op::VectorShuffle, &[first, second]) => shuffle(m, ty, [first, second], &literals)?,
@@ -142,17 +144,34 @@ fn calculate(m: &mut Module, floats: &FloatRules, id: Id, mut operation: Operati
     composite(m, ty, &[first, second])
 }
 
-fn calculate_part(m: &mut Module, floats: &FloatRules, id: Id, operation: Operation, ty: Id, args: &[Id]) -> Option<Id> {
+fn calculate_part(
+    m: &mut Module,
+    floats: &FloatRules,
+    id: Id,
+    operation: Operation,
+    ty: Id,
+    args: &[Id],
+) -> Option<Id> {
     let result = shape(m, ty)?;
     let lanes = evaluate(m, operation, result, args)?;
     ensure(m.is_plain_data(ty))?;
     if !is_move(m.op(id)) {
-        let is_special = |scalar: eval::Scalar, lanes: &[u64]| scalar.is_float() && lanes.iter().any(|&lane| scalar.is_subnormal(lane));
-        let has_subnormal = |&arg: &Id| shape(m, m.ty(arg)).zip(lanes_of(m, arg)).is_some_and(|(shape, lanes)| is_special(shape.scalar, &lanes));
+        let is_special = |scalar: eval::Scalar, lanes: &[u64]| {
+            scalar.is_float() && lanes.iter().any(|&lane| scalar.is_subnormal(lane))
+        };
+        let has_subnormal = |&arg: &Id| {
+            shape(m, m.ty(arg)).zip(lanes_of(m, arg)).is_some_and(|(shape, lanes)| is_special(shape.scalar, &lanes))
+        };
         let is_faithful = match operation.accuracy(result.scalar) {
             // Some devices flush subnormals, so under --fp=strict they are left to the device.
-            _ if floats.mode() == FpMode::Strict && (is_special(result.scalar, &lanes) || args.iter().any(has_subnormal)) => false,
-            Accuracy::Approximate => !floats.permissions(m, id).is_empty() || (m.is_kernel() && floats.mode() != FpMode::Strict),
+            _ if floats.mode() == FpMode::Strict
+                && (is_special(result.scalar, &lanes) || args.iter().any(has_subnormal)) =>
+            {
+                false
+            }
+            Accuracy::Approximate => {
+                !floats.permissions(m, id).is_empty() || (m.is_kernel() && floats.mode() != FpMode::Strict)
+            }
             Accuracy::Exact | Accuracy::Rounded => true,
         };
         // Which NaN comes out is the device's choice.
@@ -171,7 +190,8 @@ fn calculate_part(m: &mut Module, floats: &FloatRules, id: Id, operation: Operat
 pub(super) fn evaluate(m: &Module, operation: Operation, result: eval::Shape, args: &[Id]) -> Option<Lanes> {
     let values: SmallVec<[(eval::Shape, Lanes); 3]> =
         args.iter().map(|&arg| shape(m, m.ty(arg)).zip(lanes_of(m, arg))).collect::<Option<_>>()?;
-    let operands: SmallVec<[eval::Operand; 3]> = values.iter().map(|(shape, lanes)| eval::Operand { shape: *shape, lanes }).collect();
+    let operands: SmallVec<[eval::Operand; 3]> =
+        values.iter().map(|(shape, lanes)| eval::Operand { shape: *shape, lanes }).collect();
     eval::evaluate(operation, result, &operands)?.into_iter().collect()
 }
 

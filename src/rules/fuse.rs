@@ -18,7 +18,8 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let is_fusable = |id| {
                 let scalar = s.m.arg(id, 1);
-                let spreads_freely = s.is_constant(scalar) || (s.uses(scalar) == 1 && lane_of_vector(s, scalar).is_some());
+                let spreads_freely =
+                    s.is_constant(scalar) || (s.uses(scalar) == 1 && lane_of_vector(s, scalar).is_some());
                 let is_product = s.m.op(id) == Op::FMul || (s.m.op(id) == Op::VectorTimesScalar && spreads_freely);
                 is_product && s.uses(id) == 1
             };
@@ -38,7 +39,9 @@ pub static RULES: &[Rule] = &[
                 addend = negated(s, addend)?;
             }
             let y = match lane_of_vector(s, y).filter(|_| s.m.ty(y) != s.ty) {
-                Some((vector, lane)) => s.emit_indexed(Op::VectorShuffle, s.ty, &[vector, vector], &vec![lane; s.lanes_of(x) as usize])?,
+                Some((vector, lane)) => {
+                    s.emit_indexed(Op::VectorShuffle, s.ty, &[vector, vector], &vec![lane; s.lanes_of(x) as usize])?
+                }
                 None => s.broadcast(y)?,
             };
             s.rewrite(ext::Fma, &[x, y, addend])
@@ -92,9 +95,16 @@ pub static RULES: &[Rule] = &[
                 _ => Source { scalar: part, ..Source::default() },
             };
             let sources: Sources = parts.iter().map(source).collect();
-            let gain = |run: &[Id]| (0..run.len()).filter(|&at| is_freed(run[at]) && !run[..at].contains(&run[at])).count();
-            let mut runs = (2..=parts.len().min(4)).rev().flat_map(|length| (0..=parts.len() - length).map(move |start| start..start + length));
-            let run = runs.find(|run| gain(&parts[run.clone()]) > 1 && lanes::shuffled_vectors(&sources[run.clone()]).is_some() && sources[run.clone()].iter().all(|source| !source.vector.is_none()))?;
+            let gain =
+                |run: &[Id]| (0..run.len()).filter(|&at| is_freed(run[at]) && !run[..at].contains(&run[at])).count();
+            let mut runs = (2..=parts.len().min(4))
+                .rev()
+                .flat_map(|length| (0..=parts.len() - length).map(move |start| start..start + length));
+            let run = runs.find(|run| {
+                gain(&parts[run.clone()]) > 1
+                    && lanes::shuffled_vectors(&sources[run.clone()]).is_some()
+                    && sources[run.clone()].iter().all(|source| !source.vector.is_none())
+            })?;
             ensure(run.len() < shape.lanes as usize)?;
             let ty = s.m.vector_type(shape.scalar_type, run.len() as u32);
             let operands = lanes::shuffle_operands(s.m, ty, &sources[run.clone()])?;

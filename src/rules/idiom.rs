@@ -11,7 +11,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.faceforward",
         algebra: "select(dot(I, Ng) < 0, N, -N) = FaceForward(N, I, Ng)",
         on: &[Op::Select],
-        needs: TRANSFORM,
+        needs: TRANSFORM.union(NOT_NAN).union(NO_SIGNED_ZERO),
         example: "vec3 n i g; float d = Dot i g; bool c = FOrdLessThan d 0.0; bvec3 b = CompositeConstruct c c c; vec3 m = FNegate n; vec3 r = Select b n m",
         apply: |s| {
             let Choice { low: dot, high: zero, then: normal, otherwise, is_strict } = choice(s, false)?;
@@ -149,7 +149,8 @@ pub static RULES: &[Rule] = &[
         needs: ALWAYS,
         example: "int x y; bool c = SGreaterThan x y; int r = Select c x y",
         apply: |s| {
-            let is_signed = matches!(s.m.op(s.a), Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
+            let is_signed =
+                matches!(s.m.op(s.a), Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
             ensure(s.lanes_of(s.a) == s.lanes_of(s.id) && s.splat(s.a).is_none())?;
             let choice = choice(s, true)?;
             choice.extreme(s, if is_signed { [ext::SMin, ext::SMax] } else { [ext::UMin, ext::UMax] })
@@ -166,8 +167,12 @@ pub static RULES: &[Rule] = &[
                 (s.a, s.b)
             } else {
                 match choice(s, false)? {
-                    Choice { low, high, then, otherwise, .. } if low == otherwise && s.is_real(high, 0.0) => (low, then),
-                    Choice { low, high, then, otherwise, .. } if high == then && s.is_real(low, 0.0) => (high, otherwise),
+                    Choice { low, high, then, otherwise, .. } if low == otherwise && s.is_real(high, 0.0) => {
+                        (low, then)
+                    }
+                    Choice { low, high, then, otherwise, .. } if high == then && s.is_real(low, 0.0) => {
+                        (high, otherwise)
+                    }
                     _ => return None,
                 }
             };
@@ -196,7 +201,8 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             ensure(s.is_constant(s.b) && s.is_constant(s.c) && s.is_sole(s.a))?;
             let Choice { low, high, then, otherwise, is_strict } = choice(s, false)?;
-            let (args, zero, one) = if is_strict { ([high, low], then, otherwise) } else { ([low, high], otherwise, then) };
+            let (args, zero, one) =
+                if is_strict { ([high, low], then, otherwise) } else { ([low, high], otherwise, then) };
             ensure(s.is_zero(zero) && s.is_real(one, 1.0) && s.m.ty(low) == s.ty)?;
             s.rewrite(ext::Step, &args)
         },
@@ -238,7 +244,8 @@ struct Choice {
 fn choice(s: &mut Site, of_integers: bool) -> Option<Choice> {
     let condition = s.splat(s.a).unwrap_or(s.a);
     let op = s.m.op(condition);
-    let (is_less, is_strict) = order(op).map(|is_strict| (true, is_strict)).or_else(|| Some((false, order(mirrored(op)?)?)))?;
+    let (is_less, is_strict) =
+        order(op).map(|is_strict| (true, is_strict)).or_else(|| Some((false, order(mirrored(op)?)?)))?;
     let [x, y] = s.of(condition, op)?;
     ensure(s.float_of(x).is_none() == of_integers && opposite(op).is_some())?;
     let (low, high) = if is_less { (x, y) } else { (y, x) };
@@ -271,9 +278,10 @@ impl Choice {
 fn is_negation(s: &mut Site, id: Id, x: Id) -> bool {
     s.of(id, Op::FNegate) == Some([x])
         || s.of(id, Op::FSub).is_some_and(|[zero, value]| value == x && s.is_real(zero, 0.0))
-        || (s.is_constant(id) && s.float_of(id).zip(s.m.constant_lanes(id).zip(s.m.constant_lanes(x))).is_some_and(
-            |(float, (first, second))| first.iter().zip(&second).all(|(&a, &b)| float.real(a) == -float.real(b)),
-        ))
+        || (s.is_constant(id)
+            && s.float_of(id).zip(s.m.constant_lanes(id).zip(s.m.constant_lanes(x))).is_some_and(
+                |(float, (first, second))| first.iter().zip(&second).all(|(&a, &b)| float.real(a) == -float.real(b)),
+            ))
 }
 
 fn change_unit(s: &mut Site, factor: f64, op: Op) -> Option<Fired> {

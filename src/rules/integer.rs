@@ -58,7 +58,9 @@ pub static RULES: &[Rule] = &[
         apply: |s| match s.op_of(s.a) {
             Op::SNegate => s.of(s.a, Op::SNegate).and_then(|[x]| s.replace(x)),
             Op::ISub => s.of(s.a, Op::ISub).and_then(|[x, y]| s.rewrite(Op::ISub, &[y, x])),
-            _ if s.is_sole(s.a) => s.with_constant(s.a, Op::IMul).and_then(|[x, k]| s.rewrite_with(Op::IMul, x, Op::SNegate, &[k])),
+            _ if s.is_sole(s.a) => {
+                s.with_constant(s.a, Op::IMul).and_then(|[x, k]| s.rewrite_with(Op::IMul, x, Op::SNegate, &[k]))
+            }
             _ => None,
         },
     },

@@ -48,7 +48,9 @@ fn search(m: &Module, id: Id, depth: u32) -> u64 {
         Op::UMod => m.constant_splat(m.arg(id, 1)).map_or(all, |divisor| spread(divisor.wrapping_sub(1))),
         Op::UConvert | Op::CompositeExtract => of(0),
         Op::Bitcast if source() == Some(Scalar::Int(width)) => of(0),
-        Op::SConvert => Some(of(0)).filter(|&bits| source().is_some_and(|from| bits <= from.mask() >> 1)).unwrap_or(all),
+        Op::SConvert => {
+            Some(of(0)).filter(|&bits| source().is_some_and(|from| bits <= from.mask() >> 1)).unwrap_or(all)
+        }
         Op::BitCount => 127,
         Op::BitFieldUExtract => amount(2).map_or(all, |count| !above(count as u32)),
         ext::UMin => spread(of(2).min(of(3))),

@@ -71,7 +71,8 @@ impl Source {
                 Origin::Scalar(scalar) => {
                     source = Self { scalar, bits: m.constant_bits(scalar), ..Self::default() };
                     let vector = m.arg(scalar, 0);
-                    let is_lane = m.op(scalar) == Op::CompositeExtract && !m.has(scalar, Flags::OPAQUE | Flags::ALTERED);
+                    let is_lane =
+                        m.op(scalar) == Op::CompositeExtract && !m.has(scalar, Flags::OPAQUE | Flags::ALTERED);
                     let lane = m.lit(scalar, 1);
                     if !is_lane || m.shape(m.ty(vector)).is_none_or(|shape| lane >= shape.lanes) {
                         break;
@@ -104,7 +105,8 @@ pub fn sources(m: &Module, vector: Id) -> Option<Sources> {
 pub fn whole_vector(m: &Module, sources: &[Source]) -> Option<Id> {
     let vector = sources.iter().find(|source| !source.is_undefined())?.vector;
     ensure(m.shape(m.ty(vector))?.lanes as usize == sources.len() && sources.len() > 1)?;
-    let is_in_place = |(lane, source): (u32, &Source)| source.is_undefined() || (source.vector, source.lane) == (vector, lane);
+    let is_in_place =
+        |(lane, source): (u32, &Source)| source.is_undefined() || (source.vector, source.lane) == (vector, lane);
     (0..).zip(sources).all(is_in_place).then_some(vector)
 }
 
@@ -147,7 +149,10 @@ pub fn constituents(m: &mut Module, scalar_type: Id, sources: &[Source]) -> Opti
     let (mut parts, mut rest) = (SmallVec::<[Result<Id, Option<u64>>; 4]>::new(), sources);
     while let Some(source) = rest.first() {
         let width = m.shape(m.ty(source.vector)).map_or(0, |shape| shape.lanes as usize);
-        let whole = rest.get(..width).filter(|_| source.bits.is_none() && width < sources.len()).and_then(|run| whole_vector(m, run));
+        let whole = rest
+            .get(..width)
+            .filter(|_| source.bits.is_none() && width < sources.len())
+            .and_then(|run| whole_vector(m, run));
         rest = &rest[if whole.is_some() { width } else { 1 }..];
         parts.push(match whole.or(source.scalar.some()) {
             Some(value) => Ok(value),

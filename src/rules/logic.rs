@@ -59,7 +59,9 @@ pub static RULES: &[Rule] = &[
         example: "int x y; bool p = IEqual x 1; bool n = INotEqual x 1; bool q = IEqual y 1; bool a = LogicalAnd n q; bool r = LogicalOr p a",
         apply: |s| {
             let [x, y] = s.of(s.b, dual(s.op))?;
-            let [_, q] = [[x, y], [y, x]].into_iter().find(|order| are_opposite(s, s.a, order[0]) || are_opposite(s, order[0], s.a))?;
+            let [_, q] = [[x, y], [y, x]]
+                .into_iter()
+                .find(|order| are_opposite(s, s.a, order[0]) || are_opposite(s, order[0], s.a))?;
             s.rewrite(s.op, &[s.a, q])
         },
     },

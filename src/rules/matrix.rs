@@ -27,7 +27,10 @@ pub static RULES: &[Rule] = &[
             let shape = s.shape.filter(|_| s.m.operand_count(s.a) > 2)?;
             let (row, _) = element(s, s.a)?;
             let parts = s.args(s.id);
-            let lanes: SmallVec<[u32; 4]> = parts.iter().map(|&part| element(s, part).filter(|found| found.0 == row).map(|found| found.1)).collect::<Option<_>>()?;
+            let lanes: SmallVec<[u32; 4]> = parts
+                .iter()
+                .map(|&part| element(s, part).filter(|found| found.0 == row).map(|found| found.1))
+                .collect::<Option<_>>()?;
             ensure(parts.iter().filter(|&&part| s.is_sole(part)).count() > 1 && lanes.len() == shape.lanes as usize)?;
             let vector = row.emit(s)?;
             s.rewrite_indexed(Op::VectorShuffle, &[vector, vector], &lanes)
@@ -65,7 +68,11 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let ([first], [second]) = (s.of(s.a, Op::Transpose)?, s.of(s.b, Op::Transpose)?);
             ensure(s.uses(s.a) == 1 || s.uses(s.b) == 1)?;
-            let ty = s.m.intern(Op::TypeMatrix, Id::NONE, &[s.m.arg(s.m.ty(second), 0).into(), Operand::Lit(s.m.lit(s.m.ty(first), 1))]);
+            let ty = s.m.intern(
+                Op::TypeMatrix,
+                Id::NONE,
+                &[s.m.arg(s.m.ty(second), 0).into(), Operand::Lit(s.m.lit(s.m.ty(first), 1))],
+            );
             let product = s.emit(Op::MatrixTimesMatrix, ty, &[second, first])?;
             s.rewrite(Op::Transpose, &[product])
         },
@@ -82,7 +89,11 @@ struct Row {
 
 impl Row {
     fn emit(&self, s: &mut Site) -> Option<Id> {
-        if self.path.is_empty() { Some(self.whole) } else { s.emit_indexed(Op::CompositeExtract, self.ty, &[self.whole], &self.path) }
+        if self.path.is_empty() {
+            Some(self.whole)
+        } else {
+            s.emit_indexed(Op::CompositeExtract, self.ty, &[self.whole], &self.path)
+        }
     }
 }
 
@@ -126,7 +137,8 @@ fn transpose_by_elements(s: &mut Site) -> Option<Fired> {
     let mut vectors = Ids::new();
     for row in &rows {
         let vector = row.emit(s)?;
-        let cut = |s: &mut Site| s.emit_indexed(Op::VectorShuffle, row_type, &[vector, vector], &leading[..columns.len()]);
+        let cut =
+            |s: &mut Site| s.emit_indexed(Op::VectorShuffle, row_type, &[vector, vector], &leading[..columns.len()]);
         vectors.push(if is_wider(s, row) { cut(s)? } else { vector });
     }
     let ty = s.m.intern(Op::TypeMatrix, Id::NONE, &[row_type.into(), Operand::Lit(column_shape.lanes)]);

@@ -72,7 +72,9 @@ pub static RULES: &[Rule] = &[
         needs: ALWAYS,
         example: "kernel; *float p; uint i; ulong w = SConvert i; *float q = InBoundsPtrAccessChain p w; float r = Load q",
         apply: |s| {
-            let is_extended = |&index: &Id| s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.arg(index, 0)) == 32;
+            let is_extended = |&index: &Id| {
+                s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.arg(index, 0)) == 32
+            };
             let at = s.m.args(s.id).position(|index| is_extended(&index))?;
             let mut args = s.args(s.id);
             [args[at]] = s.of(args[at], Op::SConvert)?;

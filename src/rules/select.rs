@@ -19,7 +19,10 @@ pub static RULES: &[Rule] = &[
                 return s.replace(if condition == 1 { s.b } else { s.c });
             }
             let lanes = s.m.constant_lanes(s.a)?;
-            let picks: Vec<u32> = (0..).zip(&lanes).map(|(lane, &holds)| lane + if holds == 1 { 0 } else { lanes.len() as u32 }).collect();
+            let picks: Vec<u32> = (0..)
+                .zip(&lanes)
+                .map(|(lane, &holds)| lane + if holds == 1 { 0 } else { lanes.len() as u32 })
+                .collect();
             s.rewrite_indexed(Op::VectorShuffle, &[s.b, s.c], &picks)
         },
     },
@@ -84,7 +87,9 @@ pub static RULES: &[Rule] = &[
         example: "float x y z; bool p = IsNan x; float t = Select p x y; float r = Select p t z",
         apply: |s| {
             let (condition, then, otherwise) = (s.a, s.b, s.c);
-            let mut decided = |arm, index: usize| s.of::<3>(arm, Op::Select).filter(|inner| inner[0] == condition).map_or(arm, |inner| inner[index]);
+            let mut decided = |arm, index: usize| {
+                s.of::<3>(arm, Op::Select).filter(|inner| inner[0] == condition).map_or(arm, |inner| inner[index])
+            };
             let args = [condition, decided(then, 1), decided(otherwise, 2)];
             ensure(args[1..] != [then, otherwise])?;
             s.rewrite(Op::Select, &args)
@@ -109,12 +114,18 @@ pub static RULES: &[Rule] = &[
         needs: ALWAYS,
         example: "float x; bool p = IsNan x; int i = Select p 1 0; bool r = INotEqual i 0",
         apply: |s| {
-            ensure(s.m.op(s.a) == Op::Select && s.op != Op::Select && s.c.is_none() && (s.b.is_none() || s.is_constant(s.b)))?;
+            ensure(
+                s.m.op(s.a) == Op::Select
+                    && s.op != Op::Select
+                    && s.c.is_none()
+                    && (s.b.is_none() || s.is_constant(s.b)),
+            )?;
             let [condition, then, otherwise] = s.of(s.a, Op::Select)?;
             ensure(s.is_constant(then) && s.is_constant(otherwise) && is_lanewise(s.m, s.id))?;
             ensure(s.uses(s.a) == 1 || s.shape?.scalar == Scalar::Bool)?;
             let (select, id) = (s.a, s.id);
-            let mut with = |arm| super::fold(s.m, s.floats, id, &|operand| if operand == select { arm } else { operand });
+            let mut with =
+                |arm| super::fold(s.m, s.floats, id, &|operand| if operand == select { arm } else { operand });
             let args = [condition, with(then)?, with(otherwise)?];
             s.rewrite(Op::Select, &args)
         },
@@ -127,7 +138,9 @@ pub static RULES: &[Rule] = &[
         example: "float x y z; bool p = IsNan x; float a = FAdd x y; float b = FAdd x z; float r = Select p a b",
         apply: |s| {
             let op = s.op_of(s.b);
-            ensure(op == s.op_of(s.c) && s.is_sole(s.b) && s.is_sole(s.c) && op != Op::Select && is_lanewise(s.m, s.b))?;
+            ensure(
+                op == s.op_of(s.c) && s.is_sole(s.b) && s.is_sole(s.c) && op != Op::Select && is_lanewise(s.m, s.b),
+            )?;
             let (mut args, mut others) = (s.args(s.b), s.args(s.c));
             ensure(args.len() == others.len() && s.m.same_decorations(s.b, s.c))?;
             if mirrored(op) == Some(op) && args.len() > 1 && (args[0] == others[1] || args[1] == others[0]) {

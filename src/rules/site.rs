@@ -47,7 +47,22 @@ impl<'a> Site<'a> {
     pub(super) fn new(m: &'a mut Module, floats: &'a FloatRules, remarks: &'a mut Remarks, uses: &'a mut Uses) -> Self {
         let (none, rule) = (Id::NONE, &fold::RULES[0]);
         let (absorbed, made) = (Ids::new(), Ids::new());
-        Self { m, floats, remarks, uses, rule, id: none, op: Op::Nop, ty: none, shape: None, a: none, b: none, c: none, absorbed, made }
+        Self {
+            m,
+            floats,
+            remarks,
+            uses,
+            rule,
+            id: none,
+            op: Op::Nop,
+            ty: none,
+            shape: None,
+            a: none,
+            b: none,
+            c: none,
+            absorbed,
+            made,
+        }
     }
 
     #[inline]
@@ -134,7 +149,11 @@ impl Site<'_> {
     #[inline]
     pub fn with_constant(&mut self, id: Id, op: Op) -> Option<[Id; 2]> {
         let [x, y] = self.of(id, op)?;
-        if self.is_constant(y) { Some([x, y]) } else { (self.is_constant(x) && mirrored(op) == Some(op)).then_some([y, x]) }
+        if self.is_constant(y) {
+            Some([x, y])
+        } else {
+            (self.is_constant(x) && mirrored(op) == Some(op)).then_some([y, x])
+        }
     }
 
     /// The operand that goes with `known` in a commutative `op`.
@@ -257,7 +276,9 @@ impl Site<'_> {
         if is_move(m.op(id)) && (id != self.id || self.rule.needs.is_empty()) {
             return true;
         }
-        let is_narrowed = || !m.is_kernel() && m.is_decorated(id, Decoration::FPFastMathMode) && !self.floats.permissions(m, id).is_all();
+        let is_narrowed = || {
+            !m.is_kernel() && m.is_decorated(id, Decoration::FPFastMathMode) && !self.floats.permissions(m, id).is_all()
+        };
         (self.rule.needs.is_empty() || self.floats.permissions(m, id).contains(self.rule.needs))
             && self.floats.has_default_rounding(m, id)
             && !(creates && is_narrowed())
@@ -418,7 +439,8 @@ impl Site<'_> {
         self.uses.release(self.m, &old);
         if self.remarks.enabled() {
             let after = self.op_of(self.id);
-            let change = if after == before { "has simpler operands".into() } else { format!("became {}", ext::name(after)) };
+            let change =
+                if after == before { "has simpler operands".into() } else { format!("became {}", ext::name(after)) };
             self.remark(true, self.id, format!("this {} {change}", ext::name(before)));
         }
         Some(Fired(()))

@@ -71,7 +71,8 @@ pub fn cancel(s: &mut Site, ops: &Arithmetic) -> Option<Fired> {
 
 pub fn add_constants(s: &mut Site, ops: &Arithmetic) -> Option<Fired> {
     let [left, right] = ops.own_terms(s);
-    let (sum, k) = if s.is_constant(right.0) { (left, right) } else { s.is_constant(left.0).then_some((right, left))? };
+    let (sum, k) =
+        if s.is_constant(right.0) { (left, right) } else { s.is_constant(left.0).then_some((right, left))? };
     let [x, j] = ops.offset(s, sum)?;
     ops.finish(s, x, j, k)
 }

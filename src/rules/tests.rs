@@ -68,7 +68,8 @@ const SIBLINGS: &[&[&str]] = &[
     &["uchar", "uint", "ulong"],
     &["#0", "#1", "#2", "#3", "#4"],
 ];
-const INTEGERS: &[u32] = &[0, 1, 2, 3, 7, 8, 16, 24, 31, 32, 127, 255, 256, 65535, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FF00, u32::MAX];
+const INTEGERS: &[u32] =
+    &[0, 1, 2, 3, 7, 8, 16, 24, 31, 32, 127, 255, 256, 65535, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FF00, u32::MAX];
 const REALS: &[&str] = &["0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5", "3.0", "-4.0"];
 
 /// An example with one operation, constant or operand changed.
@@ -108,9 +109,12 @@ fn widened(word: &str) -> String {
 
 fn variant(rng: &mut fastrand::Rng, rule: &Rule) -> (String, String) {
     let is_widened = rng.u8(..4) == 0;
-    let mut statements: Vec<Vec<String>> = rule.example.split("; ").map(|text| text.split(' ').map(String::from).collect()).collect();
+    let mut statements: Vec<Vec<String>> =
+        rule.example.split("; ").map(|text| text.split(' ').map(String::from).collect()).collect();
     (0..rng.u8(1..8)).for_each(|_| mutate(rng, &mut statements));
-    let spelt = |words: &Vec<String>| words.iter().map(|word| if is_widened { widened(word) } else { word.clone() }).collect::<Vec<_>>().join(" ");
+    let spelt = |words: &Vec<String>| {
+        words.iter().map(|word| if is_widened { widened(word) } else { word.clone() }).collect::<Vec<_>>().join(" ")
+    };
     let text = statements.iter().map(spelt).collect::<Vec<_>>().join("; ");
     let module = example::module(&text);
     let (from, to, capability) = match rng.u8(..8) {
@@ -134,7 +138,9 @@ fn near_misses_and_other_types_keep_their_results() {
         }
         let fp = if rng.u8(..4) == 0 { "--fp=strict" } else { "--fp=module" };
         let outcome = optimize(&*module, &OptimizeOptions::from_flags(["-O", fp, "--validate-after-all"]).unwrap())
-            .and_then(|output| check(&*module, &output.binary, &CheckOptions::from_flags([fp, "--trials=24"]).unwrap()));
+            .and_then(|output| {
+                check(&*module, &output.binary, &CheckOptions::from_flags([fp, "--trials=24"]).unwrap())
+            });
         match outcome {
             Ok(found) if found.verdict != Verdict::Different => compared += usize::from(found.verdict == Verdict::Same),
             Ok(found) => writeln!(faults, "{fp} {text}\n{found}").unwrap(),

@@ -26,7 +26,9 @@ pub static RULES: &[Rule] = &[
             let mut through = |operand: Id| {
                 s.of::<0>(operand, Op::VectorShuffle)?;
                 let source = |lane| match lanes::step(s.m, s.id, lane)? {
-                    Origin::Lane(vector, lane) if vector != operand => Some(Source { vector, lane, ..Source::default() }),
+                    Origin::Lane(vector, lane) if vector != operand => {
+                        Some(Source { vector, lane, ..Source::default() })
+                    }
                     origin => Some(Source::trace(s.m, origin)),
                 };
                 let sources: Sources = (0..s.shape?.lanes).map(source).collect::<Option<_>>()?;
@@ -72,10 +74,17 @@ pub static RULES: &[Rule] = &[
         example: "vec4 v w; vec3 a = VectorShuffle v v #0 #1 #2; vec3 b = VectorShuffle w w #0 #1 #2; vec3 r = FSub a b",
         apply: |s| {
             let ([v, v_again], [w, w_again]) = (s.sole(s.a, Op::VectorShuffle)?, s.sole(s.b, Op::VectorShuffle)?);
-            ensure(s.c.is_none() && v == v_again && w == w_again && s.m.ty(v) == s.m.ty(w) && s.m.lits(s.a).eq(s.m.lits(s.b)))?;
+            ensure(
+                s.c.is_none()
+                    && v == v_again
+                    && w == w_again
+                    && s.m.ty(v) == s.m.ty(w)
+                    && s.m.lits(s.a).eq(s.m.lits(s.b)),
+            )?;
             // A GPU's compiler drops the extra lane. A kernel may run on a CPU, or have many.
             ensure(!s.m.is_kernel() && s.lanes_of(v) <= s.lanes_of(s.id) + 1 && is_lanewise(s.m, s.id))?;
-            let (ty, picks): (Id, Vec<u32>) = (s.m.vector_type(s.shape?.scalar_type, s.lanes_of(v)), s.m.lits(s.a).collect());
+            let (ty, picks): (Id, Vec<u32>) =
+                (s.m.vector_type(s.shape?.scalar_type, s.lanes_of(v)), s.m.lits(s.a).collect());
             let whole = s.emit(s.op, ty, &[v, w])?;
             s.rewrite_indexed(Op::VectorShuffle, &[whole, whole], &picks)
         },
@@ -110,7 +119,8 @@ pub static RULES: &[Rule] = &[
 
 fn gather(s: &mut Site) -> Option<Fired> {
     let shape = s.shape?;
-    let is_transparent = |arg| matches!(s.m.op(arg), Op::CompositeExtract | Op::Undef) || GATHERS.contains(&s.m.op(arg));
+    let is_transparent =
+        |arg| matches!(s.m.op(arg), Op::CompositeExtract | Op::Undef) || GATHERS.contains(&s.m.op(arg));
     let sees_further = s.m.args(s.id).any(is_transparent);
     ensure(sees_further || s.op == Op::VectorShuffle || (s.op == Op::CompositeInsert && s.is_constant(s.b)))?;
     let sources = lanes::sources(s.m, s.id)?;

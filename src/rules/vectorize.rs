@@ -69,7 +69,9 @@ pub static RULES: &[Rule] = &[
         example: "vec3 u v; vec2 t; float a = CompositeExtract t #0; float b = CompositeExtract t #1; \
             vec3 p = VectorTimesScalar u a; vec3 q = VectorTimesScalar v b; vec3 r = FAdd p q",
         apply: |s| {
-            ensure((2..=4).contains(&s.shape?.lanes) && !s.m.is_kernel() && s.float_of(s.id)? != crate::eval::Scalar::BF16)?;
+            ensure(
+                (2..=4).contains(&s.shape?.lanes) && !s.m.is_kernel() && s.float_of(s.id)? != crate::eval::Scalar::BF16,
+            )?;
             let terms = terms(s)?;
             let (mut columns, mut weights) = (Ids::new(), Ids::new());
             for &term in &terms {
@@ -123,7 +125,9 @@ impl Plan {
 
     fn gathered(s: &Site, scalars: &[Id]) -> Self {
         let sources: Sources = scalars.iter().map(|&scalar| Source::trace(s.m, Origin::Scalar(scalar))).collect();
-        let freed = scalars.iter().filter(|&&scalar| s.m.op(scalar) == Op::CompositeExtract && s.uses(scalar) == 1).count() as i32;
+        let freed =
+            scalars.iter().filter(|&&scalar| s.m.op(scalar) == Op::CompositeExtract && s.uses(scalar) == 1).count()
+                as i32;
         let gain = if scalars.iter().all(|&scalar| s.is_constant(scalar)) {
             0
         } else if lanes::whole_vector(s.m, &sources).is_some() {
@@ -183,7 +187,9 @@ fn emit_all<const N: usize>(s: &mut Site, plans: [Plan; N]) -> Option<[Id; N]> {
 /// Whether these are one operation on different operands, and would all die.
 fn are_alike(s: &Site, scalars: &[Id]) -> bool {
     let (first, op) = (scalars[0], s.op_of(scalars[0]));
-    let is_like = |&other: &Id| s.op_of(other) == op && s.is_sole(other) && s.m.ty(other) == s.m.ty(first) && s.m.same_decorations(first, other);
+    let is_like = |&other: &Id| {
+        s.op_of(other) == op && s.is_sole(other) && s.m.ty(other) == s.m.ty(first) && s.m.same_decorations(first, other)
+    };
     op != Op::CompositeExtract && scalars.iter().all(is_like)
 }
 

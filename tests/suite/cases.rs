@@ -34,9 +34,11 @@ fn run_case(text: &str, level: &[&str]) -> Result<(), String> {
     if !verdict.valid {
         return Err(format!("the output is invalid: {:?}", verdict.diagnostics));
     }
-    let output = disassemble(&binary, &DisassembleOptions::from_flags(["--no-header", "--no-indent"]).unwrap()).unwrap();
+    let output =
+        disassemble(&binary, &DisassembleOptions::from_flags(["--no-header", "--no-indent"]).unwrap()).unwrap();
     for (key, value) in header {
-        let counted = || value.split_once(' ').map(|(count, pattern)| (count.parse::<usize>().unwrap(), pattern)).unwrap();
+        let counted =
+            || value.split_once(' ').map(|(count, pattern)| (count.parse::<usize>().unwrap(), pattern)).unwrap();
         let (allowed, pattern) = match key {
             "expect" => (1..=usize::MAX, value),
             "reject" => (0..=0, value),
