@@ -64,12 +64,10 @@ pub fn execution(cx: &Context, inst: Instruction, id: u32) -> Check {
     }
     let template = "in Vulkan, the execution scope of {op} must be Workgroup or Subgroup, but is {}";
     require!(cx, inst, scope == Scope::Workgroup, EXECUTION, template, scope);
-    if inst.op() == Op::ControlBarrier {
-        let allowed = WITH_WORKGROUPS | Stages::KERNEL | Stages::CALLABLE;
-        cx.require_stages(inst, allowed, BARRIER_STAGE, "a control barrier wider than a subgroup")?;
-        if !cx.stages_reaching(inst).without(allowed).is_empty() {
-            return Ok(());
-        }
+    // Vulkan's rule for barriers lists the stages without workgroups, but not the callable one.
+    let listed = Stages::ALL.without(WITH_WORKGROUPS | Stages::KERNEL | Stages::CALLABLE);
+    if inst.op() == Op::ControlBarrier && cx.stages_reaching(inst).intersects(listed) {
+        return cx.require_stages(inst, WITH_WORKGROUPS, BARRIER_STAGE, "a control barrier wider than a subgroup");
     }
     cx.require_stages(inst, WITH_WORKGROUPS, EXECUTION_STAGE, "the Workgroup execution scope")
 }

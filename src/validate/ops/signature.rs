@@ -62,7 +62,8 @@ impl<'m> Operation<'m> for Instruction<'m> {
 pub fn check_result(cx: &Context, inst: Instruction, rule: &Rule, want: &Want) -> Check {
     let ty = cx.result_type(inst);
     if want.subject(cx, ty).is_none() {
-        return fail!(cx, inst, rule, "the result of {op} must be {}, but its type is {type}", &want.describe(), ty);
+        let wanted = want.describe_against(ty.encoding.is_some());
+        return fail!(cx, inst, rule, "the result of {op} must be {}, but its type is {type}", &wanted, ty);
     }
     Ok(())
 }
@@ -75,12 +76,13 @@ pub fn check_operand(cx: &Context, inst: Instruction, rule: &Rule, index: usize,
 /// As [`check_operand`], for an operand that the grammar has no name for.
 pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, name: &str, want: &Want) -> Check {
     let (id, ty) = (inst.arg(index), cx.arg_type(inst, index));
-    let name = || if name.is_empty() { operand_name(inst, index) } else { name };
+    let name = || if name.is_empty() { noun(inst, index) } else { name.to_owned() };
     let Some(subject) = want.subject(cx, ty) else {
-        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", name(), &want.describe(), id);
+        let wanted = want.describe_against(ty.encoding.is_some());
+        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", &name(), &wanted, id);
     };
     if let Some(origin) = unmet_origin(cx, id, want.origin) {
-        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {def}", name(), origin, id);
+        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {def}", &name(), origin, id);
     }
     if want.likeness == 0 || (subject.is_none() && want.is_pointer()) {
         return Ok(());
@@ -88,13 +90,16 @@ pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, n
     let other_index = inst.first_input() + usize::from(want.other);
     let other = if want.other == RESULT { cx.result_type(inst) } else { cx.arg_type(inst, other_index) };
     let Some(difference) = difference(cx, subject, other, want.likeness) else { return Ok(()) };
-    let other_name = match want.other {
-        RESULT => "result",
-        _ => operand_name(inst, other_index),
-    };
+    let other_name = if want.other == RESULT { "result".into() } else { noun(inst, other_index) };
     let verb = if want.is_pointer() { "point to something with" } else { "have" };
     let template = "the {} of {op} must {} the same {} as the {}, {type}, but is {value}";
-    fail!(cx, inst, rule, template, name(), verb, difference, other_name, other, id)
+    fail!(cx, inst, rule, template, &name(), verb, difference, &other_name, other, id)
+}
+
+/// The extended sets name their operands `x` or `p0`, which is no noun alone.
+#[cold]
+fn noun(inst: Instruction, index: usize) -> String {
+    [if inst.ext_set().is_some() { "operand " } else { "" }, operand_name(inst, index)].concat()
 }
 
 #[inline]

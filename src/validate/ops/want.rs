@@ -228,8 +228,13 @@ impl Want {
     }
 
     /// Such as `a 32-bit float vector of 3 components`.
-    #[cold]
     pub fn describe(&self) -> String {
+        self.describe_against(false)
+    }
+
+    /// Where an encoded float was found, it is worth saying that an IEEE one is wanted.
+    #[cold]
+    pub fn describe_against(&self, found_encoded: bool) -> String {
         let mut text = String::new();
         match self.holder {
             Holder::None => {}
@@ -252,7 +257,7 @@ impl Want {
         }
         let counts: Vec<_> = (0..32).filter(|n| self.counts >> n & 1 != 0).map(|n| n.to_string()).collect();
         let scalars = if self.scalars & SIGNED == 0 { self.scalars } else { self.scalars & !UNSIGNED };
-        let float = if self.scalars & ENCODED == 0 { "IEEE float" } else { "float" };
+        let float = if found_encoded && self.scalars & ENCODED == 0 { "IEEE float" } else { "float" };
         let mut phrase = [
             named(self.widths, &["8-bit", "16-bit", "32-bit", "64-bit"]),
             named(scalars, &["Boolean", "unsigned integer", "integer", float]),

@@ -78,7 +78,7 @@ pub fn check(cx: &Context, inst: Instruction, access: Access) -> Check {
         let template = "{op} compares depths, so the image's sampled type cannot be void";
         require!(cx, inst, !cx.ty(image.sampled_type).is_void(), TYPES, template);
     }
-    let mut least = image.plane_size() + image.arrayed + u32::from(access.projects);
+    let mut least = image.plane_size() + image.layer_size() + u32::from(access.projects);
     match access.kind {
         Kind::ImplicitLod | Kind::ExplicitLod => {
             image.require_single_sample(cx, inst)?;

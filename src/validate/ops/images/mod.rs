@@ -71,6 +71,11 @@ impl Image {
         }
     }
 
+    /// The components that select a layer.
+    fn layer_size(&self) -> u32 {
+        self.arrayed.min(1)
+    }
+
     fn has_levels(&self) -> bool {
         matches!(self.dim, Dim::_1D | Dim::_2D | Dim::_3D | Dim::Cube)
     }
@@ -193,7 +198,7 @@ fn check_texel_pointer(cx: &Context, inst: Instruction) -> Check {
     image.require(cx, inst, !matches!(image.dim, Dim::SubpassData | Dim::TileImageDataEXT), "is not an attachment")?;
     let may_have_layers = matches!(image.dim, Dim::_1D | Dim::_2D | Dim::Cube);
     image.require(cx, inst, image.arrayed == 0 || may_have_layers, "is 1D, 2D or Cube if it is arrayed")?;
-    let size = (image.plane_size() + image.arrayed).min(3);
+    let size = (image.plane_size() + image.layer_size()).min(3);
     check_operand(cx, inst, COORDINATE, first + 1, &if size == 1 { I32 } else { I32.vector(size) })?;
     check_operand(cx, inst, TYPES, first + 2, &INT)?;
     let sample = inst.arg(first + 2);

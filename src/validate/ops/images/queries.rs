@@ -55,7 +55,7 @@ fn check_levels(cx: &Context, inst: Instruction, image: &Image) -> Check {
 }
 
 fn check_size(cx: &Context, inst: Instruction, image: &Image) -> Check {
-    let count = image.arrayed + if image.dim == Dim::Cube { 2 } else { image.plane_size() };
+    let count = image.layer_size() + if image.dim == Dim::Cube { 2 } else { image.plane_size() };
     let template = "the size of {def} has {} components, but the result type of {op} is {type}";
     require!(cx, inst, cx.result_type(inst).count == count, TYPES, template, image.id, count, inst.type_id());
     Ok(())
