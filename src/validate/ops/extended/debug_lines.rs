@@ -33,7 +33,10 @@ impl Sources {
         self.strings.entry(string).or_insert_with(|| {
             let bytes: Vec<_> =
                 text.args().iter().flat_map(|word| word.to_le_bytes()).take_while(|&it| it != 0).collect();
-            bytes.split(|&byte| byte == b'\n').map(|line| line.len() as u64).collect()
+            bytes
+                .split(|&byte| byte == b'\n')
+                .map(|line| line.strip_suffix(b"\r").unwrap_or(line).len() as u64)
+                .collect()
         });
         let line = self.last_line(source).unwrap_or(1);
         let indent = self.length(source, line).unwrap_or(0);
@@ -43,6 +46,16 @@ impl Sources {
     fn last_line(&self, source: u32) -> Option<u64> {
         let last = self.pieces.get(&source)?.last()?;
         Some(last.line + self.strings[&last.string].len() as u64 - 1)
+    }
+
+    /// None where there is no text to go by: compilers that embed no source give an empty string.
+    fn line_count(&self, source: u32) -> Option<u64> {
+        let (line, piece) = (self.last_line(source)?, self.pieces[&source].last()?);
+        if line == 1 && self.strings[&piece.string] == [0] {
+            return None;
+        }
+        // A final line break starts no line.
+        Some(line - u64::from(self.length(source, line)? == 0))
     }
 
     fn length(&self, source: u32, line: u64) -> Option<u64> {
@@ -112,11 +125,11 @@ fn check_place(cx: &Context, inst: Instruction, sources: &Sources, source: usize
     let number = |index: usize| {
         if inst.arg_kinds()[index].is_id_use() { literal(cx, inst.arg(index)) } else { Some(inst.arg(index)) }
     };
-    let (Some(lines), Some(line @ 1..), Some(column)) = (sources.last_line(source), number(line), number(column))
+    let (Some(lines), Some(line @ 1..), Some(column)) = (sources.line_count(source), number(line), number(column))
     else {
         return Ok(());
     };
-    let Some(length) = sources.length(source, line.into()) else {
+    let Some(length) = sources.length(source, line.into()).filter(|_| u64::from(line) <= lines) else {
         let template = "{op} names line {}, but the text of {def} has {} lines";
         return fail!(cx, inst, PLACE, template, line, source, lines);
     };
