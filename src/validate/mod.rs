@@ -1,6 +1,8 @@
 //! Decides whether a module is valid, and says why not. `docs/validator.md` describes the layers.
 
 mod annotations;
+#[cfg(test)]
+mod catalog;
 mod context;
 mod declarations;
 mod flow;
@@ -21,7 +23,7 @@ use prelude::*;
 
 /// What a file of checks needs.
 mod prelude {
-    pub use super::context::{Applied, Contents, Context, EntryPoint, Function, Stages, Type};
+    pub use super::context::{Applied, Contents, Context, EntryPoint, Function, Stages, Type, Use};
     pub use super::message::{related, vuid};
     pub use super::rule::{Check, Rule, Stop, WholeModule};
     pub(crate) use super::rule::{bail, fail, require, rules, verify};
@@ -44,7 +46,7 @@ pub fn validate(module: &Module, options: &Options, names: &dyn Fn(u32) -> Strin
             if inst.op().is_type() || cx.is_faulty(inst.type_id()) {
                 cx.mark_faulty(inst);
             }
-        } else if check_instruction(&cx, inst).and_then(|()| ops::check(&cx, inst)).is_err() {
+        } else if check_instruction(&cx, inst).is_err() {
             cx.mark_faulty(inst);
         }
     }
@@ -57,9 +59,19 @@ pub fn validate(module: &Module, options: &Options, names: &dyn Fn(u32) -> Strin
     cx.finish()
 }
 
-/// The rules of the instructions that are not operations.
 #[inline]
 fn check_instruction(cx: &Context, inst: Instruction) -> Check {
+    match inst.op() {
+        // These are most of any module, and no operation's rules concern them.
+        Op::Label | Op::Name => Ok(()),
+        Op::Load | Op::Store | Op::AccessChain | Op::Variable => memory::check(cx, inst),
+        _ => check_framework(cx, inst).and_then(|()| ops::check(cx, inst)),
+    }
+}
+
+/// The rules of the instructions that are not operations.
+#[inline]
+fn check_framework(cx: &Context, inst: Instruction) -> Check {
     match (inst.op(), inst.op().class()) {
         (Op::Function, _) => declarations::functions::function(cx, inst),
         (Op::FunctionCall, _) => declarations::functions::call(cx, inst),

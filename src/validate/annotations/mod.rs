@@ -14,7 +14,8 @@ pub fn check_module(cx: &Context) {
         let Some(target) = cx.def(run[0].target).filter(|def| def.op() != Op::DecorationGroup) else { continue };
         if !cx.is_faulty_at(target.index()) {
             targets::check_together(cx, target, run);
-            for applied in run.iter().filter(|applied| !cx.is_faulty_at(applied.index())) {
+            let firsts = run.chunk_by(|a, b| a.decoration == b.decoration).map(|same| &same[0]);
+            for applied in firsts.filter(|applied| !cx.is_faulty_at(applied.index())) {
                 _ = targets::check(cx, target, applied);
             }
         }

@@ -27,7 +27,6 @@ impl Applied<'_> {
     }
 }
 
-#[derive(Default)]
 pub struct Collector<'m> {
     /// Keyed by the index of the target's definition.
     applied: Vec<(u32, Applied<'m>)>,
@@ -35,6 +34,10 @@ pub struct Collector<'m> {
 }
 
 impl<'m> Collector<'m> {
+    pub fn new() -> Self {
+        Self { applied: Vec::with_capacity(32), group_uses: Vec::new() }
+    }
+
     #[inline]
     pub fn visit(&mut self, module: &Module, inst: Instruction<'m>) {
         let (member, at) = match inst.op() {
@@ -56,17 +59,22 @@ impl<'m> Collector<'m> {
         if !self.group_uses.is_empty() {
             self.expand_groups(module);
         }
-        self.sorted(module)
+        self.sort();
+        Lists::new(module.len(), &self.applied)
     }
 
-    fn sorted(&mut self, module: &Module) -> Lists<Applied<'m>> {
-        self.applied.sort_unstable_by_key(|(index, it)| (*index, it.member, it.decoration, it.source));
-        Lists::new(module.len(), &self.applied)
+    /// By target, member and kind, and then in the order of the instructions.
+    fn sort(&mut self) {
+        // A module has under 2^24 instructions and an instruction under 2^16 members; kinds are 16 bits too.
+        self.applied.sort_by_cached_key(|(index, it)| {
+            let member = it.member.map_or(0, |member| member.min(0xFFFF) + 1);
+            u64::from(*index) << 40 | u64::from(member) << 16 | u64::from(it.decoration.0)
+        });
     }
 
     fn expand_groups(&mut self, module: &Module) {
         // Two of a kind show every fault that more would, and bound what a group can add to each target.
-        self.sorted(module);
+        self.sort();
         let is_whole = |(_, it): &&(u32, Applied)| it.member.is_none();
         let runs = self.applied.chunk_by(|a, b| a.0 == b.0 && a.1.decoration == b.1.decoration);
         let kept: Vec<_> = runs.flat_map(|run| run.iter().filter(is_whole).take(2)).copied().collect();
@@ -124,6 +132,11 @@ impl<'m> Context<'m> {
 
     /// The first of a struct's members that has the decoration.
     pub fn member_decoration(&self, id: u32, decoration: Decoration) -> Option<&Applied<'m>> {
+        // Only long lists are worth indexing.
+        let all = self.decorations(id);
+        if all.len() <= 64 {
+            return all.iter().find(|it| it.decoration == decoration && it.member.is_some());
+        }
         let kinds = self.member_kinds.get_or_init(|| {
             let members = self.all_decorations().iter().enumerate().rev().filter(|(_, it)| it.member.is_some());
             members.map(|(position, it)| ((it.target, it.decoration.0), position)).collect()

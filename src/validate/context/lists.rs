@@ -8,20 +8,26 @@ pub struct Lists<T> {
 impl<T: Copy> Lists<T> {
     /// Groups items by their keys, which are below `count`. Each list keeps the order of `keyed`.
     pub fn new(count: usize, keyed: &[(u32, T)]) -> Self {
-        let Some(&(_, filler)) = keyed.first() else { return Self { starts: Vec::new(), items: Vec::new() } };
-        let mut starts = vec![0; keyed.iter().map(|&(key, _)| key as usize + 2).max().unwrap_or(0).min(count + 1)];
-        for &(key, _) in keyed {
-            starts[key as usize] += 1;
+        let count = keyed.iter().map(|&(key, _)| key as usize).max().unwrap_or(0).min(count);
+        Self::group(count, keyed, |&(key, item)| (key as usize, item))
+    }
+
+    /// `split` gives each entry's key, which is at most `last_key`, and its item.
+    pub fn group<E>(last_key: usize, entries: &[E], split: impl Fn(&E) -> (usize, T)) -> Self {
+        let Some(first) = entries.first() else { return Self { starts: Vec::new(), items: Vec::new() } };
+        let mut starts = vec![0; last_key + 2];
+        for entry in entries {
+            starts[split(entry).0] += 1;
         }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut items = vec![filler; keyed.len()];
-        for &(key, item) in keyed.iter().rev() {
-            starts[key as usize] -= 1;
-            items[starts[key as usize] as usize] = item;
+        let mut items = vec![split(first).1; entries.len()];
+        for (key, item) in entries.iter().rev().map(split) {
+            starts[key] -= 1;
+            items[starts[key] as usize] = item;
         }
         Self { starts, items }
     }

@@ -12,6 +12,7 @@ mod report;
 mod search;
 mod stages;
 mod types;
+mod uses;
 
 use std::cell::OnceCell;
 
@@ -27,6 +28,7 @@ pub use matching::Likeness;
 pub use search::{NONE, Search};
 pub use stages::Stages;
 pub use types::{Contents, Type};
+pub use uses::Use;
 
 pub struct Context<'m> {
     pub module: &'m Module<'m>,
@@ -36,6 +38,9 @@ pub struct Context<'m> {
     pub memory_model: MemoryModel,
     /// The width of a bindless image or sampler handle.
     pub sampler_address_bits: Option<u32>,
+    /// Each instruction's opcode, so that looking for a few of them is a short scan.
+    ops: Vec<Op>,
+    operands: uses::Operands,
     features: features::Features,
     types: types::Types<'m>,
     decorations: Lists<Applied<'m>>,
@@ -51,10 +56,13 @@ impl<'m> Context<'m> {
     pub fn new(module: &'m Module<'m>, options: &'m Options, names: &'m dyn Fn(u32) -> String) -> Self {
         let mut features = features::Features::default();
         let mut types = types::Types::new(module.len());
-        let mut decorations = decorations::Collector::default();
+        let mut decorations = decorations::Collector::new();
         let mut functions = functions::Collector::new(module.len());
         let (mut models, mut sampler_address_bits) = (None, None);
+        let (mut ops, mut operands) = (Vec::with_capacity(module.len()), uses::Operands::new(module));
         for inst in module.instructions() {
+            ops.push(inst.op());
+            operands.visit(module, inst);
             match inst.op() {
                 Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::ConditionalExtensionINTEL => {
                     features.declare(inst);
@@ -76,6 +84,8 @@ impl<'m> Context<'m> {
             addressing_model: AddressingModel(addressing_model),
             memory_model: MemoryModel(memory_model),
             sampler_address_bits,
+            ops,
+            operands,
             features,
             types,
             decorations: decorations.finish(module),
@@ -113,7 +123,17 @@ impl<'m> Context<'m> {
 
     /// The opcode that defines `id`.
     pub fn op_of(&self, id: u32) -> Op {
-        self.def(id).map_or(Op::Nop, Instruction::op)
+        self.module.definition_index(id).map_or(Op::Nop, |index| self.ops[index])
+    }
+
+    /// Each instruction's opcode.
+    pub fn ops(&self) -> &[Op] {
+        &self.ops
+    }
+
+    /// The instructions whose opcodes pass the test, in order.
+    pub fn with_op(&self, test: impl Fn(Op) -> bool) -> impl Iterator<Item = Instruction<'m>> {
+        self.ops.iter().enumerate().filter(move |(_, op)| test(**op)).map(|(index, _)| self.at(index))
     }
 
     /// Whether `id` is a constant or a specialization constant, of any type.
@@ -144,23 +164,5 @@ impl<'m> Context<'m> {
     /// The definition of `id`, if it is a variable, typed or not.
     pub fn variable(&self, id: u32) -> Option<Instruction<'m>> {
         self.def(id).filter(|def| matches!(def.op(), Op::Variable | Op::UntypedVariableKHR))
-    }
-
-    /// The instructions that use `id`, as an operand or a result type, once for each use and in module order.
-    /// The first call indexes the whole module.
-    pub fn users(&self, id: u32) -> impl Iterator<Item = Instruction<'m>> + Clone + '_ {
-        let users = self.users.get_or_init(|| self.index_users());
-        let list = self.module.definition_index(id).map_or(&[][..], |index| users.get(index));
-        list.iter().map(|&user| self.at(user as usize))
-    }
-
-    fn index_users(&self) -> Lists<u32> {
-        let mut uses = Vec::with_capacity(self.module.words().len() / 2);
-        for inst in self.module.instructions() {
-            for id in inst.used_ids().chain([inst.type_id()]) {
-                uses.extend(self.module.definition_index(id).map(|def| (def as u32, inst.index() as u32)));
-            }
-        }
-        Lists::new(self.module.len(), &uses)
     }
 }

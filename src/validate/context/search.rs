@@ -28,7 +28,7 @@ impl Search {
 
     /// Goes on from each root that has not been reached.
     pub fn extend(&mut self, successors: &Lists<u32>, roots: &mut dyn Iterator<Item = u32>) {
-        let mut stack = Vec::new();
+        let mut stack = Vec::with_capacity(self.numbers.len().min(64));
         for root in roots {
             if !self.reaches(root) {
                 self.open(root, NONE, &mut stack);

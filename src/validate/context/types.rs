@@ -201,7 +201,9 @@ pub struct Types<'m> {
 
 impl<'m> Types<'m> {
     pub fn new(instructions: usize) -> Self {
-        Self { all: vec![NO_TYPE], slots: vec![[0; 2]; instructions] }
+        let mut all = Vec::with_capacity(instructions.min(128) / 2 + 1);
+        all.push(NO_TYPE);
+        Self { all, slots: vec![[0; 2]; instructions] }
     }
 
     #[inline]
@@ -331,18 +333,26 @@ pub fn integer_constant(module: &Module, id: u32) -> Option<u64> {
 
 impl<'m> Context<'m> {
     /// The type that `id` declares.
+    #[inline]
     pub fn ty(&self, id: u32) -> &Type<'m> {
         &self.types.all[self.types.slot(self.module, id, 0) as usize]
     }
 
     /// The type of the value `id`.
+    #[inline]
     pub fn type_of(&self, id: u32) -> &Type<'m> {
         &self.types.all[self.types.slot(self.module, id, 1) as usize]
     }
 
     #[inline]
     pub fn result_type(&self, inst: Instruction) -> &Type<'m> {
-        &self.types.all[self.types.slots[inst.index()][1] as usize]
+        self.type_at(inst.index())
+    }
+
+    /// The result type of the instruction at `index`, which may be past the module's end.
+    #[inline]
+    pub fn type_at(&self, index: usize) -> &Type<'m> {
+        &self.types.all[self.types.slots.get(index).map_or(0, |slots| slots[1] as usize)]
     }
 
     /// The type of the value that is this one of the instruction's `args`.

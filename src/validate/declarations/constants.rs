@@ -79,7 +79,9 @@ fn composite(cx: &Context, inst: Instruction, ty: &Type) -> Check {
     if let Some(expected) = expected.filter(|&expected| !is_replicated && expected as usize != found) {
         bail!(cx, inst, COUNT, "{type} takes {} constituents, but {} are given", ty, expected, found);
     }
-    for position in 0..if ty.is_struct() { ty.args.len() } else { found } {
+    // Once every member of a struct has matched one replicated value, its first speaks for them all.
+    let is_new_struct = is_replicated && ty.is_struct() && cx.is_first(CONSTITUENT_TYPE, ty.id);
+    for position in 0..if is_new_struct { ty.args.len() } else { found } {
         let id = inst.arg(if is_replicated { 0 } else { position });
         let part = if ty.is_struct() { ty.arg(position) } else { ty.element };
         let template = "part {} of {id} is {type}, but is given {value}";

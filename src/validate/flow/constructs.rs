@@ -119,7 +119,7 @@ impl std::ops::Index<u32> for Constructs {
 }
 
 pub fn function_number(cx: &Context, graph: &Graph, block: u32) -> usize {
-    cx.function_of(graph.label(block)).map_or(0, |function| function.number)
+    cx.function_at(graph[block].end as usize).map_or(0, |function| function.number)
 }
 
 fn check_header(cx: &Context, graph: &Graph, dominators: &Dominators, construct: &Construct) -> Check {

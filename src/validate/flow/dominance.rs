@@ -23,38 +23,57 @@ pub fn check(cx: &Context, graph: &Graph) {
             let template = "the block {id} must come before {def}, since every path to that one passes it";
             _ = fail!(cx, graph.label(dominator), BLOCK_ORDER, template, graph.id(dominator), graph.id(block));
         }
-        let predecessors = parents.enter(graph, block);
-        for inst in (graph.label(block).index() + 1..=graph[block].end as usize).map(|index| cx.at(index)) {
-            if inst.op() != Op::Phi {
-                uses(cx, graph, &dominators, block, inst);
-            } else if !cx.touches_faulty(inst) && parents.check(cx, inst, block, predecessors).is_ok() {
-                phi_uses(cx, &dominators, block, inst);
-            }
+    }
+    let mut entered = (NONE, 0);
+    for inst in cx.with_op(|op| op == Op::Phi).filter(|&inst| !cx.touches_faulty(inst)) {
+        let Some(block) = cx.block_at(inst.index()).map(|block| block as u32).filter(|&it| graph[it].is_sound) else {
+            continue;
+        };
+        if entered.0 != block {
+            entered = (block, parents.enter(graph, block));
         }
+        if parents.check(cx, inst, block, entered.1).is_ok() {
+            phi_uses(cx, &dominators, block, inst);
+        }
+    }
+    // Forward references and uses within a block have been judged by their order.
+    let code = cx.functions().first().map_or(u32::MAX, |function| function.range.start as u32);
+    let leaves_block = |it: &&Use| {
+        let def = it.def.min(it.user);
+        (def >= code) & (cx.block_at(def as usize) != cx.block_at(it.user as usize))
+    };
+    for it in cx.uses().iter().filter(leaves_block) {
+        distant_use(cx, graph, &dominators, it);
     }
     if cx.has_extension("SPV_KHR_maximal_reconvergence") {
         reconvergence(cx, graph);
     }
 }
 
-#[inline]
-fn uses(cx: &Context, graph: &Graph, dominators: &Dominators, block: u32, inst: Instruction) {
-    let (start, first_function) = (cx.labels()[block as usize] as usize, cx.functions()[0].range.start);
-    for id in inst.used_ids() {
-        // Forward references and uses within a block have been judged by their order.
-        let Some(index) = cx.module.definition_index(id).filter(|index| (first_function..start).contains(index)) else {
-            continue;
-        };
-        match cx.block_at(index) {
-            Some(home) if !dominators.reaches(block) || dominators.dominates(home as u32, block) => {}
-            Some(home) if cx.at(index).op() != Op::Label && cx.is_first(DOMINANCE, id) => {
-                let template = "{def} is used in the block {id}, which can be reached without passing its block {id}";
-                let (user, home) = (graph.id(block), graph.id(home as u32));
-                _ = fail!(cx, graph.label(block), DOMINANCE, template, id, user, home, related(inst, "used here"));
-            }
-            Some(_) => {}
-            None => parameter_use(cx, inst, cx.at(index)),
+fn distant_use(cx: &Context, graph: &Graph, dominators: &Dominators, it: &Use) {
+    let (def, user) = (it.def as usize, it.user as usize);
+    let Some(block) = cx.block_at(user).map(|block| block as u32).filter(|&block| graph[block].is_sound) else {
+        return;
+    };
+    match cx.block_at(def).map(|home| home as u32) {
+        Some(home) if !dominators.reaches(block) || dominators.dominates(home, block) => {}
+        _ if cx.ops()[user] == Op::Phi || cx.ops()[def] == Op::Label => {}
+        Some(home) if cx.is_first(DOMINANCE, it.def) => {
+            let template = "{def} is used in the block {id}, which can be reached without passing its block {id}";
+            let here = related(cx.at(user), "used here");
+            _ = fail!(
+                cx,
+                graph.label(block),
+                DOMINANCE,
+                template,
+                cx.used_id(it),
+                graph.id(block),
+                graph.id(home),
+                here
+            );
         }
+        Some(_) => {}
+        None => parameter_use(cx, cx.at(user), cx.at(def)),
     }
 }
 

@@ -96,8 +96,7 @@ impl Reader<'_> {
         let (cx, labels) = (self.cx, self.cx.labels());
         let next = if block + 1 < self.own.end { labels[block + 1] as usize } else { self.function.range.end };
         // Line information may stand between blocks.
-        let end = (labels[block] as usize..next).rev().map(|at| cx.at(at)).find(|it| it.op().is_terminator());
-        let end = end.ok_or(Stop)?;
+        let end = cx.at((labels[block] as usize..next).rfind(|&at| cx.ops()[at].is_terminator()).ok_or(Stop)?);
         self.blocks[block].end = end.index() as u32;
         if end.op().is_branch() {
             let (targets, entry) = (
@@ -136,8 +135,8 @@ impl Reader<'_> {
     fn target(&self, inst: Instruction, id: u32) -> Check<u32> {
         let cx = self.cx;
         // What is no label at all has been reported at the instruction.
-        let label = cx.def_if(id, Op::Label).ok_or(Stop)?;
-        match cx.block_at(label.index()).filter(|block| self.own.contains(block)) {
+        let label = cx.module.definition_index(id).filter(|&index| cx.ops()[index] == Op::Label).ok_or(Stop)?;
+        match cx.block_at(label).filter(|block| self.own.contains(block)) {
             Some(block) => Ok(block as u32),
             None => {
                 let (function, here) = (self.function.inst, related(inst, "named here"));

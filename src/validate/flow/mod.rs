@@ -19,7 +19,7 @@ pub const RULES: &[&[&Rule]] =
 pub fn check_module(cx: &Context) {
     let graph = graph::Graph::new(cx);
     dominance::check(cx, &graph);
-    if cx.has(Capability::Shader) {
+    if cx.has(Capability::Shader) && !graph.successors.items().is_empty() {
         structured::check(cx, &graph);
     }
 }

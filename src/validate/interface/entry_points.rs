@@ -107,7 +107,7 @@ pub fn check_module(cx: &Context) {
     let is_library = cx.has_any(&[Capability::Linkage, Capability::GraphARM]);
     let template = "the module has no OpEntryPoint, and does not declare the Linkage capability";
     verify!(cx, WholeModule, is_library || !cx.entry_points().is_empty(), NONE, template);
-    if cx.has(Capability::GraphARM) && cx.module.instructions().all(|inst| inst.op() != Op::GraphEntryPointARM) {
+    if cx.has(Capability::GraphARM) && !cx.ops().contains(&Op::GraphEntryPointARM) {
         _ = fail!(
             cx,
             WholeModule,
@@ -123,13 +123,21 @@ pub fn check_module(cx: &Context) {
         verify!(cx, nv.inst, !cx.is_vulkan(), MESH_KINDS, template, nv.model, ext.model, other);
     }
     let mut names = FxHashMap::default();
-    for entry in cx.entry_points().iter().filter(|entry| entry.inst.op() == Op::EntryPoint) {
+    for entry in
+        cx.entry_points().iter().filter(|entry| entry.inst.op() == Op::EntryPoint && cx.entry_points().len() > 1)
+    {
         let name = entry.name();
         if let Some(first) = names.insert((entry.model, name.clone()), entry.inst) {
             let template = "there is already a {} entry point named `{}`";
             _ = fail!(cx, entry.inst, NAME, template, entry.model, &name, related(first, "the first"));
         }
     }
+    if !cx.callees().items().is_empty() {
+        check_calls(cx);
+    }
+}
+
+fn check_calls(cx: &Context) {
     let count = cx.functions().len();
     let mut is_called = vec![false; count];
     cx.callees().items().iter().for_each(|&callee| is_called[callee as usize] = true);

@@ -26,6 +26,7 @@ type Footprint = Result<u64, u32>;
 #[derive(Default)]
 pub struct Locations {
     by_type: Vec<Footprint>,
+    blocks: FxHashMap<u32, Vec<Placement>>,
     /// For each space and location, the variable in each component.
     owners: FxHashMap<(Space, u64), [u32; 4]>,
 }
@@ -38,14 +39,21 @@ struct Space {
     index: u32,
 }
 
+#[derive(Clone, Copy)]
+struct Placement {
+    ty: u32,
+    location: u32,
+    component: Option<u32>,
+}
+
 impl Locations {
     pub fn check(&mut self, cx: &Context, entry: &EntryPoint) {
         if !entry.stage.intersects(Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT) {
             return;
         }
-        self.owners = FxHashMap::default();
+        self.owners = FxHashMap::with_capacity_and_hasher(entry.interface.len() * 2, Default::default());
         let mut ids = entry.interface.to_vec();
-        ids.sort_unstable();
+        ids.sort_by_cached_key(|&id| u64::from(id));
         ids.dedup();
         for inst in ids.into_iter().filter_map(|id| cx.variable(id)).filter(|&inst| !cx.touches_faulty(inst)) {
             if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT)
@@ -78,12 +86,17 @@ impl Locations {
         let ty = if is_per_vertex { cx.without_array(cx.data_type(inst)) } else { cx.data_type(inst) };
         let (space, is_block) =
             (Space { storage, is_patch, stream, index: u32::from(index == Some(1)) }, cx.is_decorated(ty.id, D::Block));
-        let Some(declaration) = cx.def(ty.id) else { return Ok(()) };
+
         if ty.is_struct() && cx.member_decoration(ty.id, D::BuiltIn).is_some() {
             return Ok(());
         }
         if let Some(location) = value(D::Location) {
-            return self.claim(cx, entry, (id, space), ty, location, value(D::Component));
+            return self.claim(
+                cx,
+                entry,
+                (id, space),
+                Placement { ty: ty.id, location, component: value(D::Component) },
+            );
         }
         let rule = match storage {
             S::TileImageEXT => TILE_IMAGE,
@@ -91,45 +104,45 @@ impl Locations {
             _ => MISSING,
         };
         require!(cx, inst, is_block, rule, "the {} variable {id} needs a Location", storage, id);
-        for (member, &member_type) in (0..).zip(if is_block { ty.args } else { &[] }) {
-            let value = |decoration| cx.decoration_at(ty.id, Some(member), decoration).map(Applied::value);
-            let Some(location) = value(D::Location) else {
-                bail!(
-                    cx,
-                    declaration,
-                    MEMBER_MISSING,
-                    "member {} of {id} needs a Location, since {def} has none",
-                    member,
-                    ty,
-                    id
-                );
-            };
-            self.claim(cx, entry, (id, space), cx.ty(member_type), location, value(D::Component))?;
-        }
-        Ok(())
+        let members = match self.blocks.remove(&ty.id) {
+            Some(members) => members,
+            None => self.place_members(cx, ty, id),
+        };
+        let result = members.iter().try_for_each(|&placement| self.claim(cx, entry, (id, space), placement));
+        self.blocks.insert(ty.id, members);
+        result
     }
 
-    fn claim(
-        &mut self,
-        cx: &Context,
-        entry: &EntryPoint,
-        owner: (u32, Space),
-        ty: &Type,
-        first: u32,
-        component: Option<u32>,
-    ) -> Check {
-        let ((id, space), inner) = (owner, cx.ty(ty.innermost));
+    /// The members of a block that can clash with anything; none, if the block is at fault.
+    fn place_members(&mut self, cx: &Context, block: &Type, variable: u32) -> Vec<Placement> {
+        let place = |(member, &ty): (u32, &u32)| {
+            let value = |decoration| cx.decoration_at(block.id, Some(member), decoration).map(Applied::value);
+            let Some(location) = value(D::Location) else {
+                let template = "member {} of {id} needs a Location, since {def} has none";
+                bail!(cx, cx.def(block.id).ok_or(Stop)?, MEMBER_MISSING, template, member, block, variable);
+            };
+            self.footprint(cx, cx.ty(ty))?;
+            Ok(Placement { ty, location, component: value(D::Component) })
+        };
+        let mut members = (0..).zip(block.args).map(place).collect::<Check<Vec<_>>>().unwrap_or_default();
+        members.retain(|member| u64::from(member.location) < LOCATIONS);
+        members
+    }
+
+    fn claim(&mut self, cx: &Context, entry: &EntryPoint, (id, space): (u32, Space), at: Placement) -> Check {
+        let ty = cx.ty(at.ty);
+        let inner = cx.ty(ty.innermost);
         let count = if space.storage == S::TileImageEXT { ty.count.max(1).into() } else { self.footprint(cx, ty)? };
         // A scalar or a vector leaves the rest of its last location free, as does each element of an array of them.
         let is_packed = inner.is_scalar() || inner.is_vector();
         let taken = if is_packed { u64::from(inner.count) * if inner.width == 64 { 2 } else { 1 } } else { 4 };
-        let start = if is_packed { component.unwrap_or(0).into() } else { 0 };
+        let start = if is_packed { at.component.unwrap_or(0).into() } else { 0 };
         let (rule, blamed) = match space.storage {
             S::Input => (INPUT_CLASH, entry.inst),
             S::Output => (OUTPUT_CLASH, entry.inst),
             _ => (TILE_IMAGE, cx.def(id).unwrap_or(entry.inst)),
         };
-        for (step, location) in (0..count).zip(first.into()..LOCATIONS) {
+        for (step, location) in (0..count).zip(at.location.into()..LOCATIONS) {
             let end = (start + taken).saturating_sub(step % taken.div_ceil(4).max(1) * 4).min(4);
             let owners = self.owners.entry((space, location)).or_default();
             for component in start..end {

@@ -32,7 +32,8 @@ pub fn check(cx: &Context) {
     let search = Search::new(cx.functions().len(), cx.callees(), &roots);
     // One bit for each entry point, so that many of them share each walk of the call graph.
     for entries in cx.entry_points().chunks(u64::BITS as usize) {
-        let mut listed_by: FxHashMap<u32, u64> = FxHashMap::default();
+        let mut listed_by: FxHashMap<u32, u64> =
+            FxHashMap::with_capacity_and_hasher(entries[0].interface.len(), Default::default());
         for (bit, entry) in entries.iter().enumerate() {
             entry.interface.iter().for_each(|&id| *listed_by.entry(id).or_default() |= 1 << bit);
         }
@@ -92,25 +93,28 @@ fn reach(cx: &Context, search: &Search, entries: &[EntryPoint]) -> Vec<u64> {
 /// the way that its stages have the storage classes that it uses.
 fn global_uses(cx: &Context) -> Lists<u32> {
     let globals = cx.functions().first().map_or(0, |function| function.range.start);
-    let (mut last_user, mut uses) = (vec![NONE; globals], Vec::new());
-    for function in cx.functions().iter().filter(|function| !function.stages.is_empty()) {
-        let number = function.number as u32;
-        for inst in function.range.clone().map(|index| cx.at(index)) {
-            for mut id in inst.used_ids().chain([inst.type_id()]) {
-                // A variable's initializer may be another variable, which is then used too.
-                while let Some(index) = cx.module.definition_index(id)
-                    && last_user.get_mut(index).is_some_and(|user| std::mem::replace(user, number) != number)
-                {
-                    let def = cx.at(index);
-                    if matches!(def.op(), Op::Variable | Op::UntypedVariableKHR | Op::TypePointer)
-                        && !cx.is_faulty_at(index)
-                    {
-                        _ = storage_class(cx, inst, S(def.arg(0)));
-                        if def.op() != Op::TypePointer {
-                            uses.push((number, index as u32));
-                            id = def.arg(if def.op() == Op::Variable { 1 } else { 2 });
-                        }
-                    }
+    let (mut last_user, mut uses) = (vec![NONE; globals], Vec::with_capacity(32));
+    let is_variable = |&op: &Op| (op == Op::Variable) | (op == Op::UntypedVariableKHR);
+    let mut is_global_storage: Vec<_> = cx.ops()[..globals].iter().map(is_variable).chain([false]).collect();
+    for pointer in cx.types().iter().filter(|ty| ty.op == Op::TypePointer && stages_with(cx, ty.storage).is_some()) {
+        cx.module
+            .definition_index(pointer.id)
+            .filter(|&at| at < globals)
+            .into_iter()
+            .for_each(|at| is_global_storage[at] = true);
+    }
+    let in_code = &cx.uses()[cx.uses().partition_point(|it| (it.user as usize) < globals)..];
+    for it in in_code.iter().filter(|it| is_global_storage[(it.def as usize).min(globals)]) {
+        let Some(function) = cx.function_at(it.user as usize).filter(|it| !it.stages.is_empty()) else { continue };
+        let (number, mut next) = (function.number as u32, Some(it.def as usize));
+        while let Some(index) = next.take().filter(|&index| index < globals && is_global_storage[index]) {
+            if std::mem::replace(&mut last_user[index], number) != number && !cx.is_faulty_at(index) {
+                let def = cx.at(index);
+                _ = storage_class(cx, cx.at(it.user as usize), S(def.arg(0)));
+                if def.op() != Op::TypePointer {
+                    uses.push((number, index as u32));
+                    // An initializer may be another variable, which is then used too.
+                    next = cx.module.definition_index(def.arg(if def.op() == Op::Variable { 1 } else { 2 }));
                 }
             }
         }
@@ -118,9 +122,10 @@ fn global_uses(cx: &Context) -> Lists<u32> {
     Lists::new(cx.functions().len(), &uses)
 }
 
-fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
+/// The stages that have the storage class, unless all do.
+fn stages_with(cx: &Context, storage: StorageClass) -> Option<(&'static Rule, Stages)> {
     let hits = Stages::ANY_HIT | Stages::CLOSEST_HIT;
-    let (rule, stages) = match storage {
+    Some(match storage {
         S::Output if cx.is_vulkan() => (OUTPUT, Stages::ALL.without(Stages::COMPUTE | Stages::RAY_TRACING)),
         S::Workgroup if cx.is_vulkan() => (WORKGROUP, Stages::WORKGROUP),
         S::TileImageEXT if cx.is_vulkan() => (TILE_IMAGE, Stages::FRAGMENT),
@@ -132,10 +137,13 @@ fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
         S::ShaderRecordBufferKHR => (RECORD, Stages::RAY_TRACING),
         S::TaskPayloadWorkgroupEXT => (TASK_PAYLOAD, Stages::TASK_EXT | Stages::MESH_EXT),
         S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (HIT_OBJECT, Stages::TRACING),
-        _ => return Ok(()),
-    };
-    if cx.stages_reaching(inst).without(stages).is_empty() {
-        return Ok(());
+        _ => return None,
+    })
+}
+
+fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
+    match stages_with(cx, storage).filter(|&(_, stages)| !cx.stages_reaching(inst).without(stages).is_empty()) {
+        Some((rule, stages)) => cx.require_stages(inst, stages, rule, &format!("{storage} storage")),
+        None => Ok(()),
     }
-    cx.require_stages(inst, stages, rule, &format!("{storage} storage"))
 }

@@ -65,7 +65,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
             let template = "before SPIR-V 1.4 an interface lists only inputs and outputs, but {id} is in {} storage";
             verify!(cx, inst, matches!(storage, S::Input | S::Output), KIND, template, id, storage, here);
         }
-        variables.extend(is_new.then_some(inst));
+        variables.extend((is_new || cx.is_decorated(id, D::BuiltIn) && cx.version < Version::V1_4).then_some(inst));
     }
     at_most_one(cx, entry, &variables);
     built_ins(cx, entry, &variables);

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::chains::Chain;
 use super::extents::{Bytes, Extents, MatrixLayout, Packing, scalar_bytes};
+use super::variables::is_variable;
 use crate::grammar::{Api, StorageClass as S};
+use crate::validate::message::Arg;
 use crate::validate::prelude::*;
 
 rules! {
@@ -47,13 +49,8 @@ pub fn check(cx: &Context) {
     let (extents, seen, work, decorated) = Default::default();
     let mut checker = Checker { cx, is_relaxed, extents, seen, work, decorated };
     let has_addresses = cx.has_any(&[Capability::PhysicalStorageBufferAddresses, Capability::UntypedPointersKHR]);
-    for inst in cx.module.instructions() {
-        let is_variable = matches!(inst.op(), Op::Variable | Op::UntypedVariableKHR);
-        if is_variable && !cx.touches_faulty(inst) {
-            checker.variable(inst);
-        } else if has_addresses && !cx.touches_faulty(inst) {
-            checker.reference(inst);
-        }
+    for inst in cx.with_op(|op| has_addresses || is_variable(op)).filter(|&inst| !cx.touches_faulty(inst)) {
+        if is_variable(inst.op()) { checker.variable(inst) } else { checker.reference(inst) }
     }
 }
 
@@ -140,7 +137,7 @@ impl<'c> Checker<'c> {
             _ = if task.ty.is_struct() {
                 self.structure(&extents, inst, task)
             } else {
-                self.array(&extents, inst, task, MatrixLayout::default())
+                self.array(&extents, inst, task)
             };
             self.extents[packing as usize] = Some(extents);
         }
@@ -152,25 +149,31 @@ impl<'c> Checker<'c> {
         }
     }
 
-    fn array(&mut self, extents: &Extents, inst: Instruction, task: Task<'c>, matrices: MatrixLayout) -> Check {
+    fn array(&mut self, extents: &Extents, inst: Instruction, task: Task<'c>) -> Check {
+        self.strides(extents, inst, task, MatrixLayout::default())?;
+        let (element, stride) = (self.cx.element(task.ty), Bytes::stride(self.cx, task.ty).known().unwrap_or(0));
+        // After 16 elements the offsets repeat, modulo 16.
+        for index in 0..u64::from(task.ty.count.clamp(1, 16)) {
+            self.push(Task { ty: element, phase: (task.phase + index * (stride % 16)) % 16, ..task });
+        }
+        Ok(())
+    }
+
+    fn strides(&self, extents: &Extents, inst: Instruction, task: Task, matrices: MatrixLayout) -> Check {
         let (cx, ty) = (self.cx, task.ty);
         let (element, stride) = (cx.element(ty), Bytes::stride(cx, ty));
-        if stride == Bytes::Missing && self.is_new(MISSING, ty) {
+        if stride == Bytes::Missing && cx.is_first(MISSING, ty.id) {
             fail!(cx, inst, MISSING, "{id} needs an ArrayStride in {} storage", ty, task.storage, task.reason())?;
         }
-        let stride = stride.known();
-        if let Some(stride) = stride {
+        if let Some(stride) = stride.known() {
             let (alignment, size) = (extents.alignment(cx, ty, matrices), extents.size(cx, element, matrices).max(1));
-            if (stride % alignment != 0 || stride < size) && self.is_new(ARRAY_STRIDE, ty) {
+            if (stride % alignment != 0 || stride < size) && cx.is_first(ARRAY_STRIDE, ty.id) {
                 let template =
                     "the stride of {id} is {}, but under the {} rules it must be a multiple of {} and at least {}";
                 fail!(cx, inst, ARRAY_STRIDE, template, ty, stride, self.rules(task), alignment, size, task.reason())?;
             }
         }
-        // After 16 elements the offsets repeat, modulo 16.
-        for index in 0..u64::from(ty.count.clamp(1, 16)) {
-            self.push(Task { ty: element, phase: (task.phase + index * (stride.unwrap_or(0) % 16)) % 16, ..task });
-        }
+
         Ok(())
     }
 
@@ -183,7 +186,7 @@ impl<'c> Checker<'c> {
             require!(cx, inst, offset != Bytes::Missing, MISSING, template, member, ty, task.storage, task.reason());
             members.extend(offset.known().map(|offset| (offset, member)));
         }
-        members.sort_unstable();
+        members.sort_by_cached_key(|&(offset, _)| offset);
         let mut free = 0;
         for (position, &(offset, index)) in members.iter().enumerate() {
             let (member, matrices) = (cx.ty(ty.arg(index)), MatrixLayout::of(cx, ty, index));
@@ -226,7 +229,9 @@ impl<'c> Checker<'c> {
                 reason
             );
             strides?;
-            self.push(Task { ty: member, phase, ..task });
+            if cx.ty(member.innermost).op != Op::TypeMatrix {
+                self.push(Task { ty: member, phase, ..task });
+            }
             let is_padded = task.packing != Packing::Scalar && (member.is_array() || member.is_struct());
             free = offset
                 .saturating_add(size)
@@ -238,7 +243,7 @@ impl<'c> Checker<'c> {
 
     /// A member that is a matrix, or an array of them.
     fn matrices(
-        &mut self,
+        &self,
         extents: &Extents,
         inst: Instruction,
         task: Task<'c>,
@@ -297,20 +302,16 @@ impl<'c> Checker<'c> {
             line,
             task.reason()
         );
-        // The member decides how large these arrays' elements are, so they are checked here and not again.
+        // The member decides how large the elements of these arrays are, so they are checked with it.
         let mut level = member;
         while let Some(array) = cx.def(level.id).filter(|_| level.is_array()) {
-            self.seen.extend(
-                (0..16).flat_map(|phase| [(level.id, task.packing, phase), (level.element, task.packing, phase)]),
-            );
-            self.array(extents, array, Task { ty: level, ..task }, matrices)?;
+            if extents.has_sound_strides(cx, level, matrices) || !cx.is_first(MATRIX_STRIDE, level.id) {
+                break;
+            }
+            self.strides(extents, array, Task { ty: level, ..task }, matrices)?;
             level = cx.element(level);
         }
         Ok(())
-    }
-
-    fn is_new(&self, rule: &Rule, ty: &Type) -> bool {
-        self.cx.is_first(rule, ty.id)
     }
 
     fn rules(&self, task: Task) -> &'static str {
@@ -325,7 +326,7 @@ impl<'c> Checker<'c> {
 }
 
 impl Task<'_> {
-    fn reason(&self) -> crate::validate::message::Arg<'static> {
+    fn reason(&self) -> Arg<'static> {
         related(self.user, "this needs the type to be laid out")
     }
 }

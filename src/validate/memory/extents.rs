@@ -76,9 +76,18 @@ pub fn descriptor_layout(cx: &Context, ty: &Type) -> Option<DescriptorLayout> {
 /// A matrix's extent depends on the member that holds it, so an array's is kept apart from its innermost element's.
 #[derive(Clone, Copy)]
 struct Extent {
+    /// For an array, the largest power of two that divides the strides of all its levels.
     alignment: u64,
     /// For an array, the offset of its last innermost element; `None` if its length is not known.
     size: Option<u64>,
+    /// For an array, the largest innermost element that the strides of all its levels have room for.
+    room: u64,
+}
+
+impl Extent {
+    fn new(alignment: u64, size: u64) -> Self {
+        Self { alignment: alignment.max(1), size: Some(size), room: u64::MAX }
+    }
 }
 
 pub struct Extents {
@@ -90,7 +99,7 @@ pub struct Extents {
 impl Extents {
     pub fn new(cx: &Context, packing: Packing, is_relaxed: bool) -> Self {
         let mut extents = Self { packing, is_relaxed, by_type: Vec::with_capacity(cx.types().len() + 1) };
-        extents.by_type.push(Extent { alignment: 1, size: None });
+        extents.by_type.push(Extent { alignment: 1, size: None, room: 0 });
         for ty in cx.types() {
             extents.by_type.push(extents.measure(cx, ty));
         }
@@ -99,42 +108,55 @@ impl Extents {
 
     fn extent(&self, cx: &Context, id: u32) -> Extent {
         // Only a pointer can be used before it is declared.
-        self.by_type.get(cx.type_slot(id)).copied().unwrap_or(Extent { alignment: 8, size: Some(8) })
+        self.by_type.get(cx.type_slot(id)).copied().unwrap_or(Extent::new(8, 8))
     }
 
     fn measure(&self, cx: &Context, ty: &Type) -> Extent {
-        let plain = |bytes: u64| Extent { alignment: bytes.max(1), size: Some(bytes) };
+        let plain = |bytes: u64| Extent::new(bytes, bytes);
         match ty.op {
             Op::TypePointer | Op::TypeUntypedPointerKHR => plain(8),
             _ if ty.is_scalar() => plain(scalar_bytes(ty)),
-            _ if ty.is_vector() => Extent {
-                alignment: self.vector_alignment(ty, ty.count),
-                size: Some(scalar_bytes(ty) * u64::from(ty.count)),
-            },
-            _ if ty.is_array() => {
-                let inner = if cx.element(ty).is_array() { self.extent(cx, ty.element).size } else { Some(0) };
-                let stride = Bytes::stride(cx, ty).known().unwrap_or(0);
-                let last = ty.count.checked_sub(1).map(|last| stride.saturating_mul(last.into()));
-                Extent { alignment: 1, size: last.zip(inner).map(|(last, inner)| last.saturating_add(inner)) }
+            _ if ty.is_vector() => {
+                Extent::new(self.vector_alignment(ty, ty.count), scalar_bytes(ty) * u64::from(ty.count))
             }
-            Op::TypeStruct => {
-                (0..ty.args.len()).fold(Extent { alignment: self.aggregate(1), size: Some(0) }, |so_far, at| {
-                    let (member, matrices) = (cx.ty(ty.arg(at)), MatrixLayout::of(cx, ty, at));
-                    let end = Bytes::offset(cx, ty, at)
-                        .known()
-                        .map(|offset| offset.saturating_add(self.size(cx, member, matrices)));
-                    Extent {
-                        alignment: so_far.alignment.max(self.alignment(cx, member, matrices)),
-                        size: so_far.size.max(end),
-                    }
-                })
-            }
+            _ if ty.is_array() => self.measure_array(cx, ty),
+            Op::TypeStruct => self.measure_struct(cx, ty),
             _ => match descriptor_layout(cx, ty) {
-                Some(layout) => Extent { alignment: layout.alignment.into(), size: Some(layout.size.into()) },
+                Some(layout) => Extent::new(layout.alignment.into(), layout.size.into()),
                 None if ty.contains(Contents::IMAGE_OR_SAMPLER) => plain(bindless_handle_bytes(cx)),
                 None => plain(0),
             },
         }
+    }
+
+    fn measure_array(&self, cx: &Context, ty: &Type) -> Extent {
+        let inner = if cx.element(ty).is_array() { self.extent(cx, ty.element) } else { Extent::new(u64::MAX, 0) };
+        let stride = Bytes::stride(cx, ty).known().unwrap_or(0);
+        let last = ty.count.checked_sub(1).map(|last| stride.saturating_mul(last.into()));
+        Extent {
+            alignment: inner.alignment.min(stride & stride.wrapping_neg()),
+            size: last.zip(inner.size).map(|(last, inner)| last.saturating_add(inner)),
+            room: inner.room.min(stride.saturating_sub(inner.size.unwrap_or(0))),
+        }
+    }
+
+    fn measure_struct(&self, cx: &Context, ty: &Type) -> Extent {
+        let (mut alignment, mut size) = (self.aggregate(1), 0);
+        for (at, member) in ty.args.iter().map(|&id| cx.ty(id)).enumerate() {
+            let matrices = MatrixLayout::of(cx, ty, at);
+            alignment = alignment.max(self.alignment(cx, member, matrices));
+            if let Some(offset) = Bytes::offset(cx, ty, at).known() {
+                size = size.max(offset.saturating_add(self.size(cx, member, matrices)));
+            }
+        }
+        Extent::new(alignment, size)
+    }
+
+    /// Whether the strides of every level of the array surely suit its innermost element.
+    pub fn has_sound_strides(&self, cx: &Context, array: &Type, matrices: MatrixLayout) -> bool {
+        let extent = self.extent(cx, array.id);
+        extent.alignment >= self.alignment(cx, array, matrices)
+            && extent.room >= self.size(cx, cx.ty(array.innermost), matrices).max(1)
     }
 
     fn vector_alignment(&self, ty: &Type, count: u32) -> u64 {

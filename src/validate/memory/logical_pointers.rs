@@ -25,36 +25,41 @@ pub fn check(cx: &Context) {
         return;
     }
     let mut sources = Vec::new();
-    for inst in cx.module.instructions() {
-        let result = cx.result_type(inst);
-        if is_logical(result) && !cx.touches_faulty(inst) {
-            let permission = to_give(inst.op());
-            if matches!(permission, Permission::WithVariablePointers) && inst.op() != Op::Function {
-                sources.push(inst.index() as u32);
-            }
-            if require(cx, inst, &permission, RESULT, "give", result).is_err() {
-                cx.mark_faulty(inst);
-            }
+    let is_pointer: Vec<_> = (0..cx.module.len()).map(|index| is_logical(cx.type_at(index))).collect();
+    let is_usual = |op| (Op::Load..=Op::AccessChain).contains(&op) | (op == Op::Name) | (op == Op::Decorate);
+    // Not `&&`: most pointers are made and used in the usual ways, and one test that rarely passes beats two.
+    let is_made_unusually =
+        |&(index, &op): &(usize, &Op)| is_pointer[index] & (op != Op::Variable) & (op != Op::AccessChain);
+    for (index, &op) in cx.ops().iter().enumerate().filter(is_made_unusually) {
+        let permission = to_give(op);
+        if matches!(permission, Permission::WithVariablePointers) && op != Op::Function {
+            sources.push(index as u32);
         }
-        let permission = to_take(inst.op());
-        if !matches!(permission, Permission::Always) && !cx.touches_faulty(inst) {
-            let mut pointers = inst.used_ids().map(|id| cx.type_of(id)).filter(|ty| is_logical(ty));
-            _ = pointers.try_for_each(|ty| require(cx, inst, &permission, OPERAND, "take", ty));
-        }
+        require(cx, index, permission, RESULT, cx.type_at(index));
+    }
+
+    let is_unusual =
+        |it: &&Use| (is_pointer.get(it.def as usize) == Some(&true)) & !is_usual(cx.ops()[it.user as usize]);
+    for it in cx.uses().iter().filter(is_unusual) {
+        require(cx, it.user as usize, to_take(cx.ops()[it.user as usize]), OPERAND, cx.type_at(it.def as usize));
     }
     if !sources.is_empty() && !cx.has_errors() {
         variable_pointers::check(cx, sources);
     }
 }
 
-fn require(cx: &Context, inst: Instruction, permission: &Permission, rule: &Rule, verb: &str, pointer: &Type) -> Check {
-    match permission {
-        Permission::Never => fail!(cx, inst, rule, "{op} cannot {} the logical pointer type {type}", verb, pointer),
+#[inline]
+fn require(cx: &Context, index: usize, permission: Permission, rule: &Rule, pointer: &Type) {
+    let template = match permission {
+        Permission::Never => "{op} cannot {} the logical pointer type {type}",
         Permission::WithVariablePointers if !cx.allows_variable_pointer(pointer.storage) => {
-            let template = "{op} cannot {} a {} pointer: only StorageBuffer and Workgroup ones, with variable pointers";
-            fail!(cx, inst, rule, template, verb, pointer.storage)
+            "{op} cannot {} {type}: only StorageBuffer and Workgroup pointers, with a variable pointers capability"
         }
-        _ => Ok(()),
+        _ => return,
+    };
+    let (inst, verb) = (cx.at(index), if rule.code == RESULT.code { "give" } else { "take" });
+    if !cx.touches_faulty(inst) && fail!(cx, inst, rule, template, verb, pointer).is_err() {
+        cx.mark_faulty(inst);
     }
 }
 

@@ -22,11 +22,12 @@ pub fn origins(cx: &Context) -> Vec<u32> {
 
 pub fn check(cx: &Context) {
     let has_heaps = cx.has(Capability::DescriptorHeapEXT);
-    if !has_heaps && !cx.is_vulkan() {
+    let has_uniforms = cx.is_vulkan() && cx.types().iter().any(|ty| ty.storage == StorageClass::Uniform);
+    if !has_heaps && !has_uniforms {
         return;
     }
     let mut table = None;
-    for inst in cx.module.instructions() {
+    for inst in cx.with_op(|op| has_heaps || op == Op::Store) {
         let is_relevant = match inst.op() {
             Op::Store => cx.is_vulkan() && cx.arg_type(inst, 0).storage == StorageClass::Uniform,
             op => has_heaps && matches!(op, Op::Load | Op::BufferPointerEXT),

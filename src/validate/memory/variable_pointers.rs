@@ -99,7 +99,7 @@ fn flows(cx: &Context) -> Vec<(u32, u32)> {
 fn one_buffer(cx: &Context, flows: &Lists<u32>) {
     // Up to two of the variables that each node may point into.
     let mut targets = vec![[NONE; 2]; cx.module.len() * 2];
-    let variables = cx.module.instructions().filter(|inst| matches!(inst.op(), Op::Variable | Op::UntypedVariableKHR));
+    let variables = cx.with_op(super::variables::is_variable);
     let mut work: Vec<_> = variables.map(|inst| (inst.index() as u32, inst.result_id())).collect();
     while let Some((node, variable)) = work.pop() {
         let known = &mut targets[node as usize];
@@ -110,7 +110,7 @@ fn one_buffer(cx: &Context, flows: &Lists<u32>) {
             work.extend(flows.get(node as usize).iter().map(|&next| (next, variable)));
         }
     }
-    for inst in cx.module.instructions().filter(|inst| matches!(inst.op(), Op::Select | Op::Phi)) {
+    for inst in cx.with_op(|op| matches!(op, Op::Select | Op::Phi)) {
         let [first, second] = targets[inst.index()];
         let template =
             "{op} may point into {def} or {def}; choosing between buffers needs the VariablePointers capability";

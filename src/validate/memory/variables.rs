@@ -32,6 +32,10 @@ pub struct Variable<'c> {
     pub initializer: Option<u32>,
 }
 
+pub fn is_variable(op: Op) -> bool {
+    matches!(op, Op::Variable | Op::UntypedVariableKHR)
+}
+
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     let (id, storage, pointer) = (inst.result_id(), StorageClass(inst.arg(0)), cx.result_type(inst));
     let is_untyped = inst.op() == Op::UntypedVariableKHR;
@@ -180,8 +184,8 @@ pub fn check_counts(cx: &Context) {
         [(true, limits.local_variables, "local"), (false, limits.global_variables, "global")]
     {
         if cx.module.len() > limit as usize {
-            let counts = |inst: &Instruction| inst.op() == Op::Variable && (S(inst.arg(0)) == S::Function) == is_local;
-            if let Some(inst) = cx.module.instructions().filter(counts).nth(limit as usize) {
+            let counts = |inst: &Instruction| (S(inst.arg(0)) == S::Function) == is_local;
+            if let Some(inst) = cx.with_op(is_variable).filter(counts).nth(limit as usize) {
                 _ = fail!(cx, inst, COUNT, "this is one {} variable more than the limit of {}", which, limit);
             }
         }

@@ -16,7 +16,20 @@ rules! {
     MATRIX_MODEL = "capability.cooperative-matrix", "Shaders with cooperative matrices use the Vulkan memory model.";
 }
 
-pub fn check_header(cx: &Context) {
+pub fn check(cx: &Context) {
+    header(cx);
+    let is_setting = |op| {
+        matches!(
+            op,
+            Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::MemoryModel | Op::ExtInstImport
+        )
+    };
+    for inst in cx.with_op(is_setting).filter(|inst| !cx.is_faulty_at(inst.index())) {
+        _ = setting(cx, inst);
+    }
+}
+
+fn header(cx: &Context) {
     let (env, bound, limit) = (cx.options.target_env, cx.module.header.bound, cx.options.limits.id_bound);
     let newest = env.spirv_version();
     if cx.version > newest {
@@ -34,8 +47,7 @@ pub fn check_header(cx: &Context) {
     );
 }
 
-#[inline]
-pub fn check(cx: &Context, inst: Instruction) -> Check {
+fn setting(cx: &Context, inst: Instruction) -> Check {
     match inst.op() {
         Op::Capability | Op::ConditionalCapabilityINTEL => capability(cx, inst),
         Op::Extension => extension(cx, inst),
@@ -116,6 +128,7 @@ fn is_in_opencl(cx: &Context, capability: Capability, version: Version, embedded
         C::Addresses | C::Linkage | C::Kernel | C::Vector16 | C::Float16Buffer | C::ImageBasic => true,
         C::Float16 | C::Float64 | C::Int16 | C::Int8 => true,
         C::Int64 => !embedded,
+        C::ImageReadWrite => version.major >= 2 && cx.has(C::ImageBasic),
         C::Pipes | C::Groups | C::DeviceEnqueue | C::GenericPointer => version.major >= 2,
         C::SubgroupDispatch | C::PipeStorage => version >= Version::new(2, 2),
         C::LiteralSampler | C::Sampled1D | C::Image1D | C::SampledBuffer | C::ImageBuffer => cx.has(C::ImageBasic),

@@ -21,25 +21,44 @@ pub const STORAGE_16: [Capability; 4] = [
     Capability::StorageInputOutput16,
 ];
 
-#[inline]
-pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let Some(spec) = inst.op().spec() else { return Ok(()) };
-    let mut result =
-        if is_universal(spec.availability) { Ok(()) } else { opcode(cx, inst, spec.name, spec.availability) };
-    for (&word, &kind) in inst.args().iter().zip(inst.arg_kinds()).filter(|(_, kind)| **kind != Kind::IdRef) {
-        match kind.spec().category {
-            Category::ValueEnum => result = enumerant(cx, inst, kind, word).and(result),
-            Category::BitEnum => {
-                let mut bits = word;
-                while bits != 0 {
-                    result = enumerant(cx, inst, kind, 1 << bits.trailing_zeros()).and(result);
-                    bits &= bits - 1;
-                }
-            }
-            _ => {}
+pub fn check(cx: &Context) {
+    // A value that lacks a capability is still the value that its users expect.
+    let refuse = |inst: Instruction| {
+        if inst.result_id() == 0 {
+            cx.mark_faulty(inst);
         }
+    };
+    // A module repeats a few opcodes and enumerants, so those that passed lately are remembered.
+    let mut passed = [u64::MAX; 256];
+    let mut check_once = |index: usize, kind: Kind, value: u32| {
+        let key = (kind as u64) << 32 | u64::from(value);
+        let slot = &mut passed[(value as usize).wrapping_add(kind as usize * 37) % 256];
+        if *slot != key {
+            match operand(cx, cx.at(index), kind, value) {
+                Ok(()) => *slot = key,
+                Err(Stop) => refuse(cx.at(index)),
+            }
+        }
+    };
+    for &(index, kind, value) in cx.enumerants() {
+        check_once(index as usize, kind, value);
     }
-    result
+}
+
+#[inline(never)]
+fn operand(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
+    match (kind, kind.spec().category) {
+        (Kind::Opcode, _) => match inst.op().spec() {
+            Some(spec) if !is_universal(spec.availability) => opcode(cx, inst, spec.name, spec.availability),
+            _ => Ok(()),
+        },
+        (_, Category::ValueEnum) => enumerant(cx, inst, kind, value),
+        (_, Category::BitEnum) => {
+            let bits = (0..u32::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(|bit| value & bit != 0);
+            bits.fold(Ok(()), |result, bit| enumerant(cx, inst, kind, bit).and(result))
+        }
+        _ => Ok(()),
+    }
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Every id is defined, before its use unless a forward reference is allowed, and is of the right sort.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::grammar::{Class, DebugInfoOp, ExtSet};
 use crate::validate::prelude::*;
@@ -18,87 +18,99 @@ rules! {
     GROUP_USE = "id.decoration-group-use", "A decoration group is only named, decorated and applied.";
 }
 
-#[derive(Default)]
-pub struct Ids {
-    forward_pointers: FxHashSet<u32>,
-    /// Undefined ids where a forward reference may stand, with the index of each user. A real use is better blamed.
-    unresolved: Vec<(usize, u32)>,
+/// What a definition is, as far as the commonest uses care.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Value,
+    Type,
+    Other,
 }
 
-impl Ids {
-    #[inline]
-    pub fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
-        let (id, bound) = (inst.result_id(), cx.module.header.bound);
-        if id != 0 && id >= bound && cx.is_first(BOUND, 0) {
+pub fn check(cx: &Context) {
+    let bound = cx.module.header.bound;
+    let mut sorts = Vec::with_capacity(cx.module.len());
+    let mut forward_pointers = FxHashMap::default();
+    for inst in cx.module.instructions() {
+        let (id, op) = (inst.result_id(), inst.op());
+        if id >= bound && id != 0 && cx.is_first(BOUND, 0) {
             _ = fail!(cx, inst, BOUND, "the id {} is not below the header's bound of {}", id, bound);
         }
-        let mut result = Ok(());
-        if inst.type_id() != 0 {
-            let op = cx.result_type(inst).op;
-            if matches!(op, Op::Nop | Op::TypeFunction) {
-                result = result_type(cx, inst);
-            }
-        }
-        for (position, (&id, kind)) in inst.args().iter().zip(inst.arg_kinds()).enumerate() {
-            if kind.is_id_use() {
-                match cx.def(id) {
-                    Some(def) if def.index() < inst.index() && is_plain_value(def) => {}
-                    def => result = self.operand(cx, inst, position, def).and(result),
-                }
-            }
-        }
-        match inst.op() {
-            Op::TypeForwardPointer => _ = self.forward_pointers.insert(inst.arg(0)),
-            Op::ExtInstWithForwardRefsKHR => forward_form(cx, inst)?,
+        let is_value = (inst.type_id() != 0) & (op != Op::Function) & !is_non_semantic(inst);
+        sorts.push(if is_value { Sort::Value } else { Sort::Other });
+        match op {
+            Op::TypeForwardPointer => _ = forward_pointers.entry(inst.arg(0)).or_insert(inst.index()),
+            Op::ExtInstWithForwardRefsKHR if forward_form(cx, inst).is_err() => cx.mark_faulty(inst),
             _ => {}
         }
-        result
     }
-
-    pub fn finish(&self, cx: &Context) {
-        self.unresolved.iter().for_each(|&(index, id)| _ = undefined(cx, cx.at(index), id));
+    for ty in cx.types().iter().filter(|ty| ty.op != Op::TypeFunction) {
+        cx.module.definition_index(ty.id).into_iter().for_each(|index| sorts[index] = Sort::Type);
     }
-
-    fn operand(&mut self, cx: &Context, inst: Instruction, position: usize, def: Option<Instruction>) -> Check {
-        let (op, id) = (inst.op(), inst.arg(position));
-        let Some(def) = def else {
-            if !may_look_ahead(inst, position) {
-                return undefined(cx, inst, id);
-            }
-            self.unresolved.push((inst.index(), id));
-            return Err(Stop);
-        };
-        if def.index() >= inst.index() {
-            let allowed =
-                if op.is_type() { self.forward_pointers.contains(&id) } else { may_look_ahead(inst, position) };
-            if !allowed {
-                return used_too_early(cx, inst, id);
-            }
-        } else if def.type_id() == 0 {
-            let takes_labels = op.is_branch() || matches!(op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
-            let fits = takes_types(inst)
-                || (!def.op().is_type() && (takes_labels || op.is_ext_inst() || is_alias_declaration(def.op())));
-            require!(
-                cx,
-                inst,
-                fits,
-                NOT_A_VALUE,
-                "{op} takes a value as its {operand}, but {def} is not one",
-                position,
-                id
-            );
-        } else if is_non_semantic(def) {
-            let template = "{op} uses {def}, a non-semantic result that a consumer may drop";
-            require!(cx, inst, is_non_semantic(inst), NON_SEMANTIC, template, id);
+    let is_ordinary = |it: &&Use| {
+        let expected = if it.is_result_type { Sort::Type } else { Sort::Value };
+        (it.def < it.user) & (sorts[it.def.min(it.user) as usize] == expected)
+    };
+    // An undefined id is better blamed where it is really used than where it is named or decorated.
+    let mut unresolved = Vec::new();
+    for it in cx.uses().iter().filter(|it| !is_ordinary(it)) {
+        let (user, def) = (cx.ops()[it.user as usize], cx.ops().get(it.def as usize).copied());
+        let is_target = def == Some(Op::Label) && matches!(user, Op::Branch | Op::SelectionMerge | Op::LoopMerge);
+        if is_target || (def.is_some() && user == Op::Name) {
+            continue;
         }
-        restricted_use(cx, inst, def);
-        Ok(())
+        let inst = cx.at(it.user as usize);
+        let position = usize::from(it.word).saturating_sub(inst.words().len() - inst.args().len());
+        let result = match def {
+            _ if it.is_result_type => result_type(cx, inst),
+            Some(_) => operand(cx, inst, position, cx.at(it.def as usize), &forward_pointers),
+            None if may_look_ahead(inst, position) => {
+                unresolved.push(it);
+                Err(Stop)
+            }
+            None => undefined(cx, inst, cx.used_id(it)),
+        };
+        if result.is_err() {
+            cx.mark_faulty(inst);
+        }
+    }
+    for it in unresolved {
+        _ = undefined(cx, cx.at(it.user as usize), cx.used_id(it));
     }
 }
 
-#[inline]
-fn is_plain_value(def: Instruction) -> bool {
-    def.type_id() != 0 && def.op() != Op::Function && def.ext_set().is_none()
+/// `forward_pointers` has the index of each pointer type's announcement.
+fn operand(
+    cx: &Context,
+    inst: Instruction,
+    position: usize,
+    def: Instruction,
+    forward_pointers: &FxHashMap<u32, usize>,
+) -> Check {
+    let (op, id) = (inst.op(), def.result_id());
+    if def.index() >= inst.index() {
+        let is_announced = || forward_pointers.get(&id).is_some_and(|&index| index < inst.index());
+        if !(may_look_ahead(inst, position) || (op.is_type() && is_announced())) {
+            return used_too_early(cx, inst, id);
+        }
+    } else if def.type_id() == 0 {
+        let takes_labels = op.is_branch() || matches!(op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
+        let takes_others = takes_labels || op.is_ext_inst() || is_alias_declaration(def.op());
+        let fits = (takes_others && !def.op().is_type()) || takes_types(inst);
+        require!(
+            cx,
+            inst,
+            fits,
+            NOT_A_VALUE,
+            "{op} takes a value as its {operand}, but {def} is not one",
+            position,
+            id
+        );
+    } else if is_non_semantic(def) {
+        let template = "{op} uses {def}, a non-semantic result that a consumer may drop";
+        require!(cx, inst, is_non_semantic(inst), NON_SEMANTIC, template, id);
+    }
+    restricted_use(cx, inst, def);
+    Ok(())
 }
 
 fn is_non_semantic(inst: Instruction) -> bool {

@@ -72,7 +72,7 @@ enum Position {
 }
 
 #[derive(Default)]
-pub struct Layout {
+struct Layout {
     section: Section,
     position: Position,
     has_memory_model: bool,
@@ -107,9 +107,26 @@ fn home(op: Op) -> Option<Section> {
     })
 }
 
+pub fn check(cx: &Context) {
+    let mut layout = Layout::default();
+    for (index, &op) in cx.ops().iter().enumerate() {
+        let is_settled = layout.position == Position::Body && is_plain_code(op);
+        if !is_settled && layout.check(cx, cx.at(index)).is_err() {
+            cx.mark_faulty(cx.at(index));
+        }
+    }
+    layout.finish(cx);
+}
+
+/// A quick test for most of the opcodes that need only be in a block: the runs that hold access chains, loads,
+/// stores and the operations.
+fn is_plain_code(op: Op) -> bool {
+    (Op::ImageTexelPointer..=Op::InBoundsPtrAccessChain).contains(&op)
+        | (Op::VectorExtractDynamic..=Op::AtomicXor).contains(&op)
+}
+
 impl Layout {
-    #[inline]
-    pub fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
+    fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
         match (home(inst.op()), self.position) {
             (Some(section), _) => self.enter(cx, inst, section),
             (None, Position::Outside | Position::Astray) => self.outside(cx, inst),
@@ -118,7 +135,7 @@ impl Layout {
         }
     }
 
-    pub fn finish(&self, cx: &Context) {
+    fn finish(&self, cx: &Context) {
         verify!(
             cx,
             WholeModule,
@@ -204,7 +221,6 @@ impl Layout {
         }
     }
 
-    #[inline]
     fn in_function(&mut self, cx: &Context, inst: Instruction) -> Check {
         let before = self.position;
         let in_block = matches!(before, Position::Variables | Position::Phis | Position::Body);

@@ -15,18 +15,8 @@ pub use features::STORAGE_16;
 pub const RULES: &[&[&Rule]] = &[environment::RULES, features::RULES, ids::RULES, layout::RULES];
 
 pub fn check(cx: &Context) {
-    environment::check_header(cx);
-    let mut layout = layout::Layout::default();
-    let mut ids = ids::Ids::default();
-    for inst in cx.module.instructions() {
-        if layout.check(cx, inst).and(ids.check(cx, inst)).is_err() {
-            cx.mark_faulty(inst);
-        }
-        // A value that lacks a capability is still the value that its users expect.
-        if features::check(cx, inst).and_then(|()| environment::check(cx, inst)).is_err() && inst.result_id() == 0 {
-            cx.mark_faulty(inst);
-        }
-    }
-    layout.finish(cx);
-    ids.finish(cx);
+    layout::check(cx);
+    ids::check(cx);
+    features::check(cx);
+    environment::check(cx);
 }
