@@ -13,3 +13,4 @@ mod random_modules;
 mod support;
 mod surface;
 mod trace;
+mod validator;

@@ -7,15 +7,19 @@ use crate::validate::declarations::names::member;
 use crate::validate::prelude::*;
 
 rules! {
-    FORM = "decoration.form", "A decoration is stated by OpDecorateId exactly when it takes ids, which come before its target.";
+    FORM = "decoration.form",
+        "A decoration is stated by OpDecorateId exactly when it takes ids, which come before its target.";
     MEMBER = "decoration.member", "Decorations for members go on members, and those for whole objects do not.";
     TARGET = "decoration.target", "A decoration is applied to the sort of thing that it is for.";
     GROUP = "decoration.group", "A decoration group is applied to distinct targets that are not groups.";
     GLSL_LAYOUT = "decoration.glsl-layout" ["GLSLShared-04669"], "Vulkan has no GLSLShared or GLSLPacked layout.";
-    FAST_MATH = "decoration.fast-math", "AllowTransform comes with AllowReassoc and AllowContract, and NoContraction with no mode.";
-    HEAP_LAYOUT = "decoration.heap-layout", "Strides and offsets given by id are 32-bit integers, on types that hold descriptors.";
+    FAST_MATH = "decoration.fast-math",
+        "AllowTransform comes with AllowReassoc and AllowContract, and NoContraction with no mode.";
+    HEAP_LAYOUT = "decoration.heap-layout",
+        "Strides and offsets given by id are 32-bit integers, on types that hold descriptors.";
     BINDING = "decoration.binding-class" ["DescriptorSet-06491"], "Only resources have a descriptor set or a binding.";
-    ATTACHMENT = "decoration.attachment-class" ["InputAttachmentIndex-06678"], "An input attachment is UniformConstant.";
+    ATTACHMENT = "decoration.attachment-class" ["InputAttachmentIndex-06678"],
+        "An input attachment is UniformConstant.";
     INTERPOLATION = "decoration.interpolation-class" ["Flat-04670"], "Only inputs and outputs are interpolated.";
     PER_VERTEX = "decoration.per-vertex-class" ["PerVertexKHR-06777"], "Only inputs are PerVertexKHR.";
     INDEX = "decoration.index-class", "Only outputs have an Index.";
@@ -97,15 +101,8 @@ fn heap_layout(cx: &Context, inst: Instruction, decoration: Decoration, fits: bo
     let (target, value) = (inst.arg(0), inst.args().last().copied().unwrap_or(0));
     let fits = fits && cx.ty(target).contains(Contents::DESCRIPTOR);
     require!(cx, inst, fits, HEAP_LAYOUT, "{} is for {}, but is applied to {def}", decoration, expected, target);
-    require!(
-        cx,
-        inst,
-        cx.type_of(value).is_int_of(32),
-        HEAP_LAYOUT,
-        "{} takes a 32-bit integer, not {value}",
-        decoration,
-        value
-    );
+    let template = "{} takes a 32-bit integer, not {value}";
+    require!(cx, inst, cx.type_of(value).is_int_of(32), HEAP_LAYOUT, template, decoration, value);
     Ok(())
 }
 
@@ -207,14 +204,8 @@ fn group(cx: &Context, inst: Instruction) -> Check {
     }
     let mut seen = FxHashSet::default();
     for &target in targets {
-        require!(
-            cx,
-            inst,
-            cx.op_of(target) != Op::DecorationGroup,
-            GROUP,
-            "a group cannot be applied to the group {def}",
-            target
-        );
+        let template = "a group cannot be applied to the group {def}";
+        require!(cx, inst, cx.op_of(target) != Op::DecorationGroup, GROUP, template, target);
         require!(cx, inst, seen.insert(target), GROUP, "{id} is listed twice", target);
     }
     Ok(())

@@ -8,12 +8,16 @@ use crate::validate::prelude::*;
 rules! {
     REPEATED = "decoration.repeated", "A decoration is applied to a target once.";
     CONFLICT = "decoration.conflict", "Decorations that exclude each other are not applied together.";
-    MEMORY_MODEL = "decoration.vulkan-memory-model", "The Vulkan memory model has memory operands in place of Coherent and Volatile.";
+    MEMORY_MODEL = "decoration.vulkan-memory-model",
+        "The Vulkan memory model has memory operands in place of Coherent and Volatile.";
     ACCESS = "decoration.access", "NonWritable and NonReadable are for storage images, tensors and buffers.";
     PRECISION = "decoration.precision", "RelaxedPrecision is not for types.";
-    RESOURCE_HEAP = "heap.resource-class" ["VUID-ResourceHeapEXT-ResourceHeapEXT-11241"], "The resource heap is a UniformConstant variable.";
-    SAMPLER_HEAP = "heap.sampler-class" ["VUID-SamplerHeapEXT-SamplerHeapEXT-11239"], "The sampler heap is a UniformConstant variable.";
-    LOCATION_CLASS = "decoration.location-class" ["Location-06672"], "Location and Component are for the interfaces between stages.";
+    RESOURCE_HEAP = "heap.resource-class" ["VUID-ResourceHeapEXT-ResourceHeapEXT-11241"],
+        "The resource heap is a UniformConstant variable.";
+    SAMPLER_HEAP = "heap.sampler-class" ["VUID-SamplerHeapEXT-SamplerHeapEXT-11239"],
+        "The sampler heap is a UniformConstant variable.";
+    LOCATION_CLASS = "decoration.location-class" ["Location-06672"],
+        "Location and Component are for the interfaces between stages.";
     BUILT_IN_LOCATION = "decoration.built-in-location" ["Location-04915"], "A built-in has no Location or Component.";
     COMPONENT_CLASS = "decoration.component-class", "Component is for inputs and outputs.";
     COMPONENT_TYPE = "component.type" ["Component-10583"], "Component is for scalars, vectors and arrays of them.";
@@ -34,17 +38,8 @@ pub fn check_together(cx: &Context, target: Instruction, run: &[Applied]) {
     for same in run.chunk_by(|a, b| a.decoration == b.decoration) {
         let decoration = same[0].decoration;
         if same.len() > 1 && !may_repeat(cx, &same[0]) {
-            _ = fail!(
-                cx,
-                target,
-                REPEATED,
-                "{}{id} is decorated {} twice",
-                &subject(),
-                id,
-                decoration,
-                here(&same[0]),
-                here(&same[1])
-            );
+            let template = "{}{id} is decorated {} twice";
+            _ = fail!(cx, target, REPEATED, template, &subject(), id, decoration, here(&same[0]), here(&same[1]));
         }
         let excluded = match decoration {
             D::Block => D::BufferBlock,
@@ -116,15 +111,8 @@ fn heap(cx: &Context, target: Instruction, applied: &Applied) -> Check {
         _ => return Ok(()),
     };
     let fits = cx.result_type(target).storage == S::UniformConstant;
-    require!(
-        cx,
-        target,
-        fits,
-        rule,
-        "{} is for a UniformConstant variable, which {id} is not",
-        built_in,
-        applied.target
-    );
+    let template = "{} is for a UniformConstant variable, which {id} is not";
+    require!(cx, target, fits, rule, template, built_in, applied.target);
     Ok(())
 }
 
@@ -172,17 +160,8 @@ fn location(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     if cx.is_vulkan() && cx.variable(applied.target).is_some() {
         let (id, decoration, storage) = (applied.target, applied.decoration, S(target.arg(0)));
         let here = related(cx.at(applied.index()), "the decoration");
-        require!(
-            cx,
-            target,
-            has_locations(storage),
-            LOCATION_CLASS,
-            "{id} is in {} storage, which has no {}",
-            id,
-            storage,
-            decoration,
-            here
-        );
+        let template = "{id} is in {} storage, which has no {}";
+        require!(cx, target, has_locations(storage), LOCATION_CLASS, template, id, storage, decoration, here);
         let template = "{id} is a built-in, so it cannot have a {}";
         require!(cx, target, !cx.is_decorated(id, D::BuiltIn), BUILT_IN_LOCATION, template, id, decoration, here);
     }
@@ -202,55 +181,17 @@ fn component(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     }
     let ty = cx.ty(held.innermost);
     let is_numeric = ty.is_scalar_or_vector_of(Op::TypeInt) || ty.is_scalar_or_vector_of(Op::TypeFloat);
-    require!(
-        cx,
-        target,
-        is_numeric,
-        COMPONENT_TYPE,
-        "Component is for numbers and vectors of them, not {type}",
-        ty,
-        here
-    );
-    require!(
-        cx,
-        target,
-        first <= 3,
-        COMPONENT_VALUE,
-        "a location has components 0 to 3, and none numbered {}",
-        first,
-        here
-    );
+    let template = "Component is for numbers and vectors of them, not {type}";
+    require!(cx, target, is_numeric, COMPONENT_TYPE, template, ty, here);
+    let template = "a location has components 0 to 3, and none numbered {}";
+    require!(cx, target, first <= 3, COMPONENT_VALUE, template, first, here);
     let is_wide = ty.width == 64;
-    require!(
-        cx,
-        target,
-        !is_wide || ty.count <= 2,
-        WIDE_VECTOR,
-        "{type} fills more than a location, so it cannot have a Component",
-        ty,
-        here
-    );
-    require!(
-        cx,
-        target,
-        !is_wide || first % 2 == 0,
-        WIDE_START,
-        "{type} must start at component 0 or 2, not {}",
-        ty,
-        first,
-        here
-    );
+    let template = "{type} fills more than a location, so it cannot have a Component";
+    require!(cx, target, !is_wide || ty.count <= 2, WIDE_VECTOR, template, ty, here);
+    let template = "{type} must start at component 0 or 2, not {}";
+    require!(cx, target, !is_wide || first % 2 == 0, WIDE_START, template, ty, first, here);
     let (rule, taken) = if is_wide { (WIDE_SPAN, ty.count * 2) } else { (COMPONENT_SPAN, ty.count) };
-    require!(
-        cx,
-        target,
-        taken <= 4 - first,
-        rule,
-        "{type} takes {} components, which do not fit from component {}",
-        ty,
-        taken,
-        first,
-        here
-    );
+    let template = "{type} takes {} components, which do not fit from component {}";
+    require!(cx, target, taken <= 4 - first, rule, template, ty, taken, first, here);
     Ok(())
 }

@@ -9,9 +9,12 @@ use crate::validate::prelude::*;
 rules! {
     UNIFORM = "decoration.uniform", "Uniform and UniformId are for values.";
     WRAP = "decoration.no-wrap", "NoSignedWrap and NoUnsignedWrap are for integer operations that can overflow.";
-    ROUNDING = "decoration.rounding", "FPRoundingMode is for conversions; in shaders, for those that are stored as 16-bit floats.";
-    ROUNDING_MODE = "decoration.rounding-mode" ["FPRoundingMode-04675"], "Vulkan rounds to nearest even or towards zero.";
-    FAST_MATH_DEFAULT = "decoration.fast-math-default", "Under FPFastMathDefault, there is no NoContraction and no Fast.";
+    ROUNDING = "decoration.rounding",
+        "FPRoundingMode is for conversions; in shaders, for those that are stored as 16-bit floats.";
+    ROUNDING_MODE = "decoration.rounding-mode" ["FPRoundingMode-04675"],
+        "Vulkan rounds to nearest even or towards zero.";
+    FAST_MATH_DEFAULT = "decoration.fast-math-default",
+        "Under FPFastMathDefault, there is no NoContraction and no Fast.";
 }
 
 pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
@@ -20,16 +23,8 @@ pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     match decoration {
         D::Uniform | D::UniformId => {
             let ty = cx.result_type(target);
-            require!(
-                cx,
-                target,
-                !ty.is_none() && !ty.is_void(),
-                UNIFORM,
-                "{} is for values, but {def} is not one",
-                decoration,
-                id,
-                here
-            );
+            let template = "{} is for values, but {def} is not one";
+            require!(cx, target, !ty.is_none() && !ty.is_void(), UNIFORM, template, decoration, id, here);
             if decoration == D::UniformId
                 && let Some(scope) = cx.def(applied.value())
             {
@@ -38,15 +33,8 @@ pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
         }
         D::NoSignedWrap | D::NoUnsignedWrap => {
             let overflows = matches!(target.op(), Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical | Op::SNegate);
-            require!(
-                cx,
-                target,
-                overflows || target.op().is_ext_inst(),
-                WRAP,
-                "{} cannot be applied to {op}",
-                decoration,
-                here
-            );
+            let template = "{} cannot be applied to {op}";
+            require!(cx, target, overflows || target.op().is_ext_inst(), WRAP, template, decoration, here);
         }
         D::FPRoundingMode => rounding(cx, target, applied)?,
         D::NoContraction | D::FPFastMathMode
@@ -82,23 +70,11 @@ fn rounding(cx: &Context, target: Instruction, applied: &Applied) -> Check {
         require!(cx, target, fits, ROUNDING, template, here);
         return Ok(());
     }
-    require!(
-        cx,
-        target,
-        op == Op::FConvert,
-        ROUNDING,
-        "in a shader, FPRoundingMode is only for OpFConvert, not {op}",
-        here
-    );
+    let template = "in a shader, FPRoundingMode is only for OpFConvert, not {op}";
+    require!(cx, target, op == Op::FConvert, ROUNDING, template, here);
     let is_basic = matches!(FPRoundingMode(applied.value()), FPRoundingMode::RTE | FPRoundingMode::RTZ);
-    require!(
-        cx,
-        target,
-        is_basic || !cx.is_vulkan(),
-        ROUNDING_MODE,
-        "in Vulkan the rounding mode must be RTE or RTZ",
-        here
-    );
+    let template = "in Vulkan the rounding mode must be RTE or RTZ";
+    require!(cx, target, is_basic || !cx.is_vulkan(), ROUNDING_MODE, template, here);
     let is_allowed = |user: &Instruction| match user.op() {
         Op::Store => {
             let (pointer, pointee) = (cx.arg_type(*user, 0), cx.arg_type(*user, 1));

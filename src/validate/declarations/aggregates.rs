@@ -5,12 +5,14 @@ use crate::validate::prelude::*;
 
 rules! {
     LENGTH = "type.length", "A length is an integer constant of at least 1.";
-    RUNTIME_ARRAY = "type.runtime-array" ["OpTypeRuntimeArray-04680"], "In Vulkan, a runtime array is outermost or ends a block.";
+    RUNTIME_ARRAY = "type.runtime-array" ["OpTypeRuntimeArray-04680"],
+        "In Vulkan, a runtime array is outermost or ends a block.";
     BLOCK_STRIDE = "type.block-array-stride", "An array of blocks has no stride.";
     NESTED_BLOCK = "type.nested-block", "A block is not nested in another.";
     BUILT_IN = "type.built-in-struct", "A struct of built-ins has no other members, and is in no other struct.";
     OPAQUE = "type.opaque-member" ["None-04667"], "In Vulkan, a struct holds no image or sampler.";
-    OPAQUE_IN_HEAP = "type.opaque-heap-member" ["DescriptorHeapEXT-11482"], "With descriptor heaps, a struct's opaque members are descriptors.";
+    OPAQUE_IN_HEAP = "type.opaque-heap-member" ["DescriptorHeapEXT-11482"],
+        "With descriptor heaps, a struct's opaque members are descriptors.";
     MEMBERS = "limit.struct-members", "A struct has no more members than the limit.";
     DEPTH = "limit.struct-depth", "Structs nest no deeper than the limit.";
 }

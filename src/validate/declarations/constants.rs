@@ -7,7 +7,8 @@ rules! {
     LITERAL = "constant.literal", "The unused high bits of a literal are zeros, or copies of a signed integer's sign.";
     COUNT = "constant.count", "A composite constant has one constituent for each part of its type.";
     CONSTITUENT_TYPE = "constant.constituent-type", "Each constituent has the type of its part.";
-    CONSTITUENT = "constant.constituent", "Constituents are constants or undefined, and specialized only in a specialization constant.";
+    CONSTITUENT = "constant.constituent",
+        "Constituents are constants or undefined, and specialized only in a specialization constant.";
     OPERATION = "constant.operation", "OpSpecConstantOp names an operation that the module's capabilities allow there.";
     SMALL = "constant.small-type", "Constants of 8 and 16 bits need the full capability, not just storage access.";
     SIZE_OF = "constant.size-of", "OpConstantSizeOfEXT gives the size of a descriptor type as an integer.";

@@ -9,8 +9,10 @@ rules! {
     LINKAGE = "function.linkage", "A function has a body unless it is imported.";
     CALLEE = "call.callee", "OpFunctionCall calls a function.";
     CALL_TYPES = "call.types", "A call's result and arguments have the types that the function declares.";
-    POINTER_CLASS = "call.pointer-class", "Logical pointers are passed and returned only in the storage classes that allow it.";
-    POINTER_ORIGIN = "call.pointer-origin", "Without variable pointers, a pointer argument is a variable or a parameter.";
+    POINTER_CLASS = "call.pointer-class",
+        "Logical pointers are passed and returned only in the storage classes that allow it.";
+    POINTER_ORIGIN = "call.pointer-origin",
+        "Without variable pointers, a pointer argument is a variable or a parameter.";
 }
 
 pub fn is_imported(cx: &Context, id: u32) -> bool {

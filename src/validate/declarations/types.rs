@@ -17,10 +17,14 @@ rules! {
     COLUMNS = "type.matrix-columns", "A matrix has 2 to 4 columns.";
     PART = "type.part", "A type is built from types, and no element, member or parameter is void.";
     STORAGE_CLASS = "type.storage-class" ["None-04643"], "A pointer's storage class is one that Vulkan has.";
-    UNTYPED = "type.untyped-pointer" ["OpTypeUntypedPointerKHR-11417"], "In Vulkan, untyped pointers are to explicitly laid out storage.";
-    UNTYPED_CAPABILITY = "type.untyped-pointer-capability", "Untyped Workgroup and UniformConstant pointers need capabilities.";
-    FORWARD = "type.forward-pointer", "OpTypeForwardPointer announces a pointer to a struct, in the same storage class.";
-    FORWARD_CLASS = "type.forward-pointer-class" ["OpTypeForwardPointer-04711"], "Vulkan's forward pointers are PhysicalStorageBuffer.";
+    UNTYPED = "type.untyped-pointer" ["OpTypeUntypedPointerKHR-11417"],
+        "In Vulkan, untyped pointers are to explicitly laid out storage.";
+    UNTYPED_CAPABILITY = "type.untyped-pointer-capability",
+        "Untyped Workgroup and UniformConstant pointers need capabilities.";
+    FORWARD = "type.forward-pointer",
+        "OpTypeForwardPointer announces a pointer to a struct, in the same storage class.";
+    FORWARD_CLASS = "type.forward-pointer-class" ["OpTypeForwardPointer-04711"],
+        "Vulkan's forward pointers are PhysicalStorageBuffer.";
     PARAMETERS = "limit.function-args", "A function has no more parameters than the limit.";
     BUFFER = "type.buffer", "A buffer descriptor is for Uniform or StorageBuffer storage.";
 }
@@ -110,13 +114,8 @@ fn integer(cx: &Context, inst: Instruction) -> Check {
         return Ok(());
     }
     require!(cx, inst, signedness <= 1, SIGNEDNESS, "signedness is 0 or 1, not {}", signedness);
-    verify!(
-        cx,
-        inst,
-        signedness == 0 || !cx.has(C::Kernel),
-        SIGNEDNESS,
-        "a kernel's integers have signedness 0, not 1"
-    );
+    let template = "a kernel's integers have signedness 0, not 1";
+    verify!(cx, inst, signedness == 0 || !cx.has(C::Kernel), SIGNEDNESS, template);
     Ok(())
 }
 
@@ -208,28 +207,15 @@ fn untyped_pointer(cx: &Context, inst: Instruction) -> Check {
             return fail!(cx, inst, UNTYPED, "{} storage has no explicit layout, so its pointers need a type", storage);
         }
     };
-    require!(
-        cx,
-        inst,
-        cx.has(needed),
-        UNTYPED_CAPABILITY,
-        "an untyped {} pointer needs the {} capability",
-        storage,
-        needed
-    );
+    let template = "an untyped {} pointer needs the {} capability";
+    require!(cx, inst, cx.has(needed), UNTYPED_CAPABILITY, template, storage, needed);
     Ok(())
 }
 
 fn forward_pointer(cx: &Context, inst: Instruction) -> Check {
     let (pointer, storage) = (cx.ty(inst.arg(0)), StorageClass(inst.arg(1)));
-    require!(
-        cx,
-        inst,
-        pointer.op == Op::TypePointer,
-        FORWARD,
-        "{op} announces {def}, which is no pointer type",
-        inst.arg(0)
-    );
+    let template = "{op} announces {def}, which is no pointer type";
+    require!(cx, inst, pointer.op == Op::TypePointer, FORWARD, template, inst.arg(0));
     let template = "{op} announces a {} pointer, but {def} is a {} one";
     require!(cx, inst, pointer.storage == storage, FORWARD, template, storage, pointer, pointer.storage);
     let template = "a forward pointer points to a struct, but this one is {type}";

@@ -8,7 +8,8 @@ rules! {
     LABEL = "branch.label", "Branch targets, merge blocks, continue targets and OpPhi's parents are labels.";
     CONDITION = "branch.condition", "A condition is a Boolean scalar.";
     WEIGHTS = "branch.weights", "OpBranchConditional has two weights or none.";
-    SAME_TARGETS = "branch.same-targets", "From SPIR-V 1.6, and under maximal reconvergence, a condition's targets differ.";
+    SAME_TARGETS = "branch.same-targets",
+        "From SPIR-V 1.6, and under maximal reconvergence, a condition's targets differ.";
     CASE_COUNT = "limit.switch-branches", "A switch has no more cases than the limit.";
     MERGE_BLOCK = "branch.loop-merge", "A loop's merge block is neither its header nor its continue target.";
     LOOP_CONTROL = "branch.loop-control", "Loop controls do not contradict each other.";
@@ -61,15 +62,8 @@ fn conditional(cx: &Context, inst: Instruction) -> Check {
 
 fn switch(cx: &Context, inst: Instruction) -> Check {
     let (cases, limit) = (inst.used_ids().count() - 2, cx.options.limits.switch_branches);
-    verify!(
-        cx,
-        inst,
-        cases <= limit as usize,
-        CASE_COUNT,
-        "the switch has {} cases, past the limit of {}",
-        cases,
-        limit
-    );
+    let template = "the switch has {} cases, past the limit of {}";
+    verify!(cx, inst, cases <= limit as usize, CASE_COUNT, template, cases, limit);
     let template = "the selector must be an integer scalar, but is {value}";
     verify!(cx, inst, cx.arg_type(inst, 0).is_int(), CONDITION, template, inst.arg(0));
     for case in inst.operands().filter(|operand| !operand.kind.is_id_use()) {

@@ -128,14 +128,8 @@ fn check_header(cx: &Context, graph: &Graph, dominators: &Dominators, construct:
     let successors = graph.successors.get(header as usize);
     let limit = cx.options.limits.control_flow_nesting_depth;
     if let Some(&inside) = successors.iter().find(|&&next| next != merge).filter(|_| construct.depth > limit) {
-        fail!(
-            cx,
-            graph.label(inside),
-            DEPTH,
-            "constructs nest {} deep here, past the limit of {}",
-            construct.depth,
-            limit
-        )?;
+        let template = "constructs nest {} deep here, past the limit of {}";
+        fail!(cx, graph.label(inside), DEPTH, template, construct.depth, limit)?;
     }
     let outsider = |block: u32| {
         let is_outside = |&from: &u32| dominators.reaches(from) && !dominators.dominates(header, from);

@@ -11,7 +11,8 @@ rules! {
     DOMINANCE = "ssa.dominance", "Every path to a use passes the definition.";
     PARAMETER = "ssa.foreign-parameter", "A parameter is used only in its own function.";
     PARENTS = "phi.parents", "OpPhi has one value for each predecessor of its block.";
-    RECONVERGENCE = "flow.reconvergence", "Under maximal reconvergence, paths join only at blocks that a construct names.";
+    RECONVERGENCE = "flow.reconvergence",
+        "Under maximal reconvergence, paths join only at blocks that a construct names.";
 }
 
 pub fn check(cx: &Context, graph: &Graph) {

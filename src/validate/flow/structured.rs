@@ -9,10 +9,12 @@ use crate::validate::prelude::*;
 
 rules! {
     BACK_EDGE = "structure.back-edge", "A branch backwards goes to a loop header, and each loop has exactly one.";
-    CONTINUE = "structure.continue", "A continue construct runs from the continue target to the back edge, with no way out.";
+    CONTINUE = "structure.continue",
+        "A continue construct runs from the continue target to the back edge, with no way out.";
     EXIT = "structure.exit", "A construct is left only by its merge block, a break, a continue or a fall-through.";
     ENTRY = "structure.entry", "A construct is entered only by its header.";
-    SELECTION = "structure.selection", "A switch, or a condition that neither breaks nor continues, has OpSelectionMerge.";
+    SELECTION = "structure.selection",
+        "A switch, or a condition that neither breaks nor continues, has OpSelectionMerge.";
 }
 
 struct Structure<'a> {

@@ -10,13 +10,17 @@ use crate::validate::prelude::*;
 rules! {
     NONE = "entry-point.none", "A module has an entry point, unless it is a library or a graph.";
     FUNCTION = "entry-point.function", "An entry point is a function of the module that is neither called nor linked.";
-    SIGNATURE = "entry-point.signature" ["None-04633"], "An entry point returns void and, unless it is a kernel, has no parameters.";
+    SIGNATURE = "entry-point.signature" ["None-04633"],
+        "An entry point returns void and, unless it is a kernel, has no parameters.";
     NAME = "entry-point.name", "Entry points of one stage have different names.";
     RECURSION = "entry-point.recursion" ["None-04634"], "In Vulkan, no entry point reaches a recursive call.";
     MESH_KINDS = "entry-point.mesh-kinds" ["MeshEXT-07102"], "A module does not mix EXT and NV mesh shading.";
-    MODES = "entry-point.modes", "An entry point has the modes that its stage needs, and no two that exclude each other.";
-    TILE_STAGE = "entry-point.tile-shading" ["TileShadingQCOM-10686"], "Tile shading is for compute and fragment shaders.";
-    TILE_READ = "entry-point.tile-read" ["Execution-10687"], "NonCoherentTileAttachmentReadQCOM is for fragment shaders.";
+    MODES = "entry-point.modes",
+        "An entry point has the modes that its stage needs, and no two that exclude each other.";
+    TILE_STAGE = "entry-point.tile-shading" ["TileShadingQCOM-10686"],
+        "Tile shading is for compute and fragment shaders.";
+    TILE_READ = "entry-point.tile-read" ["Execution-10687"],
+        "NonCoherentTileAttachmentReadQCOM is for fragment shaders.";
     TILE_RATE = "entry-point.tile-rate" ["Execution-10688"], "TileShadingRateQCOM is for compute shaders.";
 }
 
@@ -108,12 +112,8 @@ pub fn check_module(cx: &Context) {
     let template = "the module has no OpEntryPoint, and does not declare the Linkage capability";
     verify!(cx, WholeModule, is_library || !cx.entry_points().is_empty(), NONE, template);
     if cx.has(Capability::GraphARM) && !cx.ops().contains(&Op::GraphEntryPointARM) {
-        _ = fail!(
-            cx,
-            WholeModule,
-            NONE,
-            "the module declares the GraphARM capability, but has no OpGraphEntryPointARM"
-        );
+        let template = "the module declares the GraphARM capability, but has no OpGraphEntryPointARM";
+        _ = fail!(cx, WholeModule, NONE, template);
     }
     let first_of = |models: [Model; 2]| cx.entry_points().iter().find(|entry| models.contains(&entry.model));
     if let (Some(ext), Some(nv)) =
@@ -152,14 +152,8 @@ fn check_calls(cx: &Context) {
     }
     for function in functions() {
         let id = function.inst.result_id();
-        verify!(
-            cx,
-            function.inst,
-            !is_called[function.number],
-            FUNCTION,
-            "{id} is an entry point, so it cannot be called",
-            id
-        );
+        let template = "{id} is an entry point, so it cannot be called";
+        verify!(cx, function.inst, !is_called[function.number], FUNCTION, template, id);
         if let Some(cycle) = cycles[function.number].filter(|_| cx.is_vulkan()) {
             let template = "the entry point {id} reaches {def}, which calls itself, directly or not";
             _ = fail!(cx, function.inst, RECURSION, template, id, cx.functions()[cycle].inst.result_id());

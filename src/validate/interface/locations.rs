@@ -7,7 +7,8 @@ use crate::validate::prelude::*;
 
 rules! {
     MISSING = "location.missing" ["Location-04916"], "An input or output that is no built-in has a Location.";
-    STRUCT_MISSING = "location.struct-missing" ["Location-04917"], "A struct that is no block has a Location on its variable.";
+    STRUCT_MISSING = "location.struct-missing" ["Location-04917"],
+        "A struct that is no block has a Location on its variable.";
     MEMBER = "location.member" ["Location-04918"], "Only the members of a block with no Location of its own have one.";
     MEMBER_MISSING = "location.member-missing" ["Location-04919"], "In a block with no Location, each member has one.";
     TYPE = "location.type", "What has a location is made of numbers.";

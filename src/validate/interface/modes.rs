@@ -60,17 +60,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         bail!(cx, inst, FORM, "the operands of {} must be constants, but one is {def}", mode, operand);
     }
     let (allowed, others) = (stages_with(mode), stages.without(stages_with(mode)));
-    require!(
-        cx,
-        inst,
-        others.is_empty(),
-        STAGE,
-        "{} is for {}, but {id} is a {} entry point",
-        mode,
-        allowed,
-        id,
-        others
-    );
+    let template = "{} is for {}, but {id} is a {} entry point";
+    require!(cx, inst, others.is_empty(), STAGE, template, mode, allowed, id, others);
     let is_empty_mesh = cx.is_vulkan() && stages.intersects(Stages::MESH_EXT) && inst.arg(2) == 0;
     match mode {
         M::FPFastMathDefault => fast_math_default(cx, inst),
@@ -111,13 +102,8 @@ fn fast_math_default(cx: &Context, inst: Instruction) -> Check {
     let (ty, flags) = (inst.arg(2), inst.arg(3));
     require!(cx, inst, cx.ty(ty).is_float(), OPERAND, "FPFastMathDefault is for a float type, not {def}", ty);
     let Some(mask) = cx.constant(flags).filter(|_| cx.type_of(flags).is_int_of(32)).map(|mask| mask as u32) else {
-        bail!(
-            cx,
-            inst,
-            OPERAND,
-            "the default must be a 32-bit integer that cannot be specialized, but is {value}",
-            flags
-        );
+        let template = "the default must be a 32-bit integer that cannot be specialized, but is {value}";
+        bail!(cx, inst, OPERAND, template, flags);
     };
     let known = OperandKind::FPFastMathMode.spec().enumerants.iter().fold(0, |all, flag| all | flag.value);
     require!(cx, inst, mask & !known == 0, OPERAND, "the default, {}, has bits that are no fast-math flags", mask);

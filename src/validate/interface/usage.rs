@@ -7,16 +7,21 @@ use crate::validate::context::{Lists, NONE, Search};
 use crate::validate::prelude::*;
 
 rules! {
-    UNLISTED = "interface.unlisted", "An entry point lists the variables that it uses: inputs and outputs, and from SPIR-V 1.4 all.";
-    PUSH_CONSTANTS = "resource.push-constants" ["OpEntryPoint-06674"], "An entry point uses one push constant block at most.";
+    UNLISTED = "interface.unlisted",
+        "An entry point lists the variables that it uses: inputs and outputs, and from SPIR-V 1.4 all.";
+    PUSH_CONSTANTS = "resource.push-constants" ["OpEntryPoint-06674"],
+        "An entry point uses one push constant block at most.";
     OUTPUT = "storage.output" ["None-04644"], "Compute and ray-tracing shaders have no outputs.";
     WORKGROUP = "storage.workgroup" ["None-04645"], "Workgroup storage is for compute, task and mesh shaders.";
     TILE_IMAGE = "storage.tile-image" ["None-08720"], "Tile images are for fragment shaders.";
     PAYLOAD = "storage.ray-payload" ["RayPayloadKHR-04698"], "Ray payloads are for the stages that trace rays.";
-    INCOMING_PAYLOAD = "storage.incoming-payload" ["IncomingRayPayloadKHR-04699"], "Incoming payloads are for hit and miss shaders.";
-    HIT_ATTRIBUTE = "storage.hit-attribute" ["HitAttributeKHR-04701"], "Hit attributes are for intersection and hit shaders.";
+    INCOMING_PAYLOAD = "storage.incoming-payload" ["IncomingRayPayloadKHR-04699"],
+        "Incoming payloads are for hit and miss shaders.";
+    HIT_ATTRIBUTE = "storage.hit-attribute" ["HitAttributeKHR-04701"],
+        "Hit attributes are for intersection and hit shaders.";
     CALLABLE = "storage.callable-data" ["CallableDataKHR-04704"], "Callable data is for the stages that can call.";
-    INCOMING_CALLABLE = "storage.incoming-callable-data" ["IncomingCallableDataKHR-04705"], "Incoming callable data is for callable shaders.";
+    INCOMING_CALLABLE = "storage.incoming-callable-data" ["IncomingCallableDataKHR-04705"],
+        "Incoming callable data is for callable shaders.";
     RECORD = "storage.shader-record" ["ShaderRecordBufferKHR-07119"], "Shader records are for ray-tracing stages.";
     TASK_PAYLOAD = "storage.task-payload", "Task payloads are for task and mesh shaders.";
     HIT_OBJECT = "storage.hit-object-attribute", "Hit object attributes are for the stages that trace rays.";

@@ -8,25 +8,34 @@ use crate::validate::prelude::*;
 rules! {
     KIND = "interface.kind", "An interface lists global variables; before SPIR-V 1.4, only inputs and outputs.";
     REPEATED = "interface.repeated", "From SPIR-V 1.4, an interface lists a variable once.";
-    PUSH_CONSTANTS = "interface.push-constants" ["OpVariable-06673"], "An interface has one PushConstant variable at most.";
-    PAYLOADS = "interface.incoming-payloads" ["IncomingRayPayloadKHR-04700"], "An interface has one incoming ray payload at most.";
-    HIT_ATTRIBUTES = "interface.hit-attributes" ["HitAttributeKHR-04702"], "An interface has one hit attribute at most.";
-    CALLABLE_DATA = "interface.callable-data" ["IncomingCallableDataKHR-04706"], "An interface has one incoming callable datum at most.";
+    PUSH_CONSTANTS = "interface.push-constants" ["OpVariable-06673"],
+        "An interface has one PushConstant variable at most.";
+    PAYLOADS = "interface.incoming-payloads" ["IncomingRayPayloadKHR-04700"],
+        "An interface has one incoming ray payload at most.";
+    HIT_ATTRIBUTES = "interface.hit-attributes" ["HitAttributeKHR-04702"],
+        "An interface has one hit attribute at most.";
+    CALLABLE_DATA = "interface.callable-data" ["IncomingCallableDataKHR-04706"],
+        "An interface has one incoming callable datum at most.";
     TASK_PAYLOADS = "interface.task-payloads", "An interface has one task payload at most.";
-    BUILT_IN_BLOCKS = "interface.built-in-blocks", "An interface has one struct of built-ins at most, in each direction.";
+    BUILT_IN_BLOCKS = "interface.built-in-blocks",
+        "An interface has one struct of built-ins at most, in each direction.";
     INPUT_BUILT_IN = "interface.repeated-input" ["OpEntryPoint-09658"], "No built-in is an input twice.";
     OUTPUT_BUILT_IN = "interface.repeated-output" ["OpEntryPoint-09659"], "No built-in is an output twice.";
-    WORKGROUP_BLOCKS = "interface.workgroup-blocks", "Workgroup blocks need their capability, are aliased, and do not mix with other Workgroup variables.";
-    FRAGMENT_OUTPUT = "interface.interpolated-output" ["Flat-06201"], "A fragment shader's outputs are not interpolated.";
+    WORKGROUP_BLOCKS = "interface.workgroup-blocks",
+        "Workgroup blocks need their capability, are aliased, and do not mix with other Workgroup variables.";
+    FRAGMENT_OUTPUT = "interface.interpolated-output" ["Flat-06201"],
+        "A fragment shader's outputs are not interpolated.";
     VERTEX_INPUT = "interface.interpolated-input" ["Flat-06202"], "A vertex shader's inputs are not interpolated.";
     FLAT = "interface.flat" ["Flat-04744"], "A fragment shader's integer and double inputs are Flat.";
     PER_VERTEX_STAGE = "interface.per-vertex-stage" ["PerVertexKHR-06777"], "PerVertexKHR is for fragment shaders.";
     PER_VERTEX_ARRAY = "interface.per-vertex-array" ["Input-06778"], "A PerVertexKHR input is an array.";
-    PER_PRIMITIVE = "interface.per-primitive" ["VUID-PrimitiveId-PrimitiveId-04336"], "PerPrimitiveEXT is for mesh outputs and fragment inputs.";
+    PER_PRIMITIVE = "interface.per-primitive" ["VUID-PrimitiveId-PrimitiveId-04336"],
+        "PerPrimitiveEXT is for mesh outputs and fragment inputs.";
     MESH_OUTPUT = "interface.mesh-output", "A mesh shader's outputs are arrays.";
     BARE_BUILT_INS = "interface.built-in-block" ["Location-04919"], "A struct of built-ins is a block.";
     INPUT_OFFSET = "interface.input-offset" ["Offset-12509"], "The members of an input have no Offset.";
-    OUTPUT_OFFSET = "interface.output-offset" ["Offset-04716"], "The members of an output have an Offset only for transform feedback.";
+    OUTPUT_OFFSET = "interface.output-offset" ["Offset-04716"],
+        "The members of an output have an Offset only for transform feedback.";
     POINTER = "interface.pointer" ["Input-09557"], "Inputs and outputs hold no PhysicalStorageBuffer pointer.";
     BFLOAT = "interface.bfloat" ["OpTypeFloat-10370"], "Inputs and outputs hold no bfloat16.";
     TINY_FLOAT = "interface.tiny-float" ["OpTypeFloat-10823"], "Inputs and outputs hold no float of 8 bits or fewer.";
@@ -40,26 +49,12 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
         entry.interface.iter().filter_map(|id| Some((id, cx.def(*id)?))).filter(|(id, _)| !cx.is_faulty(**id))
     {
         let (storage, here) = (S(inst.arg(0)), related(entry.inst, "listed here"));
-        require!(
-            cx,
-            inst,
-            cx.variable(id).is_some(),
-            KIND,
-            "an interface lists variables, but {def} is not one",
-            id,
-            here
-        );
+        let template = "an interface lists variables, but {def} is not one";
+        require!(cx, inst, cx.variable(id).is_some(), KIND, template, id, here);
         let is_new = seen.insert(id);
         if cx.version >= Version::V1_4 {
-            require!(
-                cx,
-                inst,
-                storage != S::Function,
-                KIND,
-                "an interface lists global variables, but {id} is local",
-                id,
-                here
-            );
+            let template = "an interface lists global variables, but {id} is local";
+            require!(cx, inst, storage != S::Function, KIND, template, id, here);
             verify!(cx, inst, is_new, REPEATED, "{id} is listed twice in one interface", id, here);
         } else {
             let template = "before SPIR-V 1.4 an interface lists only inputs and outputs, but {id} is in {} storage";
@@ -92,16 +87,8 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
         let mut ids = variables.iter().filter(|inst| S(inst.arg(0)) == storage).map(|inst| inst.result_id());
         if let (Some(first), Some(second)) = (ids.next(), ids.next()) {
             let blamed = cx.def(second).filter(|_| storage == S::TaskPayloadWorkgroupEXT).unwrap_or(entry.inst);
-            _ = fail!(
-                cx,
-                blamed,
-                rule,
-                "an entry point has one {} variable at most, but {id} lists {def} and {def}",
-                storage,
-                entry.function,
-                first,
-                second
-            );
+            let template = "an entry point has one {} variable at most, but {id} lists {def} and {def}";
+            _ = fail!(cx, blamed, rule, template, storage, entry.function, first, second);
         }
     }
 }
@@ -127,16 +114,8 @@ fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
         let members = if is_block { cx.decorations(data.id) } else { &[] };
         for it in cx.decorations(id).iter().chain(members).filter(|it| it.decoration == D::BuiltIn && cx.is_vulkan()) {
             if let Some(first) = singles.insert((storage, it.value()), id) {
-                _ = fail!(
-                    cx,
-                    inst,
-                    rule,
-                    "{id} is the {} built-in {}, as {def} already is",
-                    id,
-                    storage,
-                    BuiltIn(it.value()),
-                    first
-                );
+                let template = "{id} is the {} built-in {}, as {def} already is";
+                _ = fail!(cx, inst, rule, template, id, storage, BuiltIn(it.value()), first);
             }
         }
     }
@@ -172,14 +151,8 @@ fn struct_variable(cx: &Context, inst: Instruction) -> Check {
     let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
     let Some(declaration) = cx.def_if(data.id, Op::TypeStruct) else { return Ok(()) };
     let is_bare = cx.member_decoration(data.id, D::BuiltIn).is_some() && !cx.is_decorated(data.id, D::Block);
-    require!(
-        cx,
-        declaration,
-        !is_bare,
-        BARE_BUILT_INS,
-        "{id} has built-in members, so it must be decorated Block",
-        data
-    );
+    let template = "{id} has built-in members, so it must be decorated Block";
+    require!(cx, declaration, !is_bare, BARE_BUILT_INS, template, data);
     let is_task_memory = cx.member_decoration(data.id, D::PerTaskNV).is_some();
     match cx.member_decoration(data.id, D::Offset).filter(|_| !is_task_memory) {
         Some(offset) if storage == S::Input || !cx.has(Capability::TransformFeedback) => {
@@ -218,15 +191,8 @@ fn stage_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check 
     if cx.is_decorated(id, D::PerVertexKHR) {
         let template = "{id} is PerVertexKHR, which is for the Fragment stage, not {}";
         require!(cx, inst, entry.model == Model::Fragment, PER_VERTEX_STAGE, template, id, entry.model);
-        require!(
-            cx,
-            inst,
-            data.is_array(),
-            PER_VERTEX_ARRAY,
-            "{id} is PerVertexKHR, so it must be an array, not {type}",
-            id,
-            data
-        );
+        let template = "{id} is PerVertexKHR, so it must be an array, not {type}";
+        require!(cx, inst, data.is_array(), PER_VERTEX_ARRAY, template, id, data);
     }
     let rule = match (entry.model, storage) {
         (Model::Fragment, S::Output) => FRAGMENT_OUTPUT,

@@ -4,11 +4,15 @@ use crate::grammar::{BuiltIn, ExecutionMode as M};
 use crate::validate::prelude::*;
 
 rules! {
-    MISSING = "workgroup.size-missing" ["None-10685"], "In Vulkan, a stage that runs in workgroups says how large they are.";
+    MISSING = "workgroup.size-missing" ["None-10685"],
+        "In Vulkan, a stage that runs in workgroups says how large they are.";
     EMPTY = "workgroup.empty", "No dimension of a workgroup is zero.";
-    QUADS = "workgroup.quads" ["DerivativeGroupQuadsKHR-10151"], "For derivatives in quads, a workgroup's width and height are even.";
-    LINEAR = "workgroup.linear" ["DerivativeGroupLinearKHR-10152"], "For linear derivatives, a workgroup's size is a multiple of 4.";
-    TILE_RATE = "workgroup.tile-rate" ["TileShadingRateQCOM-10692"], "A tile shading rate stands in place of a workgroup size.";
+    QUADS = "workgroup.quads" ["DerivativeGroupQuadsKHR-10151"],
+        "For derivatives in quads, a workgroup's width and height are even.";
+    LINEAR = "workgroup.linear" ["DerivativeGroupLinearKHR-10152"],
+        "For linear derivatives, a workgroup's size is a multiple of 4.";
+    TILE_RATE = "workgroup.tile-rate" ["TileShadingRateQCOM-10692"],
+        "A tile shading rate stands in place of a workgroup size.";
 }
 
 pub fn check(cx: &Context) {

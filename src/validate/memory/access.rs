@@ -13,9 +13,11 @@ rules! {
     READ_ONLY = "memory.read-only", "Nothing is stored to read-only storage.";
     HIT_ATTRIBUTE = "memory.hit-attribute" ["HitAttributeKHR-04703"], "Hit shaders only read hit attributes.";
     MESH_OUTPUT = "memory.mesh-output" ["MeshEXT-07107"], "A mesh shader does not read its outputs.";
-    HANDLE = "memory.store-handle" ["OpTypeImage-06924"], "In Vulkan, images, samplers and acceleration structures are not stored.";
+    HANDLE = "memory.store-handle" ["OpTypeImage-06924"],
+        "In Vulkan, images, samplers and acceleration structures are not stored.";
     SIZE = "memory.copy-size", "A copy's size is a positive integer.";
-    SIZE_MULTIPLE = "memory.copy-granularity" ["VUID-RuntimeSpirv-Size-11165"], "A shader copies whole units of a width that it can access.";
+    SIZE_MULTIPLE = "memory.copy-granularity" ["VUID-RuntimeSpirv-Size-11165"],
+        "A shader copies whole units of a width that it can access.";
 }
 
 /// The type of the pointer that is this one of the instruction's `args`.

@@ -5,18 +5,27 @@ use crate::grammar::{AddressingModel, RawAccessChainOperands as Raw, StorageClas
 use crate::validate::prelude::*;
 
 rules! {
-    RESULT = "chain.result-type", "An access chain gives a pointer, in its base's storage class, to the part that it selects.";
-    BASE_TYPE = "chain.base-type", "An untyped chain's base type is no pointer, and agrees with its base about arrays of blocks.";
+    RESULT = "chain.result-type",
+        "An access chain gives a pointer, in its base's storage class, to the part that it selects.";
+    BASE_TYPE = "chain.base-type",
+        "An untyped chain's base type is no pointer, and agrees with its base about arrays of blocks.";
     INDEX_COUNT = "limit.access-chain-indexes", "An access chain has no more indexes than the limit.";
     INDEX = "chain.index", "Indexes are integers, not negative in logical addressing, and select a part that exists.";
-    ELEMENT = "chain.element", "A pointer chain needs variable pointers and a stride, and does not step between blocks.";
+    ELEMENT = "chain.element",
+        "A pointer chain needs variable pointers and a stride, and does not step between blocks.";
     BASE_CLASS = "chain.base-class" ["Base-07650"], "In Vulkan, a pointer chain is on Workgroup or buffer storage.";
-    WORKGROUP_BASE = "chain.workgroup-base" ["Base-07651"], "A pointer chain on Workgroup storage needs VariablePointers.";
-    BUFFER_BASE = "chain.buffer-base" ["Base-07652"], "A pointer chain on StorageBuffer storage needs variable pointers.";
-    RAW = "chain.raw", "OpRawAccessChainNV has a constant stride and 32-bit offsets, and points to a scalar or vector in a buffer.";
-    LENGTH = "pointer.array-length", "OpArrayLength gives an unsigned integer for the runtime array that ends a struct.";
-    UNIFORM_LENGTH = "pointer.uniform-array-length" ["OpArrayLength-11805"], "The runtime array of a uniform block has no known length.";
-    COMPARISON = "pointer.comparison", "Compared pointers have one type, in a storage class whose pointers can be compared.";
+    WORKGROUP_BASE = "chain.workgroup-base" ["Base-07651"],
+        "A pointer chain on Workgroup storage needs VariablePointers.";
+    BUFFER_BASE = "chain.buffer-base" ["Base-07652"],
+        "A pointer chain on StorageBuffer storage needs variable pointers.";
+    RAW = "chain.raw",
+        "OpRawAccessChainNV has a constant stride and 32-bit offsets, and points to a scalar or vector in a buffer.";
+    LENGTH = "pointer.array-length",
+        "OpArrayLength gives an unsigned integer for the runtime array that ends a struct.";
+    UNIFORM_LENGTH = "pointer.uniform-array-length" ["OpArrayLength-11805"],
+        "The runtime array of a uniform block has no known length.";
+    COMPARISON = "pointer.comparison",
+        "Compared pointers have one type, in a storage class whose pointers can be compared.";
 }
 
 /// The operands of any of the eight access chains.
@@ -123,14 +132,8 @@ impl<'m> Chain<'m> {
             ELEMENT,
             template
         );
-        require!(
-            cx,
-            inst,
-            cx.type_of(element).is_int(),
-            INDEX,
-            "the element must be an integer, but is {value}",
-            element
-        );
+        let template = "the element must be an integer, but is {value}";
+        require!(cx, inst, cx.type_of(element).is_int(), INDEX, template, element);
         if cx.is_vulkan() && cx.is_block(self.start(cx)) && matches!(base.storage, S::StorageBuffer | S::Uniform) {
             let template = "the base points to a block, so the element must be 0, but is {def}";
             require!(cx, inst, cx.constant(element).is_none_or(|value| value == 0), ELEMENT, template, element);
@@ -181,15 +184,8 @@ fn select(cx: &Context, inst: Instruction, ty: &Type, index: u32) -> Check<u32> 
     }
     if let Some(negative) = value.filter(|&value| value < 0 && cx.type_of(index).signed) {
         let is_logical = cx.has_logical_addressing() && cx.result_type(inst).storage != S::PhysicalStorageBuffer;
-        require!(
-            cx,
-            inst,
-            !is_logical,
-            INDEX,
-            "an index of a logical pointer cannot be negative, but {def} is {}",
-            index,
-            negative
-        );
+        let template = "an index of a logical pointer cannot be negative, but {def} is {}";
+        require!(cx, inst, !is_logical, INDEX, template, index, negative);
     }
     Ok(ty.element)
 }
@@ -209,13 +205,8 @@ pub fn raw(cx: &Context, inst: Instruction) -> Check {
     }
     let has = |flag: Raw| inst.arg(4) & flag.0 != 0;
     let (per_element, per_component) = (has(Raw::RobustnessPerElementNV), has(Raw::RobustnessPerComponentNV));
-    require!(
-        cx,
-        inst,
-        !per_element || cx.constant(stride) != Some(0),
-        RAW,
-        "robustness per element needs a stride other than 0"
-    );
+    let template = "robustness per element needs a stride other than 0";
+    require!(cx, inst, !per_element || cx.constant(stride) != Some(0), RAW, template);
     require!(cx, inst, !(per_element && per_component), RAW, "robustness is per element or per component, not both");
     let is_unbounded = result.storage == S::PhysicalStorageBuffer && (per_element || per_component);
     require!(cx, inst, !is_unbounded, RAW, "PhysicalStorageBuffer storage has no bounds to be robust against");
@@ -235,25 +226,11 @@ pub fn array_length(cx: &Context, inst: Instruction) -> Check {
     let ends_in_array = ty.is_struct() && ty.args.last().is_some_and(|&last| cx.ty(last).op == Op::TypeRuntimeArray);
     require!(cx, inst, ends_in_array, LENGTH, "{op} needs a struct that ends in a runtime array, but has {def}", id);
     let last = ty.count.saturating_sub(1);
-    require!(
-        cx,
-        inst,
-        member == last,
-        LENGTH,
-        "the runtime array is member {} of {def}, not member {}",
-        last,
-        ty,
-        member
-    );
+    let template = "the runtime array is member {} of {def}, not member {}";
+    require!(cx, inst, member == last, LENGTH, template, last, ty, member);
     let is_uniform = cx.is_vulkan() && base.storage == S::Uniform && cx.is_decorated(id, Decoration::Block);
-    require!(
-        cx,
-        inst,
-        !is_uniform,
-        UNIFORM_LENGTH,
-        "{def} is a uniform block, whose runtime array has no known length",
-        ty
-    );
+    let template = "{def} is a uniform block, whose runtime array has no known length";
+    require!(cx, inst, !is_uniform, UNIFORM_LENGTH, template, ty);
     Ok(())
 }
 
@@ -267,13 +244,8 @@ pub fn comparison(cx: &Context, inst: Instruction) -> Check {
     let agree = left == right || (is_untyped && !is_difference && left.storage == right.storage);
     require!(cx, inst, agree, COMPARISON, "{op} cannot compare {value} with {value}", inst.arg(0), inst.arg(1));
     let storage = left.storage;
-    require!(
-        cx,
-        inst,
-        storage != S::PhysicalStorageBuffer,
-        COMPARISON,
-        "{op} cannot compare PhysicalStorageBuffer pointers"
-    );
+    let template = "{op} cannot compare PhysicalStorageBuffer pointers";
+    require!(cx, inst, storage != S::PhysicalStorageBuffer, COMPARISON, template);
     let template =
         "{op} cannot compare logical {} pointers: only StorageBuffer and Workgroup ones, with variable pointers";
     require!(

@@ -9,11 +9,15 @@ use crate::validate::prelude::*;
 
 rules! {
     OBJECT = "cooperative-memory.object", "The object loaded or stored is of the opcode's kind of cooperative type.";
-    STORAGE = "cooperative-memory.storage-class" ["Pointer-08973"], "Cooperative data is in Workgroup or storage buffer memory.";
-    POINTEE = "cooperative-memory.pointee", "The pointer is to numbers: a scalar or vector, or for a cooperative vector an array.";
-    OPERAND = "cooperative-memory.operand", "Layouts, strides, offsets and tensor operands have the types that they need.";
+    STORAGE = "cooperative-memory.storage-class" ["Pointer-08973"],
+        "Cooperative data is in Workgroup or storage buffer memory.";
+    POINTEE = "cooperative-memory.pointee",
+        "The pointer is to numbers: a scalar or vector, or for a cooperative vector an array.";
+    OPERAND = "cooperative-memory.operand",
+        "Layouts, strides, offsets and tensor operands have the types that they need.";
     STRIDE = "cooperative-memory.stride", "A layout has the stride that it needs.";
-    DECODE = "cooperative-memory.decode", "A decode function takes a buffer pointer and two coordinates, and returns components.";
+    DECODE = "cooperative-memory.decode",
+        "A decode function takes a buffer pointer and two coordinates, and returns components.";
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
@@ -47,16 +51,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     };
     require!(cx, inst, fits, POINTEE, "{op} cannot go through a pointer to {type}", pointee);
     let operand = |position: usize, fits: bool, expected: &str| {
-        require!(
-            cx,
-            inst,
-            fits,
-            OPERAND,
-            "the {operand} must be {}, but is {value}",
-            position,
-            expected,
-            inst.arg(position)
-        );
+        let template = "the {operand} must be {}, but is {value}";
+        require!(cx, inst, fits, OPERAND, template, position, expected, inst.arg(position));
         Ok(())
     };
     let (first, second) = (cx.arg_type(inst, rest), cx.arg_type(inst, rest + 1));
@@ -95,25 +91,11 @@ fn stride(cx: &Context, inst: Instruction, matrix: &Type, layout: u32, stride: u
     };
     require!(cx, inst, stride != 0, STRIDE, "the layout {} needs a stride", layout);
     let Some(dimensions) = blocked else { return Ok(()) };
-    require!(
-        cx,
-        inst,
-        cx.is_constant(stride),
-        STRIDE,
-        "the layout {} needs a constant stride, but has {def}",
-        layout,
-        stride
-    );
+    let template = "the layout {} needs a constant stride, but has {def}";
+    require!(cx, inst, cx.is_constant(stride), STRIDE, template, layout, stride);
     let Some(stride) = cx.constant(stride) else { return Ok(()) };
-    require!(
-        cx,
-        inst,
-        matches!(stride, 1 | 2 | 4),
-        STRIDE,
-        "the layout {} takes a stride of 1, 2 or 4, not {}",
-        layout,
-        stride
-    );
+    let template = "the layout {} takes a stride of 1, 2 or 4, not {}";
+    require!(cx, inst, matches!(stride, 1 | 2 | 4), STRIDE, template, layout, stride);
     // A block is four lines of 16 bytes.
     let block = [4, 128 / u64::from(matrix.width.clamp(8, 128)) * stride];
     for ((length, along), block) in dimensions.into_iter().zip(block) {
@@ -144,17 +126,8 @@ fn tensor_operands(cx: &Context, inst: Instruction, matrix: &Type, layout: &Type
         let is_wide = result.is_vector() && matches!(result.count, 0 | 2 | 4 | 8);
         let fits = if is_vector { is_wide && result.element == matrix.element } else { result.id == matrix.element };
         let expected = if is_vector { "a vector of 2, 4 or 8 of" } else { "the component type" };
-        require!(
-            cx,
-            inst,
-            fits,
-            DECODE,
-            "{def} must return {} {type}, not {type}",
-            id,
-            expected,
-            matrix.element,
-            result
-        );
+        let template = "{def} must return {} {type}, not {type}";
+        require!(cx, inst, fits, DECODE, template, id, expected, matrix.element, result);
         let template = "the first parameter of {def} must be a PhysicalStorageBuffer pointer";
         require!(cx, inst, cx.ty(ty.arg(1)).storage == S::PhysicalStorageBuffer, DECODE, template, id);
         let is_coordinate = |array: &Type| {

@@ -10,17 +10,26 @@ use crate::validate::message::Arg;
 use crate::validate::prelude::*;
 
 rules! {
-    MISSING = "block-layout.missing", "In explicitly laid out storage, members have offsets, and arrays and matrices strides.";
+    MISSING = "block-layout.missing",
+        "In explicitly laid out storage, members have offsets, and arrays and matrices strides.";
     ALIGNMENT = "block-layout.alignment", "An offset is a multiple of its member's alignment.";
-    SAMPLER_ALIGNMENT = "block-layout.sampler-alignment" ["VUID-RuntimeSpirv-samplerDescriptorAlignment-11476"], "A sampler descriptor is aligned.";
-    IMAGE_ALIGNMENT = "block-layout.image-alignment" ["VUID-RuntimeSpirv-imageDescriptorAlignment-11477"], "An image descriptor is aligned.";
-    BUFFER_ALIGNMENT = "block-layout.buffer-alignment" ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"], "A buffer descriptor is aligned.";
+    SAMPLER_ALIGNMENT = "block-layout.sampler-alignment" ["VUID-RuntimeSpirv-samplerDescriptorAlignment-11476"],
+        "A sampler descriptor is aligned.";
+    IMAGE_ALIGNMENT = "block-layout.image-alignment" ["VUID-RuntimeSpirv-imageDescriptorAlignment-11477"],
+        "An image descriptor is aligned.";
+    BUFFER_ALIGNMENT = "block-layout.buffer-alignment" ["VUID-RuntimeSpirv-bufferDescriptorAlignment-11478"],
+        "A buffer descriptor is aligned.";
     OVERLAP = "block-layout.overlap", "A member starts after the one before it, and after that one's padding.";
-    STRADDLE = "block-layout.straddle", "Under the relaxed rules, a vector crosses no 16-byte boundary that it need not.";
-    ARRAY_STRIDE = "block-layout.array-stride", "An array's stride is a multiple of its alignment, and holds an element.";
-    MATRIX_STRIDE = "block-layout.matrix-stride", "A matrix's stride is a multiple of its alignment, and holds a row or column.";
-    RUNTIME_ARRAY = "block-layout.runtime-array" ["OpTypeRuntimeArray-04680"], "A runtime array has the highest offset in its struct.";
-    NOT_ALLOWED = "block-layout.not-allowed" ["None-10684"], "Types in storage with no explicit layout have no layout decorations.";
+    STRADDLE = "block-layout.straddle",
+        "Under the relaxed rules, a vector crosses no 16-byte boundary that it need not.";
+    ARRAY_STRIDE = "block-layout.array-stride",
+        "An array's stride is a multiple of its alignment, and holds an element.";
+    MATRIX_STRIDE = "block-layout.matrix-stride",
+        "A matrix's stride is a multiple of its alignment, and holds a row or column.";
+    RUNTIME_ARRAY = "block-layout.runtime-array" ["OpTypeRuntimeArray-04680"],
+        "A runtime array has the highest offset in its struct.";
+    NOT_ALLOWED = "block-layout.not-allowed" ["None-10684"],
+        "Types in storage with no explicit layout have no layout decorations.";
 }
 
 /// A type to check, and the use of it that asks for a layout.

@@ -4,10 +4,12 @@ use crate::grammar::BuiltIn;
 use crate::validate::prelude::*;
 
 rules! {
-    BUFFER_POINTER = "heap.buffer-pointer", "OpBufferPointerEXT turns a place in the resource heap into a pointer to a buffer.";
+    BUFFER_POINTER = "heap.buffer-pointer",
+        "OpBufferPointerEXT turns a place in the resource heap into a pointer to a buffer.";
     SAMPLER = "heap.sampler" ["Result-11336"], "A sampler comes from a bound variable or the sampler heap.";
     IMAGE = "heap.image" ["Result-11337"], "An image comes from a bound variable or the resource heap.";
-    ACCELERATION = "heap.acceleration-structure" ["Result-11339"], "An acceleration structure comes from a bound variable or the resource heap.";
+    ACCELERATION = "heap.acceleration-structure" ["Result-11339"],
+        "An acceleration structure comes from a bound variable or the resource heap.";
 }
 
 /// Which heap the variable is, if it is one.

@@ -5,8 +5,10 @@ use crate::grammar::Class;
 use crate::validate::prelude::*;
 
 rules! {
-    OPERAND = "logical-pointer.operand", "Only the listed instructions take a logical pointer; some only with variable pointers.";
-    RESULT = "logical-pointer.result", "Only the listed instructions give a logical pointer; some only with variable pointers.";
+    OPERAND = "logical-pointer.operand",
+        "Only the listed instructions take a logical pointer; some only with variable pointers.";
+    RESULT = "logical-pointer.result",
+        "Only the listed instructions give a logical pointer; some only with variable pointers.";
 }
 
 enum Permission {

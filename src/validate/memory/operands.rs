@@ -6,11 +6,14 @@ use crate::validate::prelude::*;
 
 rules! {
     DIRECTION = "memory.operand-direction", "Only writes are made available, and only reads made visible.";
-    NON_PRIVATE = "memory.non-private", "Availability and visibility need NonPrivatePointer, which needs shared storage.";
+    NON_PRIVATE = "memory.non-private",
+        "Availability and visibility need NonPrivatePointer, which needs shared storage.";
     TWO_MASKS = "memory.two-operands", "A copy has two sets of memory operands only from SPIR-V 1.4.";
     ALIGNMENT = "memory.alignment", "An alignment is a power of two.";
-    UNALIGNED = "memory.needs-aligned" ["PhysicalStorageBuffer64-04708"], "An access through a physical buffer pointer says how it is aligned.";
-    UNDERALIGNED = "memory.underaligned" ["PhysicalStorageBuffer64-06314"], "An access through a physical buffer pointer is aligned to its widest scalar.";
+    UNALIGNED = "memory.needs-aligned" ["PhysicalStorageBuffer64-04708"],
+        "An access through a physical buffer pointer says how it is aligned.";
+    UNDERALIGNED = "memory.underaligned" ["PhysicalStorageBuffer64-06314"],
+        "An access through a physical buffer pointer is aligned to its widest scalar.";
 }
 
 /// The pointer types that an instruction goes through, and the type of what it moves.
@@ -51,13 +54,8 @@ fn mask(cx: &Context, inst: Instruction, position: usize, access: Access, is_phy
         let (widest, template) = (access.data.widest / 8, "the alignment is {}, but {type} holds a scalar of {} bytes");
         require!(cx, inst, !is_physical || alignment >= widest, UNDERALIGNED, template, alignment, access.data, widest);
     } else if matches!(inst.op(), Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized) {
-        require!(
-            cx,
-            inst,
-            !is_physical,
-            UNALIGNED,
-            "{op} through a PhysicalStorageBuffer pointer needs an Aligned operand"
-        );
+        let template = "{op} through a PhysicalStorageBuffer pointer needs an Aligned operand";
+        require!(cx, inst, !is_physical, UNALIGNED, template);
     }
     let directions =
         [(M::MakePointerAvailable, access.writes, "writes"), (M::MakePointerVisible, access.reads, "reads")];

@@ -5,7 +5,8 @@ use crate::grammar::{Capability as C, Class, StorageClass as S};
 use crate::validate::prelude::*;
 
 rules! {
-    STORAGE = "small-type.storage", "A variable holds 8- or 16-bit numbers only in storage that a capability allows them in.";
+    STORAGE = "small-type.storage",
+        "A variable holds 8- or 16-bit numbers only in storage that a capability allows them in.";
     AGGREGATE = "small-type.aggregate", "Storage-only numbers are moved as scalars, vectors or matrices.";
     USE = "small-type.use", "Storage-only numbers are only stored, copied or converted.";
 }

@@ -10,7 +10,8 @@ rules! {
     ARRAY_LENGTH = "variable-pointer.array-length", "OpArrayLength does not take a variable pointer.";
     BLOCK_ARRAY = "variable-pointer.block-array", "A variable pointer does not point to an array of blocks.";
     MATRIX = "variable-pointer.matrix", "A variable pointer does not point to, or into, a matrix.";
-    ONE_BUFFER = "variable-pointer.one-buffer", "Without VariablePointers, the pointers chosen between are into one buffer.";
+    ONE_BUFFER = "variable-pointer.one-buffer",
+        "Without VariablePointers, the pointers chosen between are into one buffer.";
 }
 
 /// `sources` are the indices of the instructions that make variable pointers.
@@ -45,14 +46,8 @@ pub fn check(cx: &Context, sources: Vec<u32>) {
         if let Some(chain) = Chain::of(inst).filter(|_| variable.reaches(index) || feeding.reaches(index))
             && let Some(matrix) = chain.steps(cx).find(|ty| ty.op == Op::TypeMatrix)
         {
-            _ = fail!(
-                cx,
-                inst,
-                MATRIX,
-                "{id} points into the matrix {type}, so it cannot be a variable pointer",
-                inst.result_id(),
-                matrix
-            );
+            let template = "{id} points into the matrix {type}, so it cannot be a variable pointer";
+            _ = fail!(cx, inst, MATRIX, template, inst.result_id(), matrix);
         }
     }
     if !cx.has(Capability::VariablePointers) {

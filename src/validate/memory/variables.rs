@@ -8,18 +8,23 @@ use crate::validate::prelude::*;
 rules! {
     TYPE = "variable.type", "A variable's type is a pointer in its storage class.";
     DATA_TYPE = "variable.data-type", "An untyped Function, Private or Workgroup variable says what it holds.";
-    WORKGROUP_BLOCK = "variable.untyped-workgroup" ["None-10684"], "In a shader, an untyped Workgroup variable holds a block.";
-    STORAGE = "variable.storage-class", "Function variables, and no others, are in functions; none is Generic or physical.";
+    WORKGROUP_BLOCK = "variable.untyped-workgroup" ["None-10684"],
+        "In a shader, an untyped Workgroup variable holds a block.";
+    STORAGE = "variable.storage-class",
+        "Function variables, and no others, are in functions; none is Generic or physical.";
     INITIALIZER = "variable.initializer", "An initializer is a constant or a global variable, of the variable's type.";
     NO_INITIALIZER = "variable.no-initializer", "Inputs, payloads, hit attributes and imports have no initializer.";
     BOOLEAN = "variable.boolean", "Booleans have no representation, so they stay out of externally visible storage.";
     BOOLEAN_INTERFACE = "variable.boolean-interface" ["Input-07290"], "A Boolean input or output is a built-in.";
     POINTER = "variable.holds-pointer", "A variable holds a logical pointer only as variable pointers allow.";
-    LOCAL_ONLY = "variable.local-only-type", "Cooperative matrices and vectors, and floats under 8 bits, are Function or Private.";
+    LOCAL_ONLY = "variable.local-only-type",
+        "Cooperative matrices and vectors, and floats under 8 bits, are Function or Private.";
     TILE_IMAGE = "variable.tile-image" ["None-08724"], "TileImageEXT storage holds only tile images.";
     ATTACHMENT_DIM = "variable.tile-attachment-dim" ["OpTypeImage-10693"], "A tile attachment is a 2D image.";
-    ATTACHMENT_BINDING = "variable.tile-attachment-binding" ["TileAttachmentQCOM-10695"], "A tile attachment has a set and a binding.";
-    ATTACHMENT_QUERY = "variable.tile-attachment-query" ["TileAttachmentQCOM-10697"], "A tile attachment is not queried.";
+    ATTACHMENT_BINDING = "variable.tile-attachment-binding" ["TileAttachmentQCOM-10695"],
+        "A tile attachment has a set and a binding.";
+    ATTACHMENT_QUERY = "variable.tile-attachment-query" ["TileAttachmentQCOM-10697"],
+        "A tile attachment is not queried.";
     COUNT = "limit.variables", "There are no more local or global variables than the limits.";
 }
 
@@ -49,16 +54,8 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, is_local || storage != S::Function, STORAGE, "a Function variable must be in a function");
     let is_address_only = matches!(storage, S::Generic | S::PhysicalStorageBuffer);
     require!(cx, inst, !is_address_only, STORAGE, "pointers can be {}, but variables cannot", storage);
-    require!(
-        cx,
-        inst,
-        pointer.storage == storage,
-        TYPE,
-        "{id} is a {} variable, but its type is {type}",
-        id,
-        storage,
-        pointer
-    );
+    let template = "{id} is a {} variable, but its type is {type}";
+    require!(cx, inst, pointer.storage == storage, TYPE, template, id, storage, pointer);
     let data = cx.data_type(inst);
     if is_untyped && data.is_none() {
         require!(cx, inst, inst.args().len() < 2, DATA_TYPE, "the data type must be a type, but is {def}", inst.arg(1));
@@ -127,15 +124,8 @@ fn check_contents(cx: &Context, Variable { inst, id, storage, data, .. }: Variab
         let template =
             "{id} holds a pointer; only StorageBuffer and Workgroup ones can be held, with variable pointers";
         require!(cx, inst, is_variable, POINTER, template, id);
-        require!(
-            cx,
-            inst,
-            is_private,
-            POINTER,
-            "{id} holds a pointer, so it must be Function or Private, not {}",
-            id,
-            storage
-        );
+        let template = "{id} holds a pointer, so it must be Function or Private, not {}";
+        require!(cx, inst, is_private, POINTER, template, id, storage);
     }
     let is_local_only = data.contains(Contents::COOPERATIVE_MATRIX | Contents::SUB_BYTE_FLOAT)
         || (data.contains(Contents::VECTOR_ID) && !cx.has(Capability::LongVectorEXT));
@@ -155,25 +145,13 @@ fn check_tiles(cx: &Context, Variable { inst, id, storage, data, .. }: Variable)
             let loads = cx.users(id).filter(|user| user.op() == Op::Load);
             let is_query = |user: &Instruction| (Op::ImageQueryFormat..=Op::ImageQuerySamples).contains(&user.op());
             if let Some(query) = loads.flat_map(|load| cx.users(load.result_id())).find(is_query) {
-                fail!(
-                    cx,
-                    inst,
-                    ATTACHMENT_QUERY,
-                    "the tile attachment {id} cannot be queried",
-                    id,
-                    related(query, "the query")
-                )?;
+                let template = "the tile attachment {id} cannot be queried";
+                fail!(cx, inst, ATTACHMENT_QUERY, template, id, related(query, "the query"))?;
             }
         }
         let is_bound = cx.is_decorated(id, Decoration::DescriptorSet) && cx.is_decorated(id, Decoration::Binding);
-        require!(
-            cx,
-            inst,
-            is_bound,
-            ATTACHMENT_BINDING,
-            "the tile attachment {id} needs a DescriptorSet and a Binding",
-            id
-        );
+        let template = "the tile attachment {id} needs a DescriptorSet and a Binding";
+        require!(cx, inst, is_bound, ATTACHMENT_BINDING, template, id);
     }
     Ok(())
 }

@@ -5,20 +5,29 @@ use crate::grammar::StorageClass as S;
 use crate::validate::prelude::*;
 
 rules! {
-    HANDLE = "resource.handle-type" ["UniformConstant-04655"], "A UniformConstant variable holds handles, or an array of them.";
-    BUFFER = "resource.buffer-type" ["Uniform-06807"], "A Uniform or StorageBuffer variable holds a struct, or an array of them.";
+    HANDLE = "resource.handle-type" ["UniformConstant-04655"],
+        "A UniformConstant variable holds handles, or an array of them.";
+    BUFFER = "resource.buffer-type" ["Uniform-06807"],
+        "A Uniform or StorageBuffer variable holds a struct, or an array of them.";
     PUSH_CONSTANT = "resource.push-constant-type" ["PushConstant-06808"], "A PushConstant variable holds a struct.";
     BLOCK = "resource.block" ["PushConstant-06675"], "StorageBuffer and PushConstant structs are decorated Block.";
     UNIFORM_BLOCK = "resource.uniform-block" ["Uniform-06676"], "Uniform structs are decorated Block or BufferBlock.";
     BINDING = "resource.binding" ["UniformConstant-06677"], "A resource has a descriptor set and a binding.";
-    RUNTIME_ARRAY = "resource.runtime-array" ["OpTypeRuntimeArray-04680"], "A runtime array is an array of descriptors, or ends a buffer.";
-    UNTYPED = "resource.data-type" ["OpUntypedVariableKHR-11167"], "An untyped variable outside UniformConstant says what it holds.";
-    UNTYPED_HEAP = "resource.heap-data-type" ["OpUntypedVariableKHR-11347"], "An untyped UniformConstant variable is a heap, or says what it holds.";
+    RUNTIME_ARRAY = "resource.runtime-array" ["OpTypeRuntimeArray-04680"],
+        "A runtime array is an array of descriptors, or ends a buffer.";
+    UNTYPED = "resource.data-type" ["OpUntypedVariableKHR-11167"],
+        "An untyped variable outside UniformConstant says what it holds.";
+    UNTYPED_HEAP = "resource.heap-data-type" ["OpUntypedVariableKHR-11347"],
+        "An untyped UniformConstant variable is a heap, or says what it holds.";
     INVARIANT = "variable.invariant" ["Invariant-04677"], "Only inputs and outputs are Invariant.";
-    INITIALIZER = "variable.initializer-class" ["OpVariable-04651"], "Only Output, Private, Function and Workgroup variables have initializers.";
-    WORKGROUP_INITIALIZER = "variable.workgroup-initializer" ["OpVariable-04734"], "A Workgroup variable's initializer is OpConstantNull.";
-    LONG_VECTOR = "variable.long-vector" ["Type-12297"], "Vectors of more than 4 components stay out of the stage interfaces.";
-    UNSIZED_VECTOR = "variable.specialized-vector" ["Function-12294"], "A vector of specialized length is not explicitly laid out.";
+    INITIALIZER = "variable.initializer-class" ["OpVariable-04651"],
+        "Only Output, Private, Function and Workgroup variables have initializers.";
+    WORKGROUP_INITIALIZER = "variable.workgroup-initializer" ["OpVariable-04734"],
+        "A Workgroup variable's initializer is OpConstantNull.";
+    LONG_VECTOR = "variable.long-vector" ["Type-12297"],
+        "Vectors of more than 4 components stay out of the stage interfaces.";
+    UNSIZED_VECTOR = "variable.specialized-vector" ["Function-12294"],
+        "A vector of specialized length is not explicitly laid out.";
 }
 
 pub fn check(cx: &Context, variable: Variable) {
@@ -34,28 +43,15 @@ pub fn check(cx: &Context, variable: Variable) {
             storage
         );
         let is_null = storage != S::Workgroup || cx.op_of(value) == Op::ConstantNull;
-        verify!(
-            cx,
-            inst,
-            is_null,
-            WORKGROUP_INITIALIZER,
-            "a Workgroup initializer must be OpConstantNull, but is {def}",
-            value
-        );
+        let template = "a Workgroup initializer must be OpConstantNull, but is {def}";
+        verify!(cx, inst, is_null, WORKGROUP_INITIALIZER, template, value);
     }
     if !matches!(storage, S::Input | S::Output) {
         let member = || cx.member_decoration(data.id, Decoration::Invariant).filter(|_| data.is_struct());
         if let Some(invariant) = cx.decoration(id, Decoration::Invariant).or_else(member) {
             let here = related(cx.at(invariant.index()), "the decoration");
-            _ = fail!(
-                cx,
-                inst,
-                INVARIANT,
-                "{id} is in {} storage, but only inputs and outputs can be Invariant",
-                id,
-                storage,
-                here
-            );
+            let template = "{id} is in {} storage, but only inputs and outputs can be Invariant";
+            _ = fail!(cx, inst, INVARIANT, template, id, storage, here);
         }
     }
     if matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant)

@@ -7,12 +7,14 @@ rules! {
     VERSION = "environment.version", "The module's SPIR-V version is one that the environment takes.";
     ID_BOUND = "limit.id-bound", "The header's id bound is within the limit.";
     CAPABILITY = "environment.capability", "Each capability is in the environment's core or comes with its extension.";
-    EXTENSION_VERSION = "extension.version", "An extension is declared only in a SPIR-V version that it is written for.";
+    EXTENSION_VERSION = "extension.version",
+        "An extension is declared only in a SPIR-V version that it is written for.";
     IMPORT = "extension.unknown-set", "An imported instruction set is known, or is non-semantic.";
     NON_SEMANTIC = "extension.non-semantic", "Before SPIR-V 1.6, a non-semantic set comes with its extension.";
     ADDRESSING = "environment.addressing-model" ["None-04635"], "The addressing model suits the environment.";
     MEMORY_MODEL = "environment.memory-model", "OpenCL modules use the OpenCL memory model.";
-    VULKAN_MODEL = "capability.vulkan-memory-model", "The VulkanMemoryModel capability goes with the Vulkan memory model.";
+    VULKAN_MODEL = "capability.vulkan-memory-model",
+        "The VulkanMemoryModel capability goes with the Vulkan memory model.";
     MATRIX_MODEL = "capability.cooperative-matrix", "Shaders with cooperative matrices use the Vulkan memory model.";
 }
 
@@ -36,15 +38,8 @@ fn header(cx: &Context) {
         let template = "the module is SPIR-V {}, but {} takes at most {}";
         _ = fail!(cx, WholeModule, VERSION, template, cx.version, &env.to_string(), newest);
     }
-    verify!(
-        cx,
-        WholeModule,
-        bound <= limit,
-        ID_BOUND,
-        "the header's id bound is {}, past the limit of {}",
-        bound,
-        limit
-    );
+    let template = "the header's id bound is {}, past the limit of {}";
+    verify!(cx, WholeModule, bound <= limit, ID_BOUND, template, bound, limit);
 }
 
 fn setting(cx: &Context, inst: Instruction) -> Check {

@@ -96,15 +96,8 @@ fn operand(
         let takes_labels = op.is_branch() || matches!(op, Op::Phi | Op::SelectionMerge | Op::LoopMerge);
         let takes_others = takes_labels || op.is_ext_inst() || is_alias_declaration(def.op());
         let fits = (takes_others && !def.op().is_type()) || takes_types(inst);
-        require!(
-            cx,
-            inst,
-            fits,
-            NOT_A_VALUE,
-            "{op} takes a value as its {operand}, but {def} is not one",
-            position,
-            id
-        );
+        let template = "{op} takes a value as its {operand}, but {def} is not one";
+        require!(cx, inst, fits, NOT_A_VALUE, template, position, id);
     } else if is_non_semantic(def) {
         let template = "{op} uses {def}, a non-semantic result that a consumer may drop";
         require!(cx, inst, is_non_semantic(inst), NON_SEMANTIC, template, id);

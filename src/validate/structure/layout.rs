@@ -136,13 +136,8 @@ impl Layout {
     }
 
     fn finish(&self, cx: &Context) {
-        verify!(
-            cx,
-            WholeModule,
-            self.has_memory_model || !cx.is_first(MEMORY_MODEL, 0),
-            MEMORY_MODEL,
-            "the module has no OpMemoryModel"
-        );
+        let template = "the module has no OpMemoryModel";
+        verify!(cx, WholeModule, self.has_memory_model || !cx.is_first(MEMORY_MODEL, 0), MEMORY_MODEL, template);
         let has_mode = self.has_addressing_mode || !cx.has(Capability::BindlessTextureNV);
         let template = "BindlessTextureNV is declared, but there is no OpSamplerImageAddressingModeNV";
         verify!(cx, WholeModule, has_mode, ADDRESSING_MODE, template);
@@ -178,13 +173,8 @@ impl Layout {
         }
         if section > Section::MemoryModel && !self.has_memory_model {
             self.section = before;
-            verify!(
-                cx,
-                inst,
-                !cx.is_first(MEMORY_MODEL, 0),
-                MEMORY_MODEL,
-                "{op} must come after OpMemoryModel, but none precedes it"
-            );
+            let template = "{op} must come after OpMemoryModel, but none precedes it";
+            verify!(cx, inst, !cx.is_first(MEMORY_MODEL, 0), MEMORY_MODEL, template);
         }
         if section < before {
             if before >= Section::Functions {
