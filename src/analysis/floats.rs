@@ -178,6 +178,7 @@ impl FloatRules {
 
     /// Whether `id` may be computed ahead of time with rounding to nearest, and subnormals kept.
     pub fn has_default_rounding(&self, m: &Module, id: Id) -> bool {
-        self.type_rules(m, id).all(|rules| rules.default_rounding)
+        let is_default = |rules: &TypeRules| rules.default_rounding;
+        self.types.iter().all(is_default) || self.type_rules(m, id).all(is_default)
     }
 }

@@ -70,6 +70,10 @@ impl Module {
         if !self.is_constant(id) {
             return None;
         }
+        let first = self.arg(id, 0);
+        if self.op(id) == Op::ConstantComposite && self.op(self.ty(id)) == Op::TypeVector && self.args(id).all(|lane| lane == first) {
+            return self.constant_bits(first);
+        }
         self.constant_bits(id).or_else(|| {
             let lanes = self.constant_lanes(id)?;
             lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])

@@ -15,6 +15,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.copy",
         algebra: "copy(x) = x",
         on: &[Op::CopyObject],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x; float r = CopyObject x",
         apply: |s| s.replace(s.a),
@@ -23,6 +24,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-construct",
         algebra: "{x, y}[1] = y",
         on: &[Op::CompositeExtract],
+        sees: &[Op::CompositeConstruct],
         needs: ALWAYS,
         example: "float x y; vec2 v = CompositeConstruct x y; float r = CompositeExtract v #1",
         apply: |s| {
@@ -39,6 +41,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-insert",
         algebra: "(c with [i] = x)[i] = x, and (c with [i] = x)[j] = c[j]",
         on: &[Op::CompositeExtract],
+        sees: &[Op::CompositeInsert],
         needs: ALWAYS,
         example: "vec3 v; float x; vec3 w = CompositeInsert x v #0; float r = CompositeExtract w #2",
         apply: |s| {
@@ -61,6 +64,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-shuffle",
         algebra: "v.zyx[0] = v[2]",
         on: &[Op::CompositeExtract],
+        sees: &[Op::VectorShuffle],
         needs: ALWAYS,
         example: "vec3 v; vec3 w = VectorShuffle v v #2 #1 #0; float r = CompositeExtract w #0",
         apply: |s| s.of::<0>(s.a, Op::VectorShuffle).and_then(|_| extract_lane(s)),
@@ -69,6 +73,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-transpose",
         algebra: "transpose(m)[i][j] = m[j][i]",
         on: &[Op::CompositeExtract],
+        sees: &[Op::Transpose],
         needs: ALWAYS,
         example: "mat2 m; mat2 t = Transpose m; float r = CompositeExtract t #0 #1",
         apply: |s| {
@@ -81,6 +86,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-nested",
         algebra: "c[i][j] = c[i, j], when c is put together in view",
         on: &[Op::CompositeExtract],
+        sees: &[Op::CompositeExtract],
         needs: ALWAYS,
         example: "mat2 m; float x; mat2 n = CompositeInsert x m #0 #1; vec2 c = CompositeExtract n #0; float r = CompositeExtract c #1",
         apply: |s| {
@@ -93,6 +99,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.extract-logical-copy",
         algebra: "copy_logical(c)[i] = c[i]",
         on: &[Op::CompositeExtract],
+        sees: &[Op::CopyLogical],
         needs: ALWAYS,
         example: "float x; vec2 v; pair p = CompositeConstruct x v; twin t = CopyLogical p; float r = CompositeExtract t #0",
         apply: |s| {
@@ -106,6 +113,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.constant-index",
         algebra: "a dynamic index that is a constant is a literal",
         on: &[Op::VectorExtractDynamic, Op::VectorInsertDynamic],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "vec4 v; float r = VectorExtractDynamic v 2",
         apply: |s| {
@@ -123,6 +131,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.insert-same",
         algebra: "c with [i] = c[i] is c",
         on: &[Op::CompositeInsert],
+        sees: &[Op::CompositeExtract, Op::Undef],
         needs: ALWAYS,
         example: "vec3 v; float y = CompositeExtract v #1; vec3 r = CompositeInsert y v #1",
         apply: |s| {
@@ -135,6 +144,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.insert-twice",
         algebra: "(c with [i] = x) with [i] = y is c with [i] = y",
         on: &[Op::CompositeInsert],
+        sees: &[Op::CompositeInsert],
         needs: ALWAYS,
         example: "vec3 v; float x y; vec3 w = CompositeInsert x v #1; vec3 r = CompositeInsert y w #1",
         apply: |s| {
@@ -148,6 +158,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.insert-chain",
         algebra: "(c with [0] = x) with [1] = y is {x, y}",
         on: &[Op::CompositeInsert],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "mat2 m; vec2 v w; mat2 n = CompositeInsert v m #0; mat2 o = CompositeInsert w n #1; vec2 r = MatrixTimesVector o v",
         apply: |s| {
@@ -175,6 +186,7 @@ pub static RULES: &[Rule] = &[
         name: "composite.rebuild",
         algebra: "{c[0], c[1]} = c",
         on: &[Op::CompositeConstruct],
+        sees: &[Op::CompositeExtract],
         needs: ALWAYS,
         example: "mat2 m; vec2 v; vec2 a = CompositeExtract m #0; vec2 b = CompositeExtract m #1; mat2 n = CompositeConstruct a b; vec2 r = MatrixTimesVector n v",
         apply: |s| {

@@ -10,6 +10,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.same-operands",
         algebra: "x & x = x | x = x",
         on: &[Op::BitwiseAnd, Op::BitwiseOr],
+        sees: &[SAME],
         needs: ALWAYS,
         example: "int x; int r = BitwiseAnd x x",
         apply: |s| ensure(s.a == s.b).and_then(|()| s.replace(s.a)),
@@ -18,6 +19,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.xor-self",
         algebra: "x ^ x = 0",
         on: &[Op::BitwiseXor],
+        sees: &[SAME],
         needs: ALWAYS,
         example: "int x; int r = BitwiseXor x x",
         apply: |s| ensure(s.a == s.b).and_then(|()| s.constant(0)),
@@ -26,6 +28,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.identity",
         algebra: "x & ~0 = x | 0 = x ^ 0 = x",
         on: &[Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "ivec3 x; ivec3 r = BitwiseOr x ivec3(0)",
         apply: |s| {
@@ -37,6 +40,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.absorbing-constant",
         algebra: "x & 0 = 0, and x | ~0 = ~0",
         on: &[Op::BitwiseAnd, Op::BitwiseOr],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "int x; int r = BitwiseOr x -1",
         apply: |s| {
@@ -48,6 +52,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.redundant-mask",
         algebra: "x & k = x if k covers every bit that x may have, as after a zero extension; 0 if it covers none",
         on: &[Op::BitwiseAnd],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "uint x; uint high = ShiftRightLogical x 24u; uint r = BitwiseAnd high 255u",
         apply: |s| {
@@ -64,6 +69,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.masked-away",
         algebra: "(x | y) & k = x & k, if y has none of k's bits",
         on: &[Op::BitwiseAnd],
+        sees: &[Op::BitwiseOr, Op::BitwiseXor],
         needs: ALWAYS,
         example: "uint x y; uint high = ShiftLeftLogical y 8u; uint both = BitwiseOr x high; uint r = BitwiseAnd both 255u",
         apply: |s| {
@@ -77,6 +83,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.not-not",
         algebra: "~~x = x",
         on: &[Op::Not],
+        sees: &[Op::Not],
         needs: ALWAYS,
         example: "int x; int n = Not x; int r = Not n",
         apply: |s| s.of(s.a, Op::Not).and_then(|[x]| s.replace(x)),
@@ -85,6 +92,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.complement",
         algebra: "x & ~x = 0, and x | ~x = x ^ ~x = ~0",
         on: &[Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor],
+        sees: &[Op::Not],
         needs: ALWAYS,
         example: "int x; int n = Not x; int r = BitwiseAnd x n",
         apply: |s| {
@@ -96,6 +104,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.absorption",
         algebra: "x & (x | y) = x | (x & y) = x, and x & (x & y) = x & y",
         on: &[Op::BitwiseAnd, Op::BitwiseOr],
+        sees: &[Op::BitwiseAnd, Op::BitwiseOr],
         needs: ALWAYS,
         example: "int x y; int o = BitwiseOr x y; int r = BitwiseAnd x o",
         apply: |s| absorption(s, if s.op == Op::BitwiseAnd { Op::BitwiseOr } else { Op::BitwiseAnd }),
@@ -104,6 +113,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.xor-twice",
         algebra: "x ^ (x ^ y) = y",
         on: &[Op::BitwiseXor],
+        sees: &[Op::BitwiseXor],
         needs: ALWAYS,
         example: "int x y; int d = BitwiseXor x y; int r = BitwiseXor x d",
         apply: |s| s.partner(s.b, Op::BitwiseXor, s.a).and_then(|y| s.replace(y)),
@@ -112,6 +122,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.common-operand",
         algebra: "(x & y) | (x & z) = x & (y | z), and the like",
         on: &[Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor],
+        sees: &[Op::BitwiseAnd, Op::BitwiseOr],
         needs: ALWAYS,
         example: "int x y z; int a = BitwiseAnd x y; int b = BitwiseAnd x z; int r = BitwiseOr a b",
         apply: |s| factor(s, if s.op == Op::BitwiseAnd { Op::BitwiseOr } else { Op::BitwiseAnd }),
@@ -120,6 +131,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.shift-zero",
         algebra: "x << 0 = x >> 0 = x",
         on: SHIFTS,
+        sees: &[ZERO],
         needs: ALWAYS,
         example: "int x; int r = ShiftRightArithmetic x 0",
         apply: |s| ensure(s.is_zero(s.b)).and_then(|()| s.replace(s.a)),
@@ -128,6 +140,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.shift-twice",
         algebra: "(x << j) << k = x << (j + k), and likewise to the right",
         on: SHIFTS,
+        sees: SHIFTS,
         needs: ALWAYS,
         example: "int x; int h = ShiftLeftLogical x 2; int r = ShiftLeftLogical h 3",
         apply: |s| {
@@ -144,6 +157,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.shift-back",
         algebra: "(x << k) >> k = x & (~0 >> k), and (x >> k) << k = x & (~0 << k)",
         on: &[Op::ShiftLeftLogical, Op::ShiftRightLogical],
+        sees: &[Op::ShiftLeftLogical, Op::ShiftRightLogical],
         needs: ALWAYS,
         example: "uint x; uint h = ShiftRightLogical x 4u; uint r = ShiftLeftLogical h 4u",
         apply: |s| {
@@ -158,6 +172,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.shifted-out",
         algebra: "(x & m) >> k = x >> k, if m clears only bits that are shifted out; 0 if all bits are",
         on: &[Op::ShiftLeftLogical, Op::ShiftRightLogical],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "uint x; uint low = BitwiseAnd x 255u; uint r = ShiftLeftLogical low 24u",
         apply: |s| {
@@ -175,6 +190,7 @@ pub static RULES: &[Rule] = &[
         name: "bitwise.reverse",
         algebra: "exchanging neighbouring groups of 16, 8, 4, 2 and 1 bits = BitReverse(x), in a shader",
         on: &[Op::BitwiseOr],
+        sees: &[Op::ShiftLeftLogical, Op::BitwiseAnd],
         needs: ALWAYS,
         example: "uint x; uint a = ShiftLeftLogical x 16u; uint b = ShiftRightLogical x 16u; uint c = BitwiseOr a b; \
             uint d = BitwiseAnd c 1431655765u; uint e = ShiftLeftLogical d 1u; uint f = ShiftRightLogical c 1u; \

@@ -24,6 +24,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.same-operands",
         algebra: "x == x is true, x < x is false, and so on, for integers",
         on: OF_INTEGERS,
+        sees: &[SAME],
         needs: ALWAYS,
         example: "int x; bool r = SLessThanEqual x x",
         apply: |s| ensure(s.a == s.b).and_then(|()| s.constant(decide(s.op, 0, 0).into())),
@@ -32,6 +33,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.known-range",
         algebra: "x < k is true if x's possible bits keep it below k, and the like",
         on: OF_INTEGERS,
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "uint x; uint low = BitwiseAnd x 15u; bool r = ULessThan low 16u",
         apply: |s| {
@@ -52,6 +54,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.difference-with-zero",
         algebra: "(x - y == 0) = (x ^ y == 0) = (x == y)",
         on: EQUALITIES,
+        sees: &[Op::ISub, Op::BitwiseXor],
         needs: ALWAYS,
         example: "int x y; int d = ISub x y; bool r = IEqual d 0",
         apply: |s| {
@@ -64,6 +67,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.move-constant",
         algebra: "(x + j == k) = (x == k - j), and likewise for - and ^",
         on: EQUALITIES,
+        sees: &[Op::IAdd, Op::ISub, Op::BitwiseXor],
         needs: ALWAYS,
         example: "int x; int t = IAdd x 1; bool r = IEqual t 5",
         apply: |s| {
@@ -79,6 +83,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.extended",
         algebra: "extend(x) < extend(y) is x < y, and likewise with a constant that fits",
         on: OF_INTEGERS,
+        sees: &[Op::UConvert, Op::SConvert],
         needs: ALWAYS,
         example: "kernel; uint x; ulong w = UConvert x; bool r = ULessThan w ulong(10)",
         apply: |s| {
@@ -101,6 +106,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.negated",
         algebra: "(-x < k) = (x > -k), and (-x < -y) = (x > y)",
         on: OF_FLOATS,
+        sees: &[Op::FNegate],
         needs: ALWAYS,
         example: "float x; float n = FNegate x; bool r = FOrdLessThan n 2.0",
         apply: |s| {
@@ -113,6 +119,7 @@ pub static RULES: &[Rule] = &[
         name: "compare.float-difference",
         algebra: "(x - y < 0) = (x < y)",
         on: OF_FLOATS,
+        sees: &[Op::FSub],
         needs: TRANSFORM.union(FINITE),
         example: "float x y; float d = FSub x y; bool r = FOrdLessThan d 0.0",
         apply: |s| {

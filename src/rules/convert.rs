@@ -22,6 +22,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.bitcast-twice",
         algebra: "bitcast(bitcast(x)) = bitcast(x), or x if it has the type",
         on: &[Op::Bitcast],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x; uint u = Bitcast x; float r = Bitcast u",
         apply: |s| {
@@ -42,6 +43,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.operand-signedness",
         algebra: "op(bitcast(x)) = op(x), if the opcode says how to read the sign",
         on: ANY_SIGNEDNESS,
+        sees: &[Op::Bitcast],
         needs: ALWAYS,
         example: "int x; uint u = Bitcast x; bool r = ULessThan u 10u",
         apply: |s| {
@@ -61,6 +63,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.result-signedness",
         algebra: "bitcast(op(x, y)) = op(x, y), with the other signedness",
         on: &[Op::Bitcast],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "int x y; int t = IAdd x y; uint r = Bitcast t",
         apply: |s| {
@@ -75,6 +78,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.resize-twice",
         algebra: "two changes of an integer's width are one, none, or a mask",
         on: RESIZES,
+        sees: RESIZES,
         needs: ALWAYS,
         example: "kernel; uint x; ulong w = SConvert x; uint r = UConvert w",
         apply: |s| {
@@ -104,6 +108,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.truncate-mask",
         algebra: "truncate(x & m) = truncate(x), if m clears only bits that are cut off",
         on: RESIZES,
+        sees: &[Op::BitwiseAnd],
         needs: ALWAYS,
         example: "kernel; uint x; uint low = BitwiseAnd x 255u; uchar r = UConvert low",
         apply: |s| {
@@ -116,6 +121,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.extended-to-float",
         algebra: "float(extend(x)) = float(x)",
         on: &[Op::ConvertSToF, Op::ConvertUToF],
+        sees: RESIZES,
         needs: ALWAYS,
         example: "kernel; uchar x; uint w = UConvert x; float r = ConvertSToF w",
         apply: |s| {
@@ -130,6 +136,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.float-round-trip",
         algebra: "narrow(widen(x)) = x",
         on: &[Op::FConvert],
+        sees: &[Op::FConvert],
         needs: NOT_NAN,
         example: "float x; double w = FConvert x; float r = FConvert w",
         apply: |s| {
@@ -142,6 +149,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.integer-round-trip",
         algebra: "int(float(x)) = x, if the float holds every value that x may have",
         on: &[Op::ConvertFToS, Op::ConvertFToU],
+        sees: &[Op::ConvertSToF, Op::ConvertUToF],
         needs: ALWAYS,
         example: "uint x; uint low = BitwiseAnd x 255u; float f = ConvertUToF low; uint r = ConvertFToU f",
         apply: |s| {
@@ -155,6 +163,7 @@ pub static RULES: &[Rule] = &[
         name: "convert.truncated-already",
         algebra: "int(trunc(x)) = int(x)",
         on: &[Op::ConvertFToS, Op::ConvertFToU],
+        sees: &[ext::Trunc],
         needs: ALWAYS,
         example: "float x; float t = Trunc x; int r = ConvertFToS t",
         apply: |s| s.of::<1>(s.a, ext::Trunc).and_then(|x| s.rewrite(s.op, &x)),

@@ -13,6 +13,7 @@ pub static RULES: &[Rule] = &[
         name: "float.add-zero",
         algebra: "x + 0 = x - 0 = x",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[ZERO],
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x; float r = FAdd x 0.0",
         apply: |s| ensure(s.is_real(s.b, 0.0)).and_then(|()| s.replace(s.a)),
@@ -21,6 +22,7 @@ pub static RULES: &[Rule] = &[
         name: "float.times-one",
         algebra: "x * 1 = x / 1 = x",
         on: &[Op::FMul, Op::VectorTimesScalar, Op::FDiv, Op::MatrixTimesScalar],
+        sees: &[CONSTANT],
         needs: NOT_NAN,
         example: "vec3 v; vec3 r = VectorTimesScalar v 1.0",
         apply: |s| match s.op {
@@ -32,6 +34,7 @@ pub static RULES: &[Rule] = &[
         name: "float.times-zero",
         algebra: "x * 0 = 0 / x = dot(x, 0) = 0",
         on: &[Op::FMul, Op::VectorTimesScalar, Op::FDiv, Op::Dot, Op::MatrixTimesVector, Op::VectorTimesMatrix],
+        sees: &[ZERO],
         needs: FINITE.union(NO_SIGNED_ZERO),
         example: "float x; float r = FMul x 0.0",
         apply: |s| {
@@ -42,6 +45,7 @@ pub static RULES: &[Rule] = &[
         name: "float.subtract-self",
         algebra: "x - x = 0",
         on: &[Op::FSub],
+        sees: &[SAME],
         needs: FINITE,
         example: "float x; float r = FSub x x",
         apply: |s| ensure(s.a == s.b).and_then(|()| s.constant(0)),
@@ -50,6 +54,7 @@ pub static RULES: &[Rule] = &[
         name: "float.negation",
         algebra: "0 - x = x * -1 = x / -1 = -x",
         on: &[Op::FSub, Op::FMul, Op::VectorTimesScalar, Op::FDiv],
+        sees: &[CONSTANT],
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x; float r = FMul x -1.0",
         apply: |s| {
@@ -62,6 +67,7 @@ pub static RULES: &[Rule] = &[
         name: "float.negate-twice",
         algebra: "-(-x) = x",
         on: &[Op::FNegate],
+        sees: &[Op::FNegate],
         needs: ALWAYS,
         example: "float x; float n = FNegate x; float r = FNegate n",
         apply: |s| s.of(s.a, Op::FNegate).and_then(|[x]| s.replace(x)),
@@ -70,6 +76,7 @@ pub static RULES: &[Rule] = &[
         name: "float.negate-difference",
         algebra: "-(x - y) = y - x, and -(x + k) = -k - x",
         on: &[Op::FNegate],
+        sees: &[Op::FSub, Op::FAdd],
         needs: NO_SIGNED_ZERO,
         example: "float x y; float d = FSub x y; float r = FNegate d",
         apply: |s| {
@@ -85,6 +92,7 @@ pub static RULES: &[Rule] = &[
         name: "float.negate-product",
         algebra: "-(x * k) = x * -k, and -(x * -y) = x * y",
         on: &[Op::FNegate],
+        sees: SCALINGS,
         needs: NOT_NAN,
         example: "float x; float t = FMul x 3.0; float r = FNegate t",
         apply: |s| {
@@ -99,6 +107,7 @@ pub static RULES: &[Rule] = &[
         name: "float.product-of-negations",
         algebra: "-x * -y = x * y, and -x * k = x * -k",
         on: &[Op::FMul, Op::VectorTimesScalar, Op::FDiv, Op::Dot],
+        sees: &[Op::FNegate],
         needs: NOT_NAN,
         example: "float x; float n = FNegate x; float r = FMul n 3.0",
         apply: |s| {
@@ -112,6 +121,7 @@ pub static RULES: &[Rule] = &[
         name: "float.add-negation",
         algebra: "x + -y = x - y, and x - -y = x + y",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[Op::FNegate],
         needs: NOT_NAN,
         example: "float x y; float n = FNegate y; float r = FAdd x n",
         apply: |s| sum::add_negation(s, &FLOATS),
@@ -120,6 +130,7 @@ pub static RULES: &[Rule] = &[
         name: "float.cancel",
         algebra: "(x + y) - y = (x - y) + y = x, and the like",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[Op::FAdd, Op::FSub],
         needs: REASSOCIATE.union(FINITE),
         example: "float x y; float t = FAdd x y; float r = FSub t y",
         apply: |s| sum::cancel(s, &FLOATS),
@@ -128,6 +139,7 @@ pub static RULES: &[Rule] = &[
         name: "float.add-constants",
         algebra: "(x + j) + k = x + (j + k), with any signs",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[CONSTANT],
         needs: REASSOCIATE,
         example: "float x; float t = FSub 1.0 x; float r = FAdd t 2.5",
         apply: |s| sum::add_constants(s, &FLOATS),
@@ -136,6 +148,7 @@ pub static RULES: &[Rule] = &[
         name: "float.gather-constants",
         algebra: "(x + j) + (y + k) = (x + y) + (j + k)",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[Op::FAdd, Op::FSub],
         needs: REASSOCIATE,
         example: "float x y; float t = FAdd x 1.0; float u = FAdd y 2.0; float r = FAdd t u",
         apply: |s| sum::gather_constants(s, &FLOATS),
@@ -144,6 +157,7 @@ pub static RULES: &[Rule] = &[
         name: "float.divide-by-constant",
         algebra: "x / k = x * (1 / k)",
         on: &[Op::FDiv],
+        sees: &[CONSTANT],
         needs: Permissions::RECIPROCAL,
         example: "float x; float r = FDiv x 4.0",
         apply: |s| {
@@ -160,6 +174,7 @@ pub static RULES: &[Rule] = &[
         name: "float.multiply-constants",
         algebra: "(x * j) * k = x * (j * k), and (j / x) * k = (j * k) / x",
         on: PRODUCTS,
+        sees: SCALINGS,
         needs: REASSOCIATE,
         example: "float x; float t = FMul x 3.0; float r = FMul t 0.5",
         apply: |s| {
@@ -177,6 +192,7 @@ pub static RULES: &[Rule] = &[
         name: "float.gather-factors",
         algebra: "(x * j) * (y * k) = (x * y) * (j * k), and (x * j) * y * k likewise",
         on: PRODUCTS,
+        sees: PRODUCTS,
         needs: REASSOCIATE,
         example: "float x y; float t = FMul x 3.0; float u = FMul y 0.5; float r = FMul t u",
         apply: |s| {
@@ -201,6 +217,7 @@ pub static RULES: &[Rule] = &[
         name: "float.times-reciprocal",
         algebra: "x * (1 / y) = x / y",
         on: &[Op::FMul],
+        sees: &[Op::FDiv],
         needs: Permissions::RECIPROCAL,
         example: "float x y; float i = FDiv 1.0 y; float r = FMul x i",
         apply: |s| {
@@ -212,6 +229,7 @@ pub static RULES: &[Rule] = &[
         name: "float.offset-through-scale",
         algebra: "(x * i + j) * k = x * (i * k) + j * k",
         on: PRODUCTS,
+        sees: &[Op::FAdd, Op::FSub],
         needs: REASSOCIATE,
         example: "float x; float t = FMul x 2.0; float u = FAdd t 1.0; float r = FMul u 3.0",
         apply: |s| {
@@ -229,6 +247,7 @@ pub static RULES: &[Rule] = &[
         name: "float.common-factor",
         algebra: "x * y + x * z = x * (y + z)",
         on: &[Op::FAdd, Op::FSub],
+        sees: PRODUCTS,
         needs: REASSOCIATE.union(FINITE),
         example: "vec3 v w; float t; vec3 a = VectorTimesScalar v t; vec3 b = VectorTimesScalar w t; vec3 r = FAdd a b",
         apply: |s| {
@@ -246,6 +265,7 @@ pub static RULES: &[Rule] = &[
         name: "float.dot-with-axis",
         algebra: "dot(v, {0, 1, 0}) = v[1]",
         on: &[Op::Dot],
+        sees: &[CONSTANT],
         needs: FINITE.union(NO_SIGNED_ZERO),
         example: "vec3 v; float r = Dot v vec3(0.0,1.0,0.0)",
         apply: |s| {

@@ -17,6 +17,7 @@ pub static RULES: &[Rule] = &[Rule {
     name: "fold.constant",
     algebra: "op(constants) = its value, unless that is undefined",
     on: &[],
+    sees: &[CONSTANT],
     needs: ALWAYS,
     example: "int x; int k = ShiftLeftLogical 3 4; int r = IAdd x k",
     apply: |s| {

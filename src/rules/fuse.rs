@@ -13,6 +13,7 @@ pub static RULES: &[Rule] = &[
         name: "fuse.multiply-add",
         algebra: "x * y + z = Fma(x, y, z)",
         on: &[Op::FAdd, Op::FSub],
+        sees: &[Op::FMul, Op::VectorTimesScalar],
         needs: Permissions::CONTRACT,
         example: "vec3 x y z; vec3 p = FMul x y; vec3 r = FAdd p z",
         apply: |s| {
@@ -51,6 +52,7 @@ pub static RULES: &[Rule] = &[
         name: "fuse.bit-field",
         algebra: "(x >> k) & (2^n - 1) = BitFieldUExtract(x, k, n), for 32 bits in a shader",
         on: &[Op::BitwiseAnd],
+        sees: &[Op::ShiftRightLogical, Op::ShiftRightArithmetic],
         needs: ALWAYS,
         example: "uint x; uint h = ShiftRightLogical x 8u; uint r = BitwiseAnd h 255u",
         apply: |s| {
@@ -63,6 +65,7 @@ pub static RULES: &[Rule] = &[
         name: "fuse.shifted-bit-field",
         algebra: "(x << j) >> k = BitFieldExtract(x, k - j, 32 - k), for 32 bits in a shader",
         on: &[Op::ShiftRightLogical, Op::ShiftRightArithmetic],
+        sees: &[Op::ShiftLeftLogical],
         needs: ALWAYS,
         example: "int x; int h = ShiftLeftLogical x 16; int r = ShiftRightArithmetic h 24",
         apply: |s| {
@@ -76,6 +79,7 @@ pub static RULES: &[Rule] = &[
         name: "fuse.extract-extract",
         algebra: "c[i][j] = c[i, j]",
         on: &[Op::CompositeExtract],
+        sees: &[Op::CompositeExtract],
         needs: ALWAYS,
         example: "mat2 m; vec2 c = CompositeExtract m #1; float r = CompositeExtract c #0",
         apply: |s| s.of(s.a, Op::CompositeExtract).and_then(|[whole]| join_extracts(s, whole)),
@@ -84,6 +88,7 @@ pub static RULES: &[Rule] = &[
         name: "fuse.run-of-lanes",
         algebra: "{v[2], v[0], x} = {v.zx, x}",
         on: &[Op::CompositeConstruct],
+        sees: &[Op::CompositeExtract],
         needs: ALWAYS,
         example: "vec4 v; float x; float a = CompositeExtract v #2; float b = CompositeExtract v #0; vec3 r = CompositeConstruct a b x",
         apply: |s| {

@@ -11,6 +11,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.faceforward",
         algebra: "select(dot(I, Ng) < 0, N, -N) = FaceForward(N, I, Ng)",
         on: &[Op::Select],
+        sees: &[Op::FNegate, Op::FSub, CONSTANT],
         needs: TRANSFORM.union(NOT_NAN).union(NO_SIGNED_ZERO),
         example: "vec3 n i g; float d = Dot i g; bool c = FOrdLessThan d 0.0; bvec3 b = CompositeConstruct c c c; vec3 m = FNegate n; vec3 r = Select b n m",
         apply: |s| {
@@ -28,6 +29,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.distance",
         algebra: "length(x - y) = Distance(x, y)",
         on: &[ext::Length],
+        sees: &[Op::FSub],
         needs: TRANSFORM,
         example: "vec3 x y; vec3 d = FSub x y; float r = Length d",
         apply: |s| s.of::<2>(s.a, Op::FSub).and_then(|ends| s.rewrite(ext::Distance, &ends)),
@@ -36,6 +38,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.degrees",
         algebra: "x * (180 / pi) = Degrees(x)",
         on: PRODUCTS,
+        sees: &[CONSTANT],
         needs: TRANSFORM,
         example: "float x; float r = FMul x 57.2957802",
         apply: |s| change_unit(s, 180.0 / PI, ext::Degrees),
@@ -44,6 +47,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.radians",
         algebra: "x * (pi / 180) = Radians(x)",
         on: PRODUCTS,
+        sees: &[CONSTANT],
         needs: TRANSFORM,
         example: "vec2 v; vec2 r = VectorTimesScalar v 0.0174532924",
         apply: |s| change_unit(s, PI / 180.0, ext::Radians),
@@ -52,6 +56,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.length",
         algebra: "sqrt(dot(v, v)) = Length(v)",
         on: &[ext::Sqrt],
+        sees: &[Op::Dot],
         needs: TRANSFORM,
         example: "vec3 v; float d = Dot v v; float r = Sqrt d",
         apply: |s| {
@@ -63,7 +68,8 @@ pub static RULES: &[Rule] = &[
         name: "idiom.inverse-sqrt",
         algebra: "1 / sqrt(x) = InverseSqrt(x)",
         on: &[Op::FDiv],
-        needs: TRANSFORM.union(FINITE),
+        sees: &[ext::Sqrt],
+        needs: REAL_ALGEBRA.union(FINITE),
         example: "float x; float q = Sqrt x; float r = FDiv 1.0 q",
         apply: |s| {
             ensure(s.is_real(s.a, 1.0))?;
@@ -74,7 +80,8 @@ pub static RULES: &[Rule] = &[
         name: "idiom.normalize",
         algebra: "v / length(v) = v * inversesqrt(dot(v, v)) = Normalize(v)",
         on: &[Op::FDiv, Op::VectorTimesScalar],
-        needs: TRANSFORM.union(FINITE),
+        sees: &[Op::CompositeConstruct, ext::InverseSqrt, Op::FDiv],
+        needs: REAL_ALGEBRA.union(FINITE),
         example: "vec3 v; float l = Length v; vec3 w = CompositeConstruct l l l; vec3 r = FDiv v w",
         apply: |s| {
             if s.op == Op::FDiv {
@@ -92,7 +99,8 @@ pub static RULES: &[Rule] = &[
         name: "idiom.reflect",
         algebra: "I - N * (2 * dot(N, I)) = Reflect(I, N)",
         on: &[Op::FSub],
-        needs: TRANSFORM,
+        sees: &[Op::VectorTimesScalar],
+        needs: REAL_ALGEBRA,
         example: "vec3 i n; float d = Dot n i; float t = FMul d 2.0; vec3 v = VectorTimesScalar n t; vec3 r = FSub i v",
         apply: |s| {
             let normal = mirror_normal(s, s.b, s.a)?;
@@ -103,7 +111,8 @@ pub static RULES: &[Rule] = &[
         name: "idiom.mix",
         algebra: "x + (y - x) * t = x * (1 - t) + y * t = FMix(x, y, t)",
         on: &[Op::FAdd],
-        needs: TRANSFORM.union(FINITE),
+        sees: PRODUCTS,
+        needs: REAL_ALGEBRA.union(FINITE),
         example: "float x y t; float d = FSub y x; float p = FMul d t; float r = FAdd x p",
         apply: |s| {
             let [p, q] = product(s, s.b).filter(|_| s.is_sole(s.b))?;
@@ -127,6 +136,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.fract",
         algebra: "x - floor(x) = Fract(x)",
         on: &[Op::FSub],
+        sees: &[ext::Floor],
         needs: TRANSFORM,
         example: "float x; float f = Floor x; float r = FSub x f",
         apply: |s| ensure(s.sole(s.b, ext::Floor)? == [s.a]).and_then(|()| s.rewrite(ext::Fract, &[s.a])),
@@ -135,6 +145,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.float-min-max",
         algebra: "select(x < y, x, y) = FMin(x, y), and select(x < y, y, x) = FMax(x, y)",
         on: &[Op::Select],
+        sees: ANYTHING,
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x y; bool c = FOrdLessThan x y; float r = Select c x y",
         apply: |s| {
@@ -146,6 +157,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.integer-min-max",
         algebra: "select(x < y, x, y) = min(x, y), and select(x < y, y, x) = max(x, y)",
         on: &[Op::Select],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "int x y; bool c = SGreaterThan x y; int r = Select c x y",
         apply: |s| {
@@ -160,6 +172,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.abs",
         algebra: "select(x < 0, -x, x) = max(x, -x) = FAbs(x)",
         on: &[Op::Select, ext::FMax],
+        sees: &[Op::FNegate, Op::FSub],
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x; bool c = FOrdLessThan x 0.0; float n = FNegate x; float r = Select c n x",
         apply: |s| {
@@ -184,6 +197,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.integer-abs",
         algebra: "select(x < 0, -x, x) = SAbs(x)",
         on: &[Op::Select],
+        sees: &[Op::SNegate],
         needs: ALWAYS,
         example: "int x; bool c = SLessThan x 0; int n = SNegate x; int r = Select c n x",
         apply: |s| {
@@ -196,6 +210,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.step",
         algebra: "select(x < edge, 0, 1) = Step(edge, x)",
         on: &[Op::Select],
+        sees: &[ZERO],
         needs: NOT_NAN,
         example: "float x edge; bool c = FOrdLessThan x edge; float r = Select c 0.0 1.0",
         apply: |s| {
@@ -211,6 +226,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.float-clamp",
         algebra: "min(max(x, j), k) = max(min(x, k), j) = FClamp(x, j, k), for constants j <= k",
         on: &[ext::FMin, ext::FMax, ext::NMin, ext::NMax],
+        sees: &[ext::FMin, ext::FMax, ext::NMin, ext::NMax],
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x; float m = FMax x 0.0; float r = FMin m 1.0",
         apply: |s| match s.op {
@@ -222,6 +238,7 @@ pub static RULES: &[Rule] = &[
         name: "idiom.integer-clamp",
         algebra: "min(max(x, j), k) = max(min(x, k), j) = clamp(x, j, k), for constants j <= k",
         on: &[ext::SMin, ext::SMax, ext::UMin, ext::UMax],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "int x; int m = SMax x 0; int r = SMin m 255",
         apply: |s| match s.op {

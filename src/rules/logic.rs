@@ -11,6 +11,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.constant-operand",
         algebra: "p && true = p || false = p, p && false = false, and p || true = true",
         on: CONNECTIVES,
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "float x; bool p = FOrdLessThan x 1.0; bool r = LogicalAnd p true",
         apply: |s| {
@@ -22,6 +23,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.compare-with-constant",
         algebra: "(p == true) = (p != false) = p, and (p == false) = !p",
         on: &[Op::LogicalEqual, Op::LogicalNotEqual],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "float x; bool p = FOrdLessThan x 1.0; bool r = LogicalEqual p true",
         apply: |s| {
@@ -33,6 +35,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.same-operands",
         algebra: "p && p = p || p = p, p && !p = false, and p || !p = true",
         on: CONNECTIVES,
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x; bool p = FOrdLessThan x 1.0; bool r = LogicalOr p p",
         apply: |s| {
@@ -47,6 +50,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.absorption",
         algebra: "p && (p || q) = p || (p && q) = p, and p && (p && q) = p && q",
         on: CONNECTIVES,
+        sees: CONNECTIVES,
         needs: ALWAYS,
         example: "float x y; bool p = FOrdLessThan x 1.0; bool q = FOrdLessThan y 1.0; bool o = LogicalOr p q; bool r = LogicalAnd p o",
         apply: |s| absorption(s, dual(s.op)),
@@ -55,6 +59,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.already-decided",
         algebra: "p || (!p && q) = p || q, and p && (!p || q) = p && q",
         on: CONNECTIVES,
+        sees: CONNECTIVES,
         needs: ALWAYS,
         example: "int x y; bool p = IEqual x 1; bool n = INotEqual x 1; bool q = IEqual y 1; bool a = LogicalAnd n q; bool r = LogicalOr p a",
         apply: |s| {
@@ -69,6 +74,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.common-operand",
         algebra: "(p && q) || (p && r) = p && (q || r), and its dual",
         on: CONNECTIVES,
+        sees: CONNECTIVES,
         needs: ALWAYS,
         example: "int x y z; bool p = IEqual x 1; bool q = IEqual y 1; bool t = IEqual z 1; bool a = LogicalAnd p q; bool b = LogicalAnd p t; bool r = LogicalOr a b",
         apply: |s| factor(s, dual(s.op)),
@@ -77,6 +83,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.not",
         algebra: "!!p = p, and !(x < y) = (x >= y), which is unordered for floats",
         on: &[Op::LogicalNot],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "int x y; bool p = SLessThan x y; bool r = LogicalNot p",
         apply: |s| {
@@ -92,6 +99,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.de-morgan",
         algebra: "!(p && q) = !p || !q, when both negations are free",
         on: &[Op::LogicalNot],
+        sees: CONNECTIVES,
         needs: ALWAYS,
         example: "int x y; bool p = SLessThan x 1; bool q = SLessThan y 1; bool a = LogicalAnd p q; bool r = LogicalNot a",
         apply: |s| {
@@ -107,6 +115,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.both-negated",
         algebra: "!p && !q = !(p || q), and its dual",
         on: CONNECTIVES,
+        sees: &[Op::LogicalNot],
         needs: ALWAYS,
         example: "float x y; bool p = IsNan x; bool q = IsNan y; bool a = LogicalNot p; bool b = LogicalNot q; bool r = LogicalAnd a b",
         apply: |s| {
@@ -119,6 +128,7 @@ pub static RULES: &[Rule] = &[
         name: "logic.reduce-splat",
         algebra: "any({p, p}) = all({p, p}) = p",
         on: &[Op::Any, Op::All],
+        sees: &[Op::CompositeConstruct],
         needs: ALWAYS,
         example: "float x; bool p = FOrdLessThan x 1.0; bvec2 v = CompositeConstruct p p; bool r = Any v",
         apply: |s| s.splat(s.a).and_then(|p| s.replace(p)),

@@ -10,6 +10,7 @@ pub static RULES: &[Rule] = &[
         name: "math.extreme-of-same",
         algebra: "min(x, x) = x, and min(x, min(x, y)) = min(x, y); likewise max",
         on: EXTREMES,
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "int x; int r = SMax x x",
         apply: |s| {
@@ -23,6 +24,7 @@ pub static RULES: &[Rule] = &[
         name: "math.within-bound",
         algebra: "max(x, k) = x if x cannot be below k, and likewise min, clamp and abs",
         on: &[ext::FMax, ext::NMax, ext::FMin, ext::NMin, ext::FClamp, ext::NClamp, ext::FAbs],
+        sees: ANYTHING,
         needs: NOT_NAN.union(NO_SIGNED_ZERO),
         example: "float x; float a = FAbs x; float r = FMax a 0.0",
         apply: |s| {
@@ -44,6 +46,7 @@ pub static RULES: &[Rule] = &[
         name: "math.even-function",
         algebra: "abs(-x) = abs(abs(x)) = abs(x), and likewise cos and length",
         on: &[ext::FAbs, ext::Cos, ext::Length],
+        sees: &[Op::FNegate, ext::FAbs],
         needs: NOT_NAN,
         example: "float x; float n = FNegate x; float r = Cos n",
         apply: |s| {
@@ -55,6 +58,7 @@ pub static RULES: &[Rule] = &[
         name: "math.round-whole-number",
         algebra: "floor(x) = x if x is a whole number, and likewise ceil, trunc and round",
         on: ROUNDINGS,
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "int i; float x = ConvertSToF i; float r = Floor x",
         apply: |s| {
@@ -67,7 +71,8 @@ pub static RULES: &[Rule] = &[
         name: "math.normalize-twice",
         algebra: "normalize(normalize(v)) = normalize(v), also through a negation",
         on: &[ext::Normalize],
-        needs: TRANSFORM,
+        sees: &[ext::Normalize, Op::FNegate],
+        needs: REAL_ALGEBRA,
         example: "vec3 v; vec3 n = Normalize v; vec3 r = Normalize n",
         apply: |s| {
             let [inner] = s.of(s.a, Op::FNegate).unwrap_or([s.a]);
@@ -78,7 +83,8 @@ pub static RULES: &[Rule] = &[
         name: "math.small-power",
         algebra: "pow(x, 1) = x, pow(x, 2) = x * x, pow(x, 0.5) = sqrt(x), and pow(2, x) = exp2(x)",
         on: &[ext::Pow],
-        needs: TRANSFORM.union(FINITE).union(NO_SIGNED_ZERO),
+        sees: &[CONSTANT],
+        needs: REAL_ALGEBRA.union(FINITE).union(NO_SIGNED_ZERO),
         example: "float x; float r = Pow x 2.0",
         apply: |s| match s.real(s.b) {
             Some(1.0) => s.replace(s.a),
@@ -91,7 +97,8 @@ pub static RULES: &[Rule] = &[
         name: "math.square-of-root",
         algebra: "length(v) * length(v) = dot(v, v), and abs(x) * abs(x) = x * x",
         on: &[Op::FMul],
-        needs: TRANSFORM,
+        sees: &[SAME],
+        needs: REAL_ALGEBRA,
         example: "vec3 v; float l = Length v; float r = FMul l l",
         apply: |s| {
             ensure(s.a == s.b)?;
@@ -106,6 +113,7 @@ pub static RULES: &[Rule] = &[
         name: "math.mix-at-an-end",
         algebra: "mix(x, y, 0) = mix(x, x, t) = x, mix(x, y, 1) = y, and mix(0, y, t) = y * t",
         on: &[ext::FMix],
+        sees: &[CONSTANT, SAME],
         needs: FINITE.union(NO_SIGNED_ZERO),
         example: "float y t; float r = FMix 0.0 y t",
         apply: |s| match s.real(s.c) {
@@ -119,6 +127,7 @@ pub static RULES: &[Rule] = &[
         name: "math.fma-identity",
         algebra: "fma(x, 0, z) = z, fma(x, 1, z) = x + z, and fma(x, y, 0) = x * y",
         on: &[ext::Fma],
+        sees: &[CONSTANT],
         needs: FINITE.union(NO_SIGNED_ZERO),
         example: "float x z; float r = Fma x 1.0 z",
         apply: |s| match s.real(s.b) {

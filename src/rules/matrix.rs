@@ -10,6 +10,7 @@ pub static RULES: &[Rule] = &[
         name: "matrix.transpose-by-elements",
         algebra: "{{v[0], w[0]}, {v[1], w[1]}} = transpose({v, w})",
         on: &[Op::CompositeConstruct],
+        sees: &[Op::CompositeConstruct, Op::CompositeInsert, Op::VectorShuffle],
         needs: ALWAYS,
         example: "mat2 m; vec2 v; float a = CompositeExtract m #0 #0; float b = CompositeExtract m #0 #1; \
             float c = CompositeExtract m #1 #0; float d = CompositeExtract m #1 #1; vec2 p = CompositeConstruct a c; \
@@ -20,6 +21,7 @@ pub static RULES: &[Rule] = &[
         name: "matrix.column-by-elements",
         algebra: "{c[i][0], c[i][1]} = c[i].xy",
         on: &[Op::CompositeConstruct],
+        sees: &[Op::CompositeExtract],
         needs: ALWAYS,
         example: "mat3 m; float a = CompositeExtract m #1 #0; float b = CompositeExtract m #1 #1; \
             float c = CompositeExtract m #1 #2; vec3 r = CompositeConstruct c b a",
@@ -40,6 +42,7 @@ pub static RULES: &[Rule] = &[
         name: "matrix.transpose-twice",
         algebra: "transpose(transpose(m)) = m",
         on: &[Op::Transpose],
+        sees: &[Op::Transpose],
         needs: ALWAYS,
         example: "mat2 m; vec2 v; mat2 t = Transpose m; mat2 u = Transpose t; vec2 r = MatrixTimesVector u v",
         apply: |s| s.of(s.a, Op::Transpose).and_then(|[matrix]| s.replace(matrix)),
@@ -48,6 +51,7 @@ pub static RULES: &[Rule] = &[
         name: "matrix.transpose-times-vector",
         algebra: "transpose(m) * v = v * m",
         on: &[Op::MatrixTimesVector, Op::VectorTimesMatrix],
+        sees: &[Op::Transpose],
         needs: REASSOCIATE,
         example: "mat3 m; vec3 v; mat3 t = Transpose m; vec3 r = MatrixTimesVector t v",
         apply: |s| {
@@ -62,6 +66,7 @@ pub static RULES: &[Rule] = &[
         name: "matrix.product-of-transposes",
         algebra: "transpose(m) * transpose(n) = transpose(n * m)",
         on: &[Op::MatrixTimesMatrix],
+        sees: &[Op::Transpose],
         needs: REASSOCIATE,
         example: "mat2 m n; vec2 v; mat2 t = Transpose m; mat2 u = Transpose n; mat2 p = MatrixTimesMatrix t u; \
             vec2 r = MatrixTimesVector p v",

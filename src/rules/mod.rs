@@ -20,6 +20,7 @@ mod lanes;
 mod logic;
 mod math;
 mod matrix;
+mod noise;
 mod operation;
 mod pointer;
 mod select;
@@ -35,16 +36,17 @@ pub use engine::Engine;
 pub use fold::{float_constant, fold};
 pub use lanes::{Origin, step};
 pub use operation::{is_lanewise, value_operands};
-pub use uses::Uses;
 
 use crate::analysis::Permissions;
 use crate::grammar::Op;
 use site::{Fired, Site};
+use uses::Uses;
 
 /// What the families of rules import.
 mod prelude {
     pub(super) use super::site::{Fired, Site, ensure};
-    pub(super) use super::{ALWAYS, FINITE, NO_SIGNED_ZERO, NOT_NAN, REASSOCIATE, Rule, TRANSFORM, ext};
+    pub(super) use super::{ALONE, ANYTHING, CONSTANT, Rule, SAME, ZERO, ext};
+    pub(super) use super::{ALWAYS, FINITE, NO_SIGNED_ZERO, NOT_NAN, REAL_ALGEBRA, REASSOCIATE, TRANSFORM};
     pub(super) use crate::grammar::Op;
     pub(super) use crate::ir::{Id, Ids, Operand, Operands};
 }
@@ -55,6 +57,17 @@ const FINITE: Permissions = NOT_NAN.union(Permissions::NOT_INF);
 const NO_SIGNED_ZERO: Permissions = Permissions::NO_SIGNED_ZERO;
 const REASSOCIATE: Permissions = Permissions::REASSOCIATE.union(NO_SIGNED_ZERO);
 const TRANSFORM: Permissions = Permissions::TRANSFORM;
+/// For a rewrite that rounds differently.
+const REAL_ALGEBRA: Permissions = TRANSFORM.union(Permissions::REASSOCIATE);
+
+const ANYTHING: &[Op] = &[];
+const CONSTANT: Op = Op::Constant;
+/// A constant that starts with a zero of either sign.
+const ZERO: Op = Op::ConstantNull;
+/// The same value as the operand before it.
+const SAME: Op = Op(ext::FIRST - 1);
+/// The only operand.
+const ALONE: Op = Op(ext::FIRST - 2);
 
 pub struct Rule {
     /// The family, a dot and the rule. It is stable.
@@ -63,6 +76,8 @@ pub struct Rule {
     pub algebra: &'static str,
     /// The operations that it starts from. One whose operands may be exchanged is tried both ways round.
     on: &'static [Op],
+    /// What one of the operands must be, or the rule is not tried: an operation, or one of the constants above.
+    sees: &'static [Op],
     /// Asked of every operation that the rule absorbs.
     needs: Permissions,
     /// In the notation of [`example`].

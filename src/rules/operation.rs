@@ -54,8 +54,11 @@ pub fn mirrored(op: Op) -> Option<Op> {
 }
 
 /// The lanewise operations that are harmless on any operands, each of which has as many lanes as the result.
+pub const LANEWISE: &[Op] = LANEWISE_OR_SCALED.split_at(1).1;
+
 #[rustfmt::skip]
-pub const LANEWISE: &[Op] = &[
+pub const LANEWISE_OR_SCALED: &[Op] = &[
+    Op::VectorTimesScalar,
     Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::FMod, Op::FRem, Op::FNegate, Op::IAdd, Op::ISub, Op::IMul, Op::SNegate,
     Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor, Op::Not, Op::ShiftLeftLogical, Op::ShiftRightLogical,
     Op::ShiftRightArithmetic, Op::ConvertFToS, Op::ConvertFToU, Op::ConvertSToF, Op::ConvertUToF, Op::FConvert,

@@ -14,6 +14,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.empty-chain",
         algebra: "&*p = p",
         on: CHAINS,
+        sees: &[ALONE],
         needs: ALWAYS,
         example: "vec2 v; *vec2 p = AccessChain &v; vec2 r = Load p",
         apply: |s| ensure(s.b.is_none()).and_then(|()| s.replace(s.a)),
@@ -22,6 +23,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.chain-of-chain",
         algebra: "&(&p[i])[j] = &p[i][j]",
         on: CHAINS,
+        sees: &[Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
         needs: ALWAYS,
         example: "mat2 m; *vec2 p = AccessChain &m 1; *float q = AccessChain p 0; float r = Load q",
         apply: |s| {
@@ -39,6 +41,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.zero-element",
         algebra: "&(p + 0)[i] = &p[i]",
         on: ELEMENT_CHAINS,
+        sees: &[ZERO],
         needs: ALWAYS,
         example: "kernel; *vec4 p; *float q = InBoundsPtrAccessChain p 0u 1u; float r = Load q",
         apply: |s| {
@@ -52,6 +55,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.add-elements",
         algebra: "(p + j) + k = p + (j + k), for constants",
         on: ELEMENT_CHAINS,
+        sees: &[Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
         needs: ALWAYS,
         example: "kernel; *float p; *float q = InBoundsPtrAccessChain p 1u; *float t = InBoundsPtrAccessChain q 2u; float r = Load t",
         apply: |s| {
@@ -69,6 +73,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.extended-index",
         algebra: "&p[sign_extend(i)] = &p[i], since an index is read as signed",
         on: &[Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
+        sees: &[Op::SConvert],
         needs: ALWAYS,
         example: "kernel; *float p; uint i; ulong w = SConvert i; *float q = InBoundsPtrAccessChain p w; float r = Load q",
         apply: |s| {
@@ -85,6 +90,7 @@ pub static RULES: &[Rule] = &[
         name: "pointer.constant-offset",
         algebra: "p + (i + k) = (p + i) + k, so that neighbouring elements share p + i",
         on: ELEMENT_CHAINS,
+        sees: &[Op::IAdd],
         needs: ALWAYS,
         example: "kernel; *float p; ulong i; ulong j = IAdd i ulong(1); ulong k = IAdd i ulong(2); \
             *float q = PtrAccessChain p j; *float t = PtrAccessChain p k; float x = Load q; float y = Load t; float r = FAdd x y",

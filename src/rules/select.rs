@@ -11,6 +11,7 @@ pub static RULES: &[Rule] = &[
         name: "select.constant-condition",
         algebra: "select(true, x, y) = x; lanes that differ make a shuffle",
         on: &[Op::Select],
+        sees: &[CONSTANT],
         needs: ALWAYS,
         example: "vec2 v w; vec2 r = Select bvec2(true,false) v w",
         apply: |s| {
@@ -30,6 +31,7 @@ pub static RULES: &[Rule] = &[
         name: "select.same-arms",
         algebra: "select(p, x, x) = select(p, x, undefined) = x",
         on: &[Op::Select],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x; bool p = FOrdLessThan x 1.0; float r = Select p x x",
         apply: |s| match (s.m.is_undef(s.b), s.b == s.c || s.m.is_undef(s.c)) {
@@ -42,6 +44,7 @@ pub static RULES: &[Rule] = &[
         name: "select.negated-condition",
         algebra: "select(!p, x, y) = select(p, y, x)",
         on: &[Op::Select],
+        sees: &[Op::LogicalNot],
         needs: ALWAYS,
         example: "float x y; bool p = IsNan x; bool n = LogicalNot p; float r = Select n x y",
         apply: |s| s.of(s.a, Op::LogicalNot).and_then(|[p]| s.rewrite(Op::Select, &[p, s.c, s.b])),
@@ -50,6 +53,7 @@ pub static RULES: &[Rule] = &[
         name: "select.scalar-condition",
         algebra: "select({p, p}, v, w) = select(p, v, w), from SPIR-V 1.4",
         on: &[Op::Select],
+        sees: &[Op::CompositeConstruct],
         needs: ALWAYS,
         example: "float x; vec2 v w; bool p = IsNan x; bvec2 both = CompositeConstruct p p; vec2 r = Select both v w",
         apply: |s| {
@@ -61,6 +65,7 @@ pub static RULES: &[Rule] = &[
         name: "select.of-booleans",
         algebra: "select(p, q, false) = p && q, select(p, true, q) = p || q, and the like",
         on: &[Op::Select],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x y; bool p = FOrdLessThan x 1.0; bool q = FOrdLessThan y 1.0; bool r = Select p q false",
         apply: |s| {
@@ -83,6 +88,7 @@ pub static RULES: &[Rule] = &[
         name: "select.same-condition",
         algebra: "select(p, select(p, x, y), z) = select(p, x, z)",
         on: &[Op::Select],
+        sees: &[Op::Select],
         needs: ALWAYS,
         example: "float x y z; bool p = IsNan x; float t = Select p x y; float r = Select p t z",
         apply: |s| {
@@ -99,6 +105,7 @@ pub static RULES: &[Rule] = &[
         name: "select.of-equals",
         algebra: "select(x == y, x, y) = y, for integers",
         on: &[Op::Select],
+        sees: &[Op::IEqual, Op::INotEqual],
         needs: ALWAYS,
         example: "int x y; bool p = IEqual x y; int r = Select p x y",
         apply: |s| {
@@ -111,6 +118,7 @@ pub static RULES: &[Rule] = &[
         name: "select.operation-on-constants",
         algebra: "op(select(p, i, j), k) = select(p, op(i, k), op(j, k)), for constants",
         on: LANEWISE,
+        sees: &[Op::Select],
         needs: ALWAYS,
         example: "float x; bool p = IsNan x; int i = Select p 1 0; bool r = INotEqual i 0",
         apply: |s| {
@@ -134,6 +142,7 @@ pub static RULES: &[Rule] = &[
         name: "select.common-operation",
         algebra: "select(p, op(x, y), op(x, z)) = op(x, select(p, y, z))",
         on: &[Op::Select],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "float x y z; bool p = IsNan x; float a = FAdd x y; float b = FAdd x z; float r = Select p a b",
         apply: |s| {

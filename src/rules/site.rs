@@ -3,9 +3,10 @@
 //! Matching an instruction absorbs it. Every edit first asks the rule's permission of all that is absorbed, so no
 //! rule can forget to.
 
+use super::noise::Noise;
 use super::operation::{is_move, mirrored, value_operands};
 use super::{Rule, Uses, ext, fold};
-use crate::analysis::FloatRules;
+use crate::analysis::{FloatRules, Permissions};
 use crate::eval;
 use crate::grammar::{Decoration, Op};
 use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, Shape};
@@ -28,6 +29,7 @@ pub struct Site<'a> {
     pub floats: &'a FloatRules,
     remarks: &'a mut Remarks,
     uses: &'a mut Uses,
+    noise: &'a mut Noise,
     rule: &'static Rule,
     pub id: Id,
     pub op: Op,
@@ -44,7 +46,7 @@ pub struct Site<'a> {
 
 /// Setting up.
 impl<'a> Site<'a> {
-    pub(super) fn new(m: &'a mut Module, floats: &'a FloatRules, remarks: &'a mut Remarks, uses: &'a mut Uses) -> Self {
+    pub(super) fn new(m: &'a mut Module, floats: &'a FloatRules, remarks: &'a mut Remarks, uses: &'a mut Uses, noise: &'a mut Noise) -> Self {
         let (none, rule) = (Id::NONE, &fold::RULES[0]);
         let (absorbed, made) = (Ids::new(), Ids::new());
         Self {
@@ -52,6 +54,7 @@ impl<'a> Site<'a> {
             floats,
             remarks,
             uses,
+            noise,
             rule,
             id: none,
             op: Op::Nop,
@@ -88,10 +91,10 @@ impl<'a> Site<'a> {
     }
 
     #[inline]
-    pub(super) fn attempt(&mut self, rule: &'static Rule) -> Option<Fired> {
+    pub(super) fn attempt(&mut self, rule: &'static Rule) -> bool {
         self.rule = rule;
         self.absorbed.clear();
-        (rule.apply)(self)
+        (rule.apply)(self).is_some()
     }
 }
 
@@ -105,6 +108,11 @@ impl Site<'_> {
     #[inline]
     pub fn op_of(&self, id: Id) -> Op {
         ext::operation_of(self.m, id)
+    }
+
+    #[inline(always)]
+    fn is(&self, id: Id, op: Op) -> bool {
+        if ext::glsl(op).is_some() { self.op_of(id) == op } else { self.m.op(id) == op }
     }
 
     #[inline]
@@ -127,7 +135,7 @@ impl Site<'_> {
     /// The operands of `id`, if it is an `op`.
     #[inline]
     pub fn of<const N: usize>(&mut self, id: Id, op: Op) -> Option<[Id; N]> {
-        ensure(self.op_of(id) == op)?;
+        ensure(self.is(id, op))?;
         self.absorb(id)?;
         Some(self.operands_of(id))
     }
@@ -141,7 +149,7 @@ impl Site<'_> {
     /// As [`Site::of`], for an instruction that must die for the rule to pay.
     #[inline]
     pub fn sole<const N: usize>(&mut self, id: Id, op: Op) -> Option<[Id; N]> {
-        ensure(self.op_of(id) == op && self.is_sole(id))?;
+        ensure(self.is(id, op) && self.is_sole(id))?;
         self.of(id, op)
     }
 
@@ -277,7 +285,7 @@ impl Site<'_> {
             return true;
         }
         let is_narrowed = || {
-            !m.is_kernel() && m.is_decorated(id, Decoration::FPFastMathMode) && !self.floats.permissions(m, id).is_all()
+            m.has(id, Flags::DECORATED) && !m.is_kernel() && m.is_decorated(id, Decoration::FPFastMathMode) && !self.floats.permissions(m, id).is_all()
         };
         (self.rule.needs.is_empty() || self.floats.permissions(m, id).contains(self.rule.needs))
             && self.floats.has_default_rounding(m, id)
@@ -285,7 +293,11 @@ impl Site<'_> {
     }
 
     fn permit(&mut self, creates: bool) -> Option<()> {
-        let Some(denied) = self.involved().find(|&id| !self.allows(id, creates)) else { return Some(()) };
+        let Some(denied) = self.involved().find(|&id| !self.allows(id, creates)) else {
+            let rounding = Permissions::RECIPROCAL | Permissions::CONTRACT | Permissions::REASSOCIATE;
+            let is_amplified = self.rule.needs.intersects(rounding) && self.noise.is_fed_by(self.m, self.id);
+            return self.require(!is_amplified, "this feeds a fractional part, which would magnify a change in rounding");
+        };
         if self.remarks.enabled() {
             let (name, reason) = (ext::name(self.op_of(denied)), self.floats.denial(self.m, denied));
             self.remark(false, denied, format!("this {name} stays as written, because {reason}"));
@@ -364,6 +376,7 @@ impl Site<'_> {
             self.m.decorate(id, Decoration::FPFastMathMode, &[mode]);
         }
         self.uses.acquire(self.m, id);
+        self.noise.add_part(self.id, id);
         self.made.push(id);
         Some(id)
     }

@@ -2,7 +2,7 @@
 
 use crate::analysis::effects;
 use crate::grammar::Op;
-use crate::ir::{Func, Id, IdMap, Module};
+use crate::ir::{Id, IdMap, Module};
 
 #[derive(Default)]
 pub struct Uses {
@@ -11,18 +11,10 @@ pub struct Uses {
 }
 
 impl Uses {
-    /// Counts the uses in `func`, apart from those by dead code, and lists its instructions in `order`.
-    pub fn count(&mut self, m: &Module, func: Func, order: &mut Vec<Id>) {
+    /// Counts the uses among a function's instructions, apart from those by dead code.
+    pub fn count(&mut self, m: &Module, order: &[Id]) {
         self.counts.clear();
-        order.clear();
-        for &block in &m.function(func).blocks {
-            for id in m.body(block) {
-                order.push(id);
-                if m.op(id) == Op::Phi {
-                    self.acquire(m, id);
-                }
-            }
-        }
+        order.iter().filter(|&&id| m.op(id) == Op::Phi).for_each(|&phi| self.acquire(m, phi));
         for &id in order.iter().rev() {
             if m.op(id) != Op::Phi && (self.of(id) > 0 || !is_disposable(m, id)) {
                 self.acquire(m, id);

@@ -1,7 +1,7 @@
 //! Putting vectors together, and operations on vectors that were put together.
 
 use super::lanes::{self, Origin, Source, Sources};
-use super::operation::{LANEWISE, is_lanewise};
+use super::operation::{LANEWISE, LANEWISE_OR_SCALED, is_lanewise};
 use super::prelude::*;
 
 const GATHERS: &[Op] = &[Op::CompositeConstruct, Op::CompositeInsert, Op::VectorShuffle];
@@ -11,6 +11,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.gather",
         algebra: "extracts, inserts, constructs and shuffles = the vector itself, or one shuffle, construct or insert",
         on: GATHERS,
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "vec3 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; float z = CompositeExtract v #2; vec4 r = CompositeConstruct x y z 1.0",
         apply: gather,
@@ -19,6 +20,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.shuffle-shuffle",
         algebra: "shuffle(v.zyx, w) = shuffle(v, w), with other lanes",
         on: &[Op::VectorShuffle],
+        sees: &[Op::VectorShuffle],
         needs: ALWAYS,
         example: "vec2 u v w; vec2 a = VectorShuffle u v #0 #2; vec2 b = VectorShuffle w w #1 #0; vec3 r = VectorShuffle a b #0 #1 #2",
         apply: |s| {
@@ -41,6 +43,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.scale",
         algebra: "v * {s, s, s} = v * s",
         on: &[Op::FMul],
+        sees: &[Op::CompositeConstruct],
         needs: ALWAYS,
         example: "vec3 v; float s; vec3 w = CompositeConstruct s s s; vec3 r = FMul v w",
         apply: |s| s.splat(s.b).and_then(|scalar| s.rewrite(Op::VectorTimesScalar, &[s.a, scalar])),
@@ -49,6 +52,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.operation-on-splats",
         algebra: "op({x, x}, {y, y}) = {op(x, y), op(x, y)}",
         on: LANEWISE,
+        sees: &[Op::CompositeConstruct],
         needs: ALWAYS,
         example: "float x y; vec2 v = CompositeConstruct x x; vec2 w = CompositeConstruct y y; vec2 r = FAdd v w",
         apply: |s| {
@@ -70,6 +74,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.operation-on-swizzles",
         algebra: "op(v.xy, w.xy) = op(v, w).xy",
         on: LANEWISE,
+        sees: &[Op::VectorShuffle],
         needs: ALWAYS,
         example: "vec4 v w; vec3 a = VectorShuffle v v #0 #1 #2; vec3 b = VectorShuffle w w #0 #1 #2; vec3 r = FSub a b",
         apply: |s| {
@@ -93,6 +98,7 @@ pub static RULES: &[Rule] = &[
         name: "vector.one-lane-of-operation",
         algebra: "op({x, y}, v)[0] = op(x, v[0])",
         on: &[Op::CompositeExtract],
+        sees: LANEWISE_OR_SCALED,
         needs: ALWAYS,
         example: "float x y; vec2 v = CompositeConstruct x y; vec2 w = FAdd v vec2(1.0,2.0); float r = CompositeExtract w #1",
         apply: |s| {
@@ -119,10 +125,7 @@ pub static RULES: &[Rule] = &[
 
 fn gather(s: &mut Site) -> Option<Fired> {
     let shape = s.shape?;
-    let is_transparent =
-        |arg| matches!(s.m.op(arg), Op::CompositeExtract | Op::Undef) || GATHERS.contains(&s.m.op(arg));
-    let sees_further = s.m.args(s.id).any(is_transparent);
-    ensure(sees_further || s.op == Op::VectorShuffle || (s.op == Op::CompositeInsert && s.is_constant(s.b)))?;
+    ensure(may_gather_better(s, shape.lanes))?;
     let sources = lanes::sources(s.m, s.id)?;
     if sources.iter().all(|source| source.bits.is_some() || source.is_undefined()) {
         let constant = s.literal(s.ty, &lanes::constant_lanes(&sources))?;
@@ -142,6 +145,24 @@ fn gather(s: &mut Site) -> Option<Fired> {
         _ if can_shuffle => shuffle(s, &sources),
         _ => insert(s, &sources),
     }
+}
+
+/// A quick look, since most of these instructions are as simple as they can be.
+fn may_gather_better(s: &Site, lanes: u32) -> bool {
+    let is_transparent = |arg| match s.m.op(arg) {
+        Op::CompositeExtract => s.m.op(s.m.ty(s.m.arg(arg, 0))) == Op::TypeVector,
+        op => op == Op::Undef || GATHERS.contains(&op),
+    };
+    if s.op != Op::VectorShuffle {
+        return s.m.args(s.id).any(is_transparent) || (s.op == Op::CompositeInsert && s.is_constant(s.b));
+    }
+    let width = s.m.lit(s.m.ty(s.a), 1);
+    let from_first = s.m.lits(s.id).filter(|&pick| pick < width).count() as u32;
+    let is_plain = match s.a == s.b {
+        true => from_first == lanes && (lanes != width || !s.m.lits(s.id).eq(0..lanes)),
+        false => (1..lanes).contains(&from_first) && s.m.lits(s.id).all(|pick| pick != u32::MAX),
+    };
+    !is_plain || is_transparent(s.a) || is_transparent(s.b)
 }
 
 fn shuffle(s: &mut Site, sources: &[Source]) -> Option<Fired> {

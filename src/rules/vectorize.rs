@@ -4,7 +4,7 @@
 //! are left. It gathers the leaves with plain constructs, and counts on the other rules to simplify those.
 
 use super::lanes::{self, Origin, Source, Sources};
-use super::operation::{is_lanewise, mirrored};
+use super::operation::{LANEWISE, is_lanewise, mirrored};
 use super::prelude::*;
 use crate::analysis::Permissions;
 use crate::grammar::Decoration;
@@ -18,6 +18,7 @@ pub static RULES: &[Rule] = &[
         name: "vectorize.lanes",
         algebra: "{op(v[0], w[0]), op(v[1], w[1])} = op(v, w)",
         on: &[Op::CompositeConstruct],
+        sees: LANEWISE,
         needs: ALWAYS,
         example: "vec2 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; float a = FMul x 2.0; \
             float b = FMul y 3.0; vec2 r = CompositeConstruct a b",
@@ -40,6 +41,7 @@ pub static RULES: &[Rule] = &[
         name: "vectorize.dot",
         algebra: "v[0] * w[0] + v[1] * w[1] = dot(v, w), and v[0] + v[1] = dot(v, 1)",
         on: &[Op::FAdd],
+        sees: &[Op::FMul, Op::FAdd, Op::CompositeExtract],
         needs: SUMMING,
         example: "vec2 v w; float a = CompositeExtract v #0; float b = CompositeExtract v #1; \
             float c = CompositeExtract w #0; float d = CompositeExtract w #1; float p = FMul a c; float q = FMul b d; \
@@ -65,6 +67,7 @@ pub static RULES: &[Rule] = &[
         name: "vectorize.weighted-sum",
         algebra: "u * t[0] + v * t[1] + w * t[2] = {u, v, w} * t",
         on: &[Op::FAdd],
+        sees: &[Op::VectorTimesScalar],
         needs: SUMMING,
         example: "vec3 u v; vec2 t; float a = CompositeExtract t #0; float b = CompositeExtract t #1; \
             vec3 p = VectorTimesScalar u a; vec3 q = VectorTimesScalar v b; vec3 r = FAdd p q",
@@ -94,6 +97,7 @@ pub static RULES: &[Rule] = &[
         name: "vectorize.all-any",
         algebra: "v[0] < w[0] && v[1] < w[1] = all(v < w), and || likewise gives any",
         on: &[Op::LogicalAnd, Op::LogicalOr],
+        sees: ANYTHING,
         needs: ALWAYS,
         example: "vec2 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; \
             bool p = FOrdLessThan x 1.0; bool q = FOrdLessThan y 2.0; bool r = LogicalAnd p q",
