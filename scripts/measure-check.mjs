@@ -52,7 +52,8 @@ function instructionsOf(bytes) {
 /** @type {(from: number, to: number, which: "every" | "one") => Plant} */
 const replacing = (from, to, which) => (body) => {
   const found = body.filter((instruction) => opcode(instruction) === from);
-  for (const instruction of which === "every" ? found : middleOf(found)) instruction[0] = (instruction[0] ?? 0) - from + to;
+  for (const instruction of which === "every" ? found : middleOf(found))
+    instruction[0] = (instruction[0] ?? 0) - from + to;
   return found.length > 0 ? body : undefined;
 };
 
@@ -95,9 +96,12 @@ process.on("exit", () => rmSync(scratch, { recursive: true }));
 function modulesIn(folder) {
   const models = options.fragment ? [FRAGMENT] : [VERTEX, FRAGMENT, COMPUTE, KERNEL];
   /** @type {(module: Module) => boolean} */
-  const isTaken = ({ bytes }) => instructionsOf(bytes).some((it) => opcode(it) === ENTRY_POINT && models.includes(it[1] ?? -1));
+  const isTaken = ({ bytes }) =>
+    instructionsOf(bytes).some((it) => opcode(it) === ENTRY_POINT && models.includes(it[1] ?? -1));
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".spv"));
-  const all = names.toSorted().map((name) => ({ name: name.replaceAll(/[\\/]/g, "-"), bytes: readFileSync(join(folder, name)) }));
+  const all = names
+    .toSorted()
+    .map((name) => ({ name: name.replaceAll(/[\\/]/g, "-"), bytes: readFileSync(join(folder, name)) }));
   return all.filter(isTaken).filter((_, index) => index % Number(options.every) === 0);
 }
 
@@ -118,7 +122,10 @@ function execute(command, ...words) {
 
 /** @type {(before: string, after: string) => Report[]} */
 const check = (before, after) =>
-  execute(SPVLAB, "check", "--json", fp, before, after).split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  execute(SPVLAB, "check", "--json", fp, before, after)
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 
 /** @type {(before: string) => string} */
 function optimizedByUs(before) {
@@ -129,7 +136,8 @@ function optimizedByUs(before) {
 /** @type {(before: string) => string} */
 function optimizedByThem(before) {
   mkdirSync(`${before}-theirs`);
-  for (const name of readdirSync(before)) execute("spirv-opt", "-O", join(before, name), "-o", join(`${before}-theirs`, name));
+  for (const name of readdirSync(before))
+    execute("spirv-opt", "-O", join(before, name), "-o", join(`${before}-theirs`, name));
   return `${before}-theirs`;
 }
 
@@ -150,9 +158,24 @@ const against = (transform) => (modules) => {
   }
   const entries = reports.flatMap((report) => report.entries);
   const alarms = total(reports, (report) => report.verdict === "different");
-  console.log(`  modules wholly executed: ${share(total(reports, (report) => report.verdict === "same"), modules.length)}`);
-  console.log(`  entries with a defined output: ${share(total(entries, (entry) => entry.withOutput > 0), entries.length)}`);
-  console.log(`  blocks reached: ${share(total(entries, (entry) => entry.blocksReached), total(entries, (entry) => entry.blocks))}`);
+  console.log(
+    `  modules wholly executed: ${share(
+      total(reports, (report) => report.verdict === "same"),
+      modules.length,
+    )}`,
+  );
+  console.log(
+    `  entries with a defined output: ${share(
+      total(entries, (entry) => entry.withOutput > 0),
+      entries.length,
+    )}`,
+  );
+  console.log(
+    `  blocks reached: ${share(
+      total(entries, (entry) => entry.blocksReached),
+      total(entries, (entry) => entry.blocks),
+    )}`,
+  );
   console.log(`  alarms: ${alarms}`);
   if (alarms > 0 || reports.length < modules.length) process.exitCode = 1;
 };
@@ -162,13 +185,23 @@ function planted(modules) {
   for (const [title, plant] of Object.entries(PLANTS)) {
     const changed = modules.flatMap(({ name, bytes }) => {
       const instructions = instructionsOf(bytes);
-      const body = plant(instructions.splice(instructions.findIndex((instruction) => opcode(instruction) === FUNCTION)));
+      const body = plant(
+        instructions.splice(instructions.findIndex((instruction) => opcode(instruction) === FUNCTION)),
+      );
       const parts = [...instructions, ...(body ?? [])].map((instruction) => new Uint8Array(instruction.buffer));
       return body ? [{ name, bytes: Buffer.concat([bytes.subarray(0, 4 * HEADER_WORDS), ...parts]) }] : [];
     });
     if (changed.length === 0) continue;
-    const reports = check(save(modules.filter(({ name }) => changed.some((other) => other.name === name))), save(changed));
-    console.log(`  ${title}: caught in ${share(total(reports, (report) => report.verdict === "different"), reports.length)}`);
+    const reports = check(
+      save(modules.filter(({ name }) => changed.some((other) => other.name === name))),
+      save(changed),
+    );
+    console.log(
+      `  ${title}: caught in ${share(
+        total(reports, (report) => report.verdict === "different"),
+        reports.length,
+      )}`,
+    );
   }
 }
 
@@ -195,14 +228,24 @@ async function speed(modules) {
     const times = runs.map((run) => 1000 * run.seconds).toSorted((a, b) => a - b);
     const [median, high] = [0.5, 0.9].map((rank) => times[Math.floor(rank * times.length)]?.toFixed(0));
     const rate = total(runs, (run) => run.instructions) / total(runs, (run) => run.seconds) / 1e6;
-    console.log(`  ${host}: ${rate.toFixed(0)} million instructions a second; median ${median} ms, 90th percentile ${high} ms`);
+    console.log(
+      `  ${host}: ${rate.toFixed(0)} million instructions a second; median ${median} ms, 90th percentile ${high} ms`,
+    );
     return runs.map((run) => run.instructions).join();
   });
-  console.log(`  both executed the same number of instructions on each of ${modules.length} modules: ${counts[0] === counts[1]}`);
+  console.log(
+    `  both executed the same number of instructions on each of ${modules.length} modules: ${counts[0] === counts[1]}`,
+  );
 }
 
 /** @type {Record<string, (modules: Module[]) => void | Promise<void>>} */
-const JOBS = { self: against((before) => before), ours: against(optimizedByUs), theirs: against(optimizedByThem), planted, speed };
+const JOBS = {
+  self: against((before) => before),
+  ours: against(optimizedByUs),
+  theirs: against(optimizedByThem),
+  planted,
+  speed,
+};
 
 const [jobName = "", ...folders] = positionals;
 const job = JOBS[jobName];

@@ -10,7 +10,7 @@ use super::{Command, Console, Status};
 use crate::api::CheckOptions;
 use crate::api::flags::{Arguments, Flag, Flags};
 use crate::diagnostic::Error;
-use crate::interpret::{Comparison, Verdict};
+use crate::interpret::{Comparison, EntryComparison, Verdict};
 
 const JSON: Flag = Flag::switch("--json", "Print one line of JSON a pair: {\"verdict\": ..., \"entries\": [...]}");
 
@@ -115,7 +115,7 @@ impl Checker<'_> {
         #[derive(Serialize)]
         struct Line<'l> {
             verdict: Verdict,
-            entries: &'l [crate::interpret::EntryComparison],
+            entries: &'l [EntryComparison],
             #[serde(skip_serializing_if = "Option::is_none")]
             file: Option<&'l str>,
         }

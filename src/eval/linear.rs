@@ -112,5 +112,5 @@ fn determinant(s: Scalar, matrix: &[f64], size: usize) -> f64 {
 fn cofactor(s: Scalar, matrix: &[f64], size: usize, column: usize, row: usize) -> f64 {
     let kept = (0..matrix.len()).filter(|at| at / size != column && at % size != row);
     let minor = determinant(s, &kept.map(|at| matrix[at]).collect::<Reals>(), size - 1);
-    if (column + row) % 2 == 0 { minor } else { -minor }
+    if (column + row).is_multiple_of(2) { minor } else { -minor }
 }

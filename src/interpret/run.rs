@@ -9,7 +9,7 @@ use super::decode::{Entry, Globals};
 use super::execute::{Fault, Machine};
 use super::generate::{Style, generate};
 use super::interface::{Interface, dispatch};
-use super::program::Key;
+use super::program::{Key, Port};
 use super::values::{Spot, mismatch, parse_lane, unknown};
 use super::{Settings, bad_input, cannot_execute};
 use crate::binary::Module;
@@ -119,7 +119,7 @@ pub fn run(module: &Module<'_>, settings: &RunSettings) -> Result<Execution, Err
     };
     let program = globals.decode(entry, FpMode::Strict)?;
     let dispatch = dispatch(&globals, entry, &program, common, false)?;
-    let wanted = |port: &super::program::Port| port.used || port.key != Key::Discarded;
+    let wanted = |port: &Port| port.used || port.key != Key::Discarded;
     let interface = Interface::new(&globals.types, &program, entry.stage(), dispatch, common, &wanted)?;
     let mut inputs =
         generate(&interface, &[], if settings.zero { Style::Zero } else { Style::of_trial(0) }, common.seed);

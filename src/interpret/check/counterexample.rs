@@ -1,5 +1,7 @@
 //! Makes a failing input small, and says how to repeat it.
 
+use std::collections::VecDeque;
+
 use serde_json::Value;
 
 use super::judge::{Finding, Judge, Judgement, Mismatch, SHAKES};
@@ -40,7 +42,7 @@ fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, is_fault: bool) -> Vec
         let simple =
             |scalar: Scalar| Some(if scalar.is_float() { scalar.nearest(target.into()) } else { target.into() });
         numbers.retain(|(object, leaf)| inputs[*object].bytes.read(leaf.offset, leaf.scalar) != simple(leaf.scalar));
-        let (mut pending, mut kept) = (std::collections::VecDeque::from([&numbers[..]]), Vec::new());
+        let (mut pending, mut kept) = (VecDeque::from([&numbers[..]]), Vec::new());
         while let Some(chunk) = pending.pop_front().filter(|_| judge.spent < limit) {
             let mut simpler = inputs.clone();
             chunk

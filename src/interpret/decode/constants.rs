@@ -11,7 +11,7 @@ impl Globals<'_> {
     pub(super) fn declare_constant(&mut self, constant: Instruction<'_>, specialized: &[(u32, u64)]) -> Option<()> {
         let (id, ty) = (constant.result_id(), self.types.of(constant.type_id())?);
         let count = self.types[ty].lanes as usize;
-        self.claim(count as u64 * size_of::<Lane>() as u64)?;
+        self.budget.claim(count as u64 * size_of::<Lane>() as u64)?;
         let mut lanes = match constant.op() {
             Op::Undef => vec![None; count],
             Op::ConstantNull | Op::ConstantFalse | Op::SpecConstantFalse => vec![Some(0); count],

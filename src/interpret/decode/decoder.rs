@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use super::annotations::Target;
 use super::arithmetic::FloatRules;
 use super::entries::Entry;
-use super::globals::Globals;
+use super::globals::{Budget, Globals};
 use super::types::{Kind, TypeId, Types};
 use crate::binary::Instruction;
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::eval::Lane;
-use crate::grammar::{Class, Decoration, ExtSet, FunctionParameterAttribute, Op, StorageClass};
+use crate::grammar::{Class, Decoration, ExecutionModel, ExtSet, FunctionParameterAttribute, Op, StorageClass};
 use crate::interpret::program::{Key, Lanes, Link, Move, Port, Program, Slot, Space, Stage, Step, ZERO};
 use crate::interpret::{cannot_execute, out_of_memory};
 use crate::ir::FpMode;
@@ -38,12 +38,12 @@ pub struct Decoder<'g> {
     pub functions_to_decode: Vec<u32>,
     /// Each type's cells and extent.
     pub layouts: FxHashMap<TypeId, (Range<u32>, u32)>,
+    /// The instruction being decoded.
     pub origin: u32,
+    pub budget: Budget,
     values: FxHashMap<u32, Value>,
     /// The variable that each of the first ports belongs to.
     port_variables: Vec<u32>,
-    room: u64,
-    overflowed: bool,
 }
 
 impl<'m> Globals<'m> {
@@ -52,7 +52,7 @@ impl<'m> Globals<'m> {
         let Some(stage) = entry.stage() else {
             return Err(refusal(
                 declaration,
-                &format!("an entry point of the {} model", crate::grammar::ExecutionModel(declaration.arg(0))),
+                &format!("an entry point of the {} model", ExecutionModel(declaration.arg(0))),
             ));
         };
         let listed = |id: u32| entry.model.is_none() || declaration.used_ids().any(|used| used == id);
@@ -76,12 +76,11 @@ impl<'m> Globals<'m> {
             origin: entry.declaration as u32,
             values: FxHashMap::default(),
             port_variables: ports.map(|(id, _)| *id).collect(),
-            room: self.room,
-            overflowed: self.overflowed,
+            budget: self.budget,
         };
         match decoder.entry(entry.function) {
             Some(()) => Ok(decoder.program),
-            None if decoder.overflowed => Err(out_of_memory()),
+            None if decoder.budget.overflowed => Err(out_of_memory()),
             None => Err(decoder.refuse(self.module.instruction(decoder.origin as usize))),
         }
     }
@@ -195,12 +194,6 @@ impl Decoder<'_> {
         Some(())
     }
 
-    pub fn claim(&mut self, bytes: u64) -> Option<usize> {
-        self.overflowed |= bytes > self.room;
-        self.room = self.room.checked_sub(bytes)?;
-        bytes.try_into().ok()
-    }
-
     /// Charges for an instruction that moves this many lanes.
     pub fn charge(&mut self, lanes: u32) {
         self.cost = self.cost.saturating_add(lanes / 32);
@@ -208,7 +201,7 @@ impl Decoder<'_> {
 
     /// New registers, which start undefined.
     pub fn allocate(&mut self, lanes: u32) -> Option<Slot> {
-        self.claim(u64::from(lanes) * size_of::<Lane>() as u64)?;
+        self.budget.claim(u64::from(lanes) * size_of::<Lane>() as u64)?;
         let slot = self.program.registers.len();
         self.program.registers.resize(slot + lanes as usize, None);
         slot.try_into().ok()

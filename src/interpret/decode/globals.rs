@@ -26,10 +26,23 @@ pub struct Globals<'m> {
     pub(super) ports: Vec<(u32, Port)>,
     /// Pointees that their pointers' types do not give.
     pub(super) pointees: FxHashMap<u32, TypeId>,
-    /// What is left of the memory budget.
-    pub(super) room: u64,
-    /// Some declaration was left out for lack of room.
-    pub(super) overflowed: bool,
+    pub(super) budget: Budget,
+}
+
+/// What is left of the memory that a run may use.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    room: u64,
+    /// Something was left out for lack of room.
+    pub overflowed: bool,
+}
+
+impl Budget {
+    pub fn claim(&mut self, bytes: u64) -> Option<usize> {
+        self.overflowed |= bytes > self.room;
+        self.room = self.room.checked_sub(bytes)?;
+        bytes.try_into().ok()
+    }
 }
 
 #[derive(Clone)]
@@ -58,8 +71,7 @@ impl<'m> Globals<'m> {
             variables: Vec::new(),
             ports: Vec::new(),
             pointees: FxHashMap::default(),
-            room: max_bytes,
-            overflowed: false,
+            budget: Budget { room: max_bytes, overflowed: false },
         };
         for declaration in declarations {
             globals.declare(declaration, specialized);
@@ -78,12 +90,6 @@ impl<'m> Globals<'m> {
             op if op.is_constant() || op == Op::Undef => self.declare_constant(declaration, specialized),
             _ => None,
         }
-    }
-
-    pub(super) fn claim(&mut self, bytes: u64) -> Option<usize> {
-        self.overflowed |= bytes > self.room;
-        self.room = self.room.checked_sub(bytes)?;
-        bytes.try_into().ok()
     }
 
     /// The value of a scalar constant.
@@ -119,7 +125,7 @@ impl<'m> Globals<'m> {
                 None => return None,
             },
         };
-        let size = self.claim(self.types[ty].size)?;
+        let size = self.budget.claim(self.types[ty].size)?;
         let memory = &mut self.initial[space as usize];
         // Workgroup blocks all lie over each other.
         let overlaid = space == Space::Workgroup && matches!(self.types[ty].kind, Kind::Struct { is_block: true, .. });

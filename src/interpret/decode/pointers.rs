@@ -65,7 +65,7 @@ impl Decoder<'_> {
 
     /// The address of new bytes in each invocation's own memory.
     pub fn local_variable(&mut self, size: u64) -> Option<u64> {
-        let (size, start) = (self.claim(size)?, self.program.invocation_bytes);
+        let (size, start) = (self.budget.claim(size)?, self.program.invocation_bytes);
         self.program.invocation_bytes += size;
         self.program.variables.push(Variable { space: Space::Invocation, start, size });
         self.types.addresses.address(Owner::Variable(self.program.variables.len() - 1))
@@ -83,7 +83,7 @@ impl Decoder<'_> {
         if !self.layouts.contains_key(&ty) {
             let (start, mut extent) = (self.program.cells.len() as u32, 0);
             self.types[ty].size.try_into().ok().filter(|&size: &i32| size >= 0)?;
-            self.claim(8 * u64::from(self.types[ty].lanes))?;
+            self.budget.claim(8 * u64::from(self.types[ty].lanes))?;
             for leaf in self.types.leaves(ty, 0) {
                 self.program.cells.push((leaf.offset as u32, leaf.scalar));
                 extent = extent.max(leaf.offset as u32 + leaf.scalar.bits().div_ceil(8));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::{Annotations, Target};
 use crate::binary::Instruction;
-use crate::eval::{Scalar, Shape};
+use crate::eval::Scalar;
 use crate::grammar::{AccessQualifier, Decoration, Dim, FPEncoding, Op, OperandKind, StorageClass};
 use crate::interpret::memory::AddressSpace;
 

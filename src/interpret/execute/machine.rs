@@ -9,7 +9,7 @@ use super::collective;
 use super::invocation::{Invocation, State};
 use super::world::{Fault, FaultKind, World};
 use crate::diagnostic::Error;
-use crate::eval::{Lane, Scalar};
+use crate::eval::Lane;
 use crate::grammar::BuiltIn;
 use crate::interpret::decode::{Globals, Leaf};
 use crate::interpret::interface::Interface;
