@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::input::{Decoded, Input};
 use super::lines::Lines;
@@ -27,7 +27,7 @@ pub fn render(input: Input<'_>, path: &str, diagnostics: &[Diagnostic], color: b
         None => Context::None,
     };
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-    diagnostics.iter().map(|diagnostic| renderer.render(&[context.group(path, diagnostic)]) + "\n\n").collect()
+    diagnostics.iter().map(|diagnostic| renderer.render(&context.groups(path, diagnostic)) + "\n\n").collect()
 }
 
 enum Context<'a> {
@@ -36,53 +36,73 @@ enum Context<'a> {
     None,
 }
 
-impl<'a> Context<'a> {
-    fn group(&self, path: &'a str, diagnostic: &'a Diagnostic) -> Group<'a> {
-        let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
-        group = match self.snippet(path, diagnostic.place, AnnotationKind::Primary, None) {
-            Some(snippet) => group.element(snippet),
-            None if path.is_empty() => group,
-            None => group.element(origin(path, diagnostic.place)),
-        };
-        let mut hints = Vec::new();
-        for note in &diagnostic.notes {
-            match self.snippet(path, note.place, AnnotationKind::Context, Some(&note.message)) {
-                Some(snippet) => group = group.element(snippet),
-                None => hints.push(Level::NOTE.message(match note.place.instruction {
-                    Some(index) => Cow::from(format!("{} (instruction {index})", note.message)),
-                    None => Cow::from(&note.message),
-                })),
-            }
-        }
-        group.elements(hints).elements(diagnostic.vuid.as_ref().map(|vuid| Level::NOTE.message(vuid)))
+/// A diagnostic being laid out.
+struct Report<'a> {
+    level: Level<'a>,
+    finished: Vec<Group<'a>>,
+    current: Group<'a>,
+}
+
+impl<'a> Report<'a> {
+    fn add(&mut self, element: impl Into<Element<'a>>) {
+        self.current = self.take_group().element(element);
     }
 
-    fn snippet(
-        &self,
-        path: &'a str,
-        place: Place,
-        kind: AnnotationKind,
-        label: Option<&'a str>,
-    ) -> Option<Snippet<'a, Annotation<'a>>> {
-        let (snippet, span) = match self {
+    fn take_group(&mut self) -> Group<'a> {
+        std::mem::replace(&mut self.current, Group::with_level(self.level.clone()))
+    }
+}
+
+impl<'a> Context<'a> {
+    fn groups(&self, path: &'a str, diagnostic: &'a Diagnostic) -> Vec<Group<'a>> {
+        let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let title = level.clone().primary_title(&diagnostic.message).id(diagnostic.code);
+        let mut report = Report { level, finished: Vec::new(), current: Group::with_title(title) };
+        if self.quote(&mut report, path, diagnostic.place, None).is_none() && !path.is_empty() {
+            report.add(origin(path, diagnostic.place));
+        }
+        let mut hints: Vec<Cow<'_, str>> = Vec::new();
+        for note in &diagnostic.notes {
+            if self.quote(&mut report, path, note.place, Some(&note.message)).is_none() {
+                hints.push(match note.place.instruction {
+                    Some(index) => format!("{} (instruction {index})", note.message).into(),
+                    None => (&note.message).into(),
+                });
+            }
+        }
+        hints.extend(diagnostic.vuid.as_ref().map(Cow::from));
+        hints.into_iter().for_each(|hint| report.add(Level::NOTE.message(hint)));
+        report.finished.push(report.current);
+        report.finished
+    }
+
+    /// Adds the line of the fault, or of a note about it. `None` if there is no line to show.
+    fn quote(&self, report: &mut Report<'a>, path: &'a str, place: Place, note: Option<&'a str>) -> Option<()> {
+        let kind = if note.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+        match self {
             Self::Text(text, lines) => {
                 let number = place.line? as usize;
                 let line = &text[lines.span(text, number).filter(|line| line.len() <= MAX_LINE_BYTES)?];
                 let line = String::from_utf8_lossy(line).trim_end().to_owned();
                 let span = byte_span(&line, place.column? as usize - 1, place.length.unwrap_or(1) as usize);
-                (Snippet::source(line).path(path).line_start(number), span)
+                report.add(Snippet::source(line).path(path).line_start(number).annotation(kind.span(span).label(note)));
             }
             Self::Binary(binary) => {
                 let (names, module) = &**binary;
                 let index = place.instruction.map(|index| index as usize).filter(|&index| index < module.len())?;
                 let line = instruction_text(module, module.instruction(index), names).lines().next()?.to_owned();
-                let span = 0..line.len();
-                (Snippet::source(line).path(format!("{path}, instruction {index}")).line_numbering(false), span)
+                let mark = kind.span(0..line.len()).label(note.map(|note| format!("{note} (instruction {index})")));
+                if note.is_none() {
+                    report.add(origin(path, place));
+                }
+                // Only the first snippet of a group goes without a path, a line and a column, which a binary lacks.
+                let group = report.take_group();
+                report.finished.push(group);
+                report.add(Snippet::source(line).line_numbering(false).annotation(mark));
             }
             Self::None => return None,
-        };
-        Some(snippet.annotation(kind.span(span).label(label)))
+        }
+        Some(())
     }
 }
 

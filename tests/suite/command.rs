@@ -193,3 +193,11 @@ fn opt_can_print_each_pass_and_its_time() {
     let log = Scratch::new().spvlab("opt -O --print-all --time-report shader.spv").ok().stderr;
     assert!(log.contains("; shader.spv: after ") && log.contains("OpFunctionEnd") && log.ends_with(" ms  total\n"));
 }
+
+#[test]
+fn an_error_in_a_binary_quotes_the_disassembly() {
+    let scratch = Scratch::new();
+    scratch.write("bad.spv", bytes(&words(&SHADER.replace("%int %count %one", "%int %count %color"))));
+    let shown = scratch.spvlab("val bad.spv").expect(1, "--> bad.spv, instruction 56\n").stderr;
+    assert!(shown.contains("| %36 = OpIAdd %int %29 %color\n") && shown.contains("| %color = OpVariable"), "{shown}");
+}
