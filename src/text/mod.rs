@@ -27,6 +27,7 @@ pub use source::Source;
 pub use vocabulary::closest;
 
 /// Assembles `text` as `spirv-as` does with no flags.
+#[cfg(test)]
 pub fn assemble(text: &str) -> Result<Vec<u32>, crate::diagnostic::Error> {
     Source::read(text.into(), &AssembleOptions::default()).map(Source::into_words)
 }
