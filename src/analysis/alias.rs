@@ -207,7 +207,12 @@ impl Access {
                 _ => same = false,
             }
         }
-        if same && self.path.len() >= other.path.len() { Overlap::Within } else { Overlap::Maybe }
+        // Through an untyped pointer, one address may be accessed with two sizes.
+        if same && self.path.len() >= other.path.len() && !m.pointee(self.base).is_none() {
+            Overlap::Within
+        } else {
+            Overlap::Maybe
+        }
     }
 
     fn has_constant_tail(&self, m: &Module, other: &Access, depth: usize) -> bool {

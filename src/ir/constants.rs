@@ -71,7 +71,10 @@ impl Module {
             return None;
         }
         let first = self.arg(id, 0);
-        if self.op(id) == Op::ConstantComposite && self.op(self.ty(id)) == Op::TypeVector && self.args(id).all(|lane| lane == first) {
+        if self.op(id) == Op::ConstantComposite
+            && self.op(self.ty(id)) == Op::TypeVector
+            && self.args(id).all(|lane| lane == first)
+        {
             return self.constant_bits(first);
         }
         self.constant_bits(id).or_else(|| {

@@ -185,14 +185,27 @@ impl Module {
     #[inline]
     pub(super) fn drop_operation_decorations(&mut self, id: Id) {
         if self.has(id, Flags::DECORATED) {
-            self.undecorate(id, Decoration::NoSignedWrap);
-            self.undecorate(id, Decoration::NoUnsignedWrap);
-            if !matches!(self.op(id), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod)
+            self.drop_overflow_promises(id);
+            if !self.fast_math_narrows()
+                && !matches!(self.op(id), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod)
                 && !(self.op(id) == Op::ExtInst && self.header.version >= crate::grammar::Version::V1_6)
             {
                 self.undecorate(id, Decoration::FPFastMathMode);
             }
         }
+    }
+
+    /// An instruction that now runs where the program would not have run it may overflow.
+    pub fn drop_overflow_promises(&mut self, id: Id) {
+        if self.has(id, Flags::DECORATED) {
+            self.undecorate(id, Decoration::NoSignedWrap);
+            self.undecorate(id, Decoration::NoUnsignedWrap);
+        }
+    }
+
+    /// In a shader, fast-math flags take permissions away, and may sit on any instruction. In a kernel they give them.
+    fn fast_math_narrows(&self) -> bool {
+        !self.is_kernel()
     }
 
     /// The rule for a merge, when `keep` takes over the work of `absorbed`: it is left with the permissions that
@@ -216,7 +229,10 @@ impl Module {
                 let both = if own_bits & FPFastMathMode::Fast.0 != 0 { other } else { own_bits & other };
                 self.set_operand(own, 2, Operand::Lit(both));
             }
-            (Some(_), None) => self.undecorate(keep, Decoration::FPFastMathMode),
+            (Some(_), None) if !self.fast_math_narrows() => self.undecorate(keep, Decoration::FPFastMathMode),
+            (None, Some(other)) if self.fast_math_narrows() => {
+                self.decorate(keep, Decoration::FPFastMathMode, &[other])
+            }
             _ => {}
         }
     }

@@ -103,6 +103,7 @@ impl Module {
         self.features.has_continued
     }
 
+    /// Whether any instruction copies memory or marks a lifetime.
     pub fn has_memory_copies(&self) -> bool {
         self.features.has_memory_copies
     }

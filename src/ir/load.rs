@@ -93,7 +93,7 @@ impl Module {
         }
         match op {
             Op::ExtInstImport => self.imports.extend(instruction.ext_set().map(|set| (id, set))),
-            Op::CopyMemory => self.features.has_memory_copies = true,
+            Op::CopyMemory | Op::LifetimeStart | Op::LifetimeStop => self.features.has_memory_copies = true,
             Op::SampledImage => self.features.has_sampled_images = true,
             Op::TypeStructContinuedINTEL
             | Op::ConstantCompositeContinuedINTEL

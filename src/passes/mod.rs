@@ -14,6 +14,8 @@ mod normalize;
 mod options;
 mod propagate;
 mod redundancy;
+#[cfg(test)]
+mod reference;
 mod repair;
 mod simplify;
 mod table;
@@ -88,10 +90,21 @@ impl Context<'_> {
             let edits = m.edits();
             work(m, self, func);
             if m.edits() != edits {
-                m.touch(func);
+                self.record_change(m, func);
             }
             if !std::mem::take(&mut self.revisit) {
                 self.seen[slot] = m.function(func).version + 1;
+            }
+        }
+    }
+
+    fn record_change(&mut self, m: &mut Module, func: Func) {
+        let seen_before = m.function(func).version + 1;
+        m.touch(func);
+        if Step::Run(self.current_pass) == table::DEAD_CODE {
+            for pass in table::BLIND_TO_DEAD_CODE.iter().filter_map(|step| step.index()) {
+                let seen = &mut self.seen[pass * m.func_limit() + func.index()];
+                *seen += u32::from(*seen == seen_before);
             }
         }
     }

@@ -23,6 +23,10 @@ pub enum Step {
 }
 
 impl Step {
+    pub(super) fn index(self) -> Option<usize> {
+        if let Step::Run(index) = self { Some(index) } else { None }
+    }
+
     /// The passes of one round of this step.
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
@@ -54,7 +58,10 @@ passes! {
         ["eliminate-dead-functions"];
     INLINE "inline" calls::inline::run,
         "Puts a function's body in place of its calls, where that is no larger or the function is small. Early returns become breaks.",
-        ["inline-entry-points-exhaustive", "merge-return"];
+        ["inline-entry-points-exhaustive"];
+    MERGE_RETURNS "merge-return" calls::returns::run,
+        "Leaves each function with one return. Not part of -O or -Os, where the inliner does this as it needs to.",
+        [];
     SIGNATURES "signatures" calls::signatures::run,
         "Drops unused parameters and results, and passes values in place of pointers to locals.",
         [];
@@ -72,7 +79,7 @@ passes! {
         ["ssa-rewrite", "convert-local-access-chains", "eliminate-local-single-block", "eliminate-local-single-store", "eliminate-local-multi-store"];
     SIMPLIFY "simplify" simplify::run,
         "Folds constants and applies the peephole rules.",
-        ["simplify-instructions", "combine-access-chains", "strength-reduction"];
+        ["simplify-instructions", "combine-access-chains", "eliminate-insert-extract", "strength-reduction"];
     DEAD_LANES "dead-lanes" dead_lanes::run,
         "Stops computing the lanes of vectors, and the members of aggregates, that nothing reads.",
         ["vector-dce", "eliminate-dead-inserts"];
@@ -145,8 +152,10 @@ passes! {
 const TO_VALUES: Step = Step::Group(&[SPLIT, PROMOTE]);
 
 /// Each of these makes work for the others. A function that has not changed is skipped, so a quiet round is cheap.
-const SETTLE: Step =
-    Step::Repeat(4, &[TO_VALUES, SIMPLIFY, REDUNDANCY, DEAD_STORES, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT]);
+const SETTLE: Step = Step::Repeat(4, &[TO_VALUES, REDUNDANCY, SIMPLIFY, DEAD_CODE, CLEAN_FLOW, SHARE, IF_CONVERT]);
+
+/// These find nothing new in a function that has only lost dead code.
+pub(super) const BLIND_TO_DEAD_CODE: [Step; 3] = [REDUNDANCY, SIMPLIFY, PROPAGATE];
 
 /// `-O` and `-Os` run the same passes, which weigh their choices by the goal.
 pub static PIPELINE: &[Step] = &[
@@ -166,12 +175,12 @@ pub static PIPELINE: &[Step] = &[
     // Unrolling an outer loop can settle the bounds of an inner one.
     Step::Repeat(4, &[Step::Then(&Step::Group(&[PROPAGATE, IDLE_LOOPS, UNROLL]), &[CLEAN_FLOW, SETTLE])]),
     // Last among the moves, since it takes code out of the arms and loops that the others look at.
-    Step::Then(&Step::Group(&[COPIES, HOIST]), &[SIMPLIFY, REDUNDANCY]),
-    // A fused operation hides its parts from the rules.
+    Step::Then(&Step::Group(&[DEAD_STORES, COPIES, HOIST]), &[SETTLE]),
     DEAD_LANES,
     VECTORIZE,
     SIMPLIFY,
     REDUNDANCY,
+    // A fused operation hides its parts from the rules.
     FUSE,
     DEAD_CODE,
     UNUSED_GLOBALS,

@@ -9,6 +9,7 @@ mod interpreter;
 mod layering;
 mod manual;
 mod mutation;
+mod passes;
 mod random_modules;
 mod support;
 mod surface;

@@ -118,10 +118,7 @@ impl Inliner<'_> {
                     cx.remarks.fired(RULE, &[call], reason);
                     self.inline(m, caller, call, callee);
                 }
-                Err(reason) => {
-                    cx.remarks.missed(RULE, &[call], reason);
-                    continue;
-                }
+                Err(reason) => cx.remarks.missed(RULE, &[call], reason),
             }
         }
         if m.edits() != edits {

@@ -2,5 +2,5 @@
 
 pub mod inline;
 pub mod merge;
-mod returns;
+pub mod returns;
 pub mod signatures;

@@ -3,10 +3,25 @@
 //! In a shader the body is wrapped in a switch with only a default, and a return becomes a break. One inside a
 //! loop or another switch sets a flag, and breaks again after each.
 
+use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module};
 use crate::passes::flow::clean::Shape;
-use crate::passes::repair;
+use crate::passes::{Context, repair};
+
+pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let mut shape = Shape::default();
+    cx.each_function(m, |m, cx, func| {
+        if m.function(func).has_opaque || !unify(m, func, &mut shape) {
+            cx.remarks.missed(
+                "returns.merge",
+                &[m.function(func).def],
+                "its values cannot be carried past an early return",
+            );
+        }
+    });
+    Ok(())
+}
 
 fn returning_blocks(m: &Module, func: Func) -> Ids {
     m.function(func).blocks.iter().copied().filter(|&block| m.op(m.terminator(block)).is_return()).collect()

@@ -107,6 +107,7 @@ impl Diamond {
         remarks.fired(RULE, &[branch], "both arms are cheap and harmless, so both run and a select chooses");
         for id in body.collect::<Ids>() {
             m.move_before(branch, id);
+            m.drop_overflow_promises(id);
         }
         let mut conditions = Ids::from_slice(&[m.arg(branch, 0)]);
         for (phi, [yes, no]) in choices {

@@ -151,6 +151,10 @@ fn is_root(m: &Module, options: &Options, id: Id) -> bool {
         match Decoration(m.lit(decoration, 1)) {
             Decoration::LinkageAttributes => m.linkage(id) != Some(LinkageType::Import),
             Decoration::BuiltIn => op.is_constant(),
+            // The older ray-tracing instructions name their payload by its location.
+            Decoration::Location => {
+                matches!(m.storage_class(id), Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR))
+            }
             Decoration::SpecId => options.preserve_spec_constants,
             Decoration::Binding | Decoration::DescriptorSet => options.preserve_bindings,
             _ => false,

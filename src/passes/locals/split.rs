@@ -29,12 +29,18 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-/// A copy to or from a local becomes a load and a store, which the other passes understand.
+/// A copy to or from a local becomes a load and a store, which the other passes understand. A lifetime marker only
+/// saves space, so it goes from all but arrays, which may stay in memory.
 fn expand_copies(m: &mut Module, func: Func) {
     m.for_each_instruction(func, |m, id| {
         let (target, source) = (m.arg(id, 0), m.arg(id, 1));
         let is_local = |pointer| m.storage_class(pointer) == Some(StorageClass::Function);
-        if m.op(id) == Op::CopyMemory
+        if matches!(m.op(id), Op::LifetimeStart | Op::LifetimeStop) {
+            let variable = if m.op(target) == Op::Bitcast { m.arg(target, 0) } else { target };
+            if m.op(m.pointee(variable)) != Op::TypeArray {
+                m.remove(id);
+            }
+        } else if m.op(id) == Op::CopyMemory
             && (is_local(target) || is_local(source))
             && m.pointee(target) == m.pointee(source)
             && m.is_plain_data(m.pointee(source))

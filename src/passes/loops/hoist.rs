@@ -18,8 +18,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if !nest.compute(m, func) {
             return;
         }
-        let bodies: Vec<Option<Body>> =
-            (0..nest.shape.blocks.len()).map(|at| nest.body(m, at).filter(|body| has_preheader(m, body))).collect();
+        let bodies: Vec<Option<Body>> = (0..nest.shape.blocks.len()).map(|at| nest.body(m, at)).collect();
         let mut knows_writes = false;
         for position in 0..nest.shape.blocks.len() {
             let Some(innermost) = nest.loops.innermost(position) else { continue };
@@ -47,6 +46,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
                         "it is the same on every trip, so it is done before the loop",
                     );
                     m.move_before(m.terminator(body.entering), id);
+                    m.drop_overflow_promises(id);
                 }
             }
         }
@@ -54,16 +54,14 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn has_preheader(m: &Module, body: &Body) -> bool {
-    m.op(m.terminator(body.entering)) == Op::Branch
-}
-
 fn may_run_early(m: &Module, nest: &Nest, body: &Body, id: Id) -> bool {
     let block = m.block_of(id);
-    let on_every_trip = || nest.shape.cfg.dominates(m.position(block), m.position(body.latch));
+    let is_always_entered = m.op(m.terminator(body.entering)) == Op::Branch;
+    let on_every_trip = || is_always_entered && nest.shape.cfg.dominates(m.position(block), m.position(body.latch));
     let is_certain_load = || {
         let ends_early = |earlier| m.op(earlier) == Op::FunctionCall || effects(m, earlier).is(Behaviour::TERMINATES);
         m.op(id) == Op::Load
+            && is_always_entered
             && block == body.header
             && !effects(m, id).is(Behaviour::UNREPEATABLE)
             && std::iter::successors(m.preceding(id), |&at| m.preceding(at))

@@ -1,6 +1,6 @@
 //! Counts a loop's trips by running the part of it that depends only on constants.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Nest};
 use crate::analysis::{Behaviour, FloatRules, effects};
@@ -97,7 +97,16 @@ fn inputs(m: &Module, id: Id) -> impl Iterator<Item = Id> + '_ {
 
 /// About how many instructions each unrolled trip keeps, once what depends only on the counters has folded.
 pub fn size_of_trip(m: &Module, nest: &Nest, body: &Body, test: &Test) -> usize {
-    let mut folded: rustc_hash::FxHashSet<Id> = test.phis.iter().copied().collect();
+    // A sum of constants is a counter too.
+    let counters: Ids = m.phis(body.header).filter(|&phi| is_counter(m, body, phi)).collect();
+    let (size, folded) = fold_trip(m, nest, body, &counters);
+    let stays_known = |&phi: &Id| folded.contains(&m.incoming_from(phi, body.latch));
+    if counters.iter().all(stays_known) { size } else { fold_trip(m, nest, body, &test.phis).0 }
+}
+
+/// The size of a trip in which `counters` are constant, and what else is constant then.
+fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, FxHashSet<Id>) {
+    let mut folded: FxHashSet<Id> = counters.iter().copied().collect();
     let is_local = |pointer: Id| m.op(pointer) == Op::Variable && !m.is_global(pointer);
     let mut size = 0;
     for id in nest.instructions(m, body) {
@@ -121,5 +130,5 @@ pub fn size_of_trip(m: &Module, nest: &Nest, body: &Body, test: &Test) -> usize 
         }
         size += cost;
     }
-    size
+    (size, folded)
 }

@@ -40,7 +40,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         // Counting trips makes constants, which is no change to the function.
         m.without_counting_edits(|m| {
             while position < nest.shape.blocks.len() {
-                let plan = nest.body(m, position).and_then(|body| plan(m, cx, &mut nest, body));
+                // Unrolling a loop adds edges to wherever it breaks to.
+                let is_apart = |body: &Body| plans.last().is_none_or(|last: &Plan| !last.body.holds(m, body.entering));
+                let plan = nest.body(m, position).filter(is_apart).and_then(|body| plan(m, cx, &mut nest, body));
                 position = plan.as_ref().map_or(position + 1, |plan| plan.body.blocks.end);
                 plans.extend(plan);
             }

@@ -1,0 +1,50 @@
+//! Keeps docs/passes.md in step with the table. `UPDATE_EXPECT=1 cargo test reference` writes it again.
+
+use std::fmt::Write;
+
+use super::options::UNSUPPORTED;
+use super::{PASSES, PIPELINE, Step};
+
+const INTRODUCTION: &str = "\
+# Passes
+
+Generated from `src/passes/table.rs`.
+
+Each pass has a flag of its own name, and flags run in the order given. `-O` and `-Os` run the same pipeline, and differ
+in what the inliner and the unroller will pay for: `-O` inlines small functions and those marked `Inline`, and unrolls
+loops marked `Unroll`, while `-Os` does either only if the module gets no larger. Both honour `DontInline`,
+`DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the module's
+instructions, or 100,000 if that is more; past that, a remark says so and the rest stays as it is.
+
+```sh
+spvlab opt --promote-locals --simplify --dead-code shader.spv -o optimized.spv
+```
+";
+
+fn flags<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> String {
+    names.into_iter().map(|name| format!("`--{name}`")).collect::<Vec<_>>().join(", ")
+}
+
+fn describe(steps: &[Step]) -> String {
+    let describe_one = |step: &Step| match *step {
+        Step::Run(index) => PASSES[index].name.to_owned(),
+        Step::Group(steps) => describe(steps),
+        Step::Repeat(limit, steps) => format!("repeat {limit} ({})", describe(steps)),
+        Step::Then(first, rest) => format!("if ({}) then ({})", describe(&[*first]), describe(rest)),
+    };
+    steps.iter().map(describe_one).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn the_page_is_current() {
+    let mut page = format!("{INTRODUCTION}\n| Pass | What it does | Also run by spirv-opt's |\n| --- | --- | --- |\n");
+    for pass in PASSES {
+        writeln!(page, "| `--{}` | {} | {} |", pass.name, pass.summary, flags(pass.stands_for)).unwrap();
+    }
+    page += "\n## The pipeline\n\n`repeat N` stops early once a round changes nothing. `if` runs its second part only \
+             when the first changed something.\n\n";
+    PIPELINE.iter().for_each(|step| writeln!(page, "1. {}", describe(&[*step])).unwrap());
+    page += "\n## Passes of spirv-opt that are refused\n\nNothing here does their job, so each is a usage error: ";
+    writeln!(page, "{}.", flags(UNSUPPORTED)).unwrap();
+    expect_test::expect_file!["../../docs/passes.md"].assert_eq(&page);
+}
