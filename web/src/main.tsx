@@ -13,5 +13,5 @@ startRunning();
 startChecking();
 startSaving();
 addEventListener("hashchange", openAddress);
-await openAddress();
+void openAddress();
 render(<App />, document.getElementById("app") as HTMLElement);

@@ -60,9 +60,14 @@ function detour(kind: Edge["kind"], from: PlacedBlock, to: PlacedBlock, blocks: 
   const flank = ({ x, width }: PlacedBlock) => x + (side * width) / 2;
   const start = { x: flank(from), y: from.y + 8 };
   const end = { x: flank(to), y: to.y - 8 };
-  const passed = blocks.filter(({ y }) => y > from.y && y < to.y);
-  const outermost = Math.max(...[from, to, ...passed].map((block) => side * flank(block)));
-  const x = side * (outermost + Math.min(MARGIN - 4, 10 + Math.sqrt(Math.abs(end.y - start.y))));
+  const clearance = Math.min(MARGIN - 4, 10 + Math.sqrt(Math.abs(end.y - start.y)));
+  // Measured outwards, the first upright line that misses every block in between.
+  let outermost = Math.max(side * start.x, side * end.x);
+  for (const block of blocks.filter(({ y }) => y > from.y && y < to.y).sort((a, b) => side * (a.x - b.x))) {
+    if (side * flank(block) - block.width > outermost + clearance) break;
+    outermost = Math.max(outermost, side * flank(block));
+  }
+  const x = side * (outermost + clearance);
   return rounded(kind, [start, { x, y: start.y }, { x, y: end.y }, end]);
 }
 
@@ -74,8 +79,13 @@ export function layOut({ blocks }: MarkedGraph): Drawing {
     const width = Math.max(112, label.length * CHARACTER_WIDTH + 24);
     graph.setNode(`${index}`, { label, width, height: BLOCK_HEIGHT });
   }
+  // A merge block that nothing branches to has only its header to place it.
+  const reached = new Set(
+    blocks.flatMap(({ edges }) => edges.filter((edge) => !isStructural(edge)).map(({ to }) => to)),
+  );
+  const isLaidOut = (edge: Edge) => !isStructural(edge) || !reached.has(edge.to);
   for (const [index, { edges }] of blocks.entries()) {
-    for (const edge of edges) if (!isStructural(edge)) graph.setEdge(`${index}`, `${edge.to}`, {}, edge.kind);
+    for (const edge of edges.filter(isLaidOut)) graph.setEdge(`${index}`, `${edge.to}`, {}, edge.kind);
   }
   layout(graph);
 
@@ -85,7 +95,7 @@ export function layOut({ blocks }: MarkedGraph): Drawing {
   });
   const edges = placed.flatMap((block, index) =>
     block.edges.map((edge) =>
-      isStructural(edge)
+      !isLaidOut(edge)
         ? detour(edge.kind, block, placed[edge.to], placed)
         : rounded(edge.kind, graph.edge(`${index}`, `${edge.to}`, edge.kind).points),
     ),

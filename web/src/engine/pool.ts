@@ -64,6 +64,8 @@ export class Engine {
   #crash(cause: string): void {
     if (this.#ended) return;
     this.end();
+    // Whatever ended this one may have reached those too.
+    for (const spare of idle) spare.end();
     for (const listener of crashListeners) listener(this, cause);
   }
 }
@@ -73,8 +75,33 @@ export function ignoreInterruption(error: unknown): undefined {
   return undefined;
 }
 
+/** The sole use of a worker, and of the trace that it holds, until `release`. */
+export class Lease {
+  #released = false;
+
+  constructor(readonly engine: Engine) {}
+
+  /** A view may ask once more before it learns of a newer result; by then the worker may hold another trace. */
+  call<T>(task: Task<T>): Promise<T> {
+    return this.#released ? Promise.reject(new Interrupted()) : this.engine.call(task);
+  }
+
+  release(): void {
+    this.#released = true;
+    this.engine.release();
+  }
+}
+
+/** Starts a worker ahead of need, so that the next edit does not wait for one. */
+export function keepSpare(): void {
+  if (idle.size > 0) return;
+  const spare = new Engine();
+  spare.ready.catch(ignoreInterruption);
+  idle.add(spare);
+}
+
 /** Runs a task on a worker of its own, which the caller must release. */
-export async function lease<T>(task: Task<T>, signal?: AbortSignal): Promise<{ engine: Engine; value: T }> {
+export async function lease<T>(task: Task<T>, signal?: AbortSignal): Promise<{ worker: Lease; value: T }> {
   const [engine = new Engine()] = idle;
   idle.delete(engine);
   await engine.ready;
@@ -85,14 +112,14 @@ export async function lease<T>(task: Task<T>, signal?: AbortSignal): Promise<{ e
     const value = await engine.call(task);
     signal?.removeEventListener("abort", cancel);
     clearTimeout(deadline);
-    if (!signal?.aborted) return { engine, value };
+    if (!signal?.aborted) return { worker: new Lease(engine), value };
   }
   engine.release();
   throw new Interrupted();
 }
 
 export async function ask<T>(task: Task<T>, signal?: AbortSignal): Promise<T> {
-  const { engine, value } = await lease(task, signal);
-  engine.release();
+  const { worker, value } = await lease(task, signal);
+  worker.release();
   return value;
 }

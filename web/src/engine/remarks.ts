@@ -12,17 +12,18 @@ export interface RemarkFilter {
   text: string;
 }
 
-/** In the order of the passes. A near miss that later passes repeat is given once. */
-export function remarksBetween({ passes }: Trace, { from, to }: StageRange): StagedRemark[] {
+/** In the order of the passes; with `identity`, only those about it. A near miss that later passes repeat is given once. */
+export function remarksBetween({ passes }: Trace, { from, to }: StageRange, identity?: number): StagedRemark[] {
   const seen = new Set<string>();
   const isNews = ({ rule, message, instructions }: Remark) => {
     const key = `${rule} ${instructions[0]} ${message}`;
     return !seen.has(key) && seen.add(key);
   };
+  const concerns = ({ instructions }: Remark) => identity === undefined || instructions.includes(identity);
   return passes
     .slice(from, to)
     .flatMap(({ name, remarks }, offset) =>
-      remarks.map((remark) => ({ ...remark, pass: name, stage: from + offset + 1 })),
+      remarks.filter(concerns).map((remark) => ({ ...remark, pass: name, stage: from + offset + 1 })),
     )
     .filter((remark) => remark.fired || isNews(remark));
 }

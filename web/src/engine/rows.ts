@@ -11,6 +11,8 @@ export interface InstructionRow {
   kind: Exclude<DiffRow["kind"], "skipped">;
   before?: Line;
   after?: Line;
+  /** Why it was removed, where that takes no algebra and so needs no row of its own. */
+  reason?: StagedRemark;
 }
 
 export interface FoldRow {
@@ -75,8 +77,10 @@ export function arrange(diff: InstructionRow[], remarks: StagedRemark[], folding
     const { text, identity } = lineOf(row);
     if (visible[position]) {
       closeFold(position);
-      rows.push(row);
-      for (const remark of placed.get(position) ?? []) rows.push({ kind: "remark", identity, remark });
+      const concerning = placed.get(position) ?? [];
+      const reason = concerning.findLast(({ fired, algebra }) => row.kind === "removed" && fired && !algebra);
+      rows.push(reason ? { ...row, reason } : row);
+      for (const remark of concerning) if (remark !== reason) rows.push({ kind: "remark", identity, remark });
     } else {
       hidden.push(row);
     }
@@ -98,16 +102,18 @@ export function unify(rows: Row[]): Row[] {
   );
 }
 
-/** A unified diff, with the fired rules and near misses as comments. */
+function comment({ rule, fired, algebra, message }: StagedRemark): string {
+  return ` ; ${[fired ? rule : `${rule} did not fire`, algebra, message].filter(Boolean).join(": ")}`;
+}
+
+/** A unified diff, with the remarks as comments. */
 export function formatPatch(rows: Row[], before: string, after: string): string {
-  const lines = unify(rows).map((row) => {
+  const lines = unify(rows).flatMap((row) => {
     if (row.kind === "fold") return `@@ ${row.count} unchanged @@ ${row.within}`.trimEnd();
-    if (row.kind === "remark") {
-      const { rule, fired, algebra, message } = row.remark;
-      return ` ; ${[rule + (fired ? "" : " did not fire"), algebra, message].filter(Boolean).join(": ")}`;
-    }
+    if (row.kind === "remark") return comment(row.remark);
     const sign = row.kind === "same" ? " " : row.after ? "+" : "-";
-    return sign + lineOf(row).text.replaceAll("\n", `\n${sign}`);
+    const text = sign + lineOf(row).text.replaceAll("\n", `\n${sign}`);
+    return row.reason ? [text, comment(row.reason)] : text;
   });
   return [`--- ${before}`, `+++ ${after}`, ...lines, ""].join("\n");
 }

@@ -52,13 +52,15 @@ export class Stages {
     return { rows: rows.filter((row) => row.kind !== "skipped"), counts };
   });
 
+  readonly #allRemarks = latest((range: StageRange) => remarksBetween(this.trace, range));
+
   readonly #sheet = latest(({ from, to, layout, ...folding }: Sheet) => {
-    const rows = arrange(this.diff({ from, to }).rows, remarksBetween(this.trace, { from, to }), folding);
+    const rows = arrange(this.diff({ from, to }).rows, this.#allRemarks({ from, to }), folding);
     return layout === "unified" ? unify(rows) : rows;
   });
 
   readonly #remarks = latest(({ range, filter }: { range: StageRange; filter: RemarkFilter }) =>
-    remarksBetween(this.trace, range).filter((remark) => passesFilter(remark, filter)),
+    this.#allRemarks(range).filter((remark) => passesFilter(remark, filter)),
   );
 
   diff({ from, to }: StageRange): { rows: InstructionRow[]; counts: Counts } {
@@ -104,7 +106,7 @@ export class Stages {
 
   patch(range: StageRange): string {
     const title = (stage: number) => (stage ? `after pass ${stage}, ${this.trace.passes[stage - 1].name}` : "input");
-    const rows = arrange(this.diff(range).rows, remarksBetween(this.trace, range), { opened: [], pinned: null });
+    const rows = arrange(this.diff(range).rows, this.#allRemarks(range), { opened: [], pinned: null });
     return formatPatch(rows, title(range.from), title(range.to));
   }
 }

@@ -70,7 +70,7 @@ const api = {
   read: (bytes: Uint8Array): Outcome<Required<Source>> =>
     attempt(() => {
       const words = spvlab.assemble(bytes);
-      const text = spvlab.disassemble(words);
+      const text = spvlab.disassemble(words, { noIndent: true });
       largestInput = Math.max(largestInput, text.length);
       return { text, binary: new Uint8Array(words.buffer, words.byteOffset, words.byteLength) };
     }),
@@ -98,13 +98,13 @@ const api = {
 
   inspect(identity: number) {
     const { trace, assembly } = held();
-    const remarks = remarksBetween(trace, { from: 0, to: trace.passes.length });
+
     const events = spvlab.history(trace, identity);
     const source = events.find(({ line }) => line.source)?.line.source;
     return {
       events,
       source: source && { ...source, text: sourceText(assembly, source) },
-      remarks: remarks.filter(({ instructions }) => instructions.includes(identity)),
+      remarks: remarksBetween(trace, { from: 0, to: trace.passes.length }, identity),
     };
   },
 
@@ -117,6 +117,8 @@ const api = {
   assembly: (stage: number) => spvlab.disassemble(held().binary(stage)),
 
   patch: (range: StageRange) => held().patch(range),
+
+  run: (binary: Uint32Array, options: spvlab.RunOptions) => attempt(() => spvlab.run(binary, options).summary),
 
   check: (source: Source, options: spvlab.OptimizeOptions, seed: number, onPass: OnPass) =>
     checkPasses(inputOf(source), { ...options, onPass: (...at) => void onPass(...at) }, seed),

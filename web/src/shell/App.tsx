@@ -2,7 +2,7 @@ import { Editor } from "../editor/Editor.tsx";
 import { editorShare } from "../state/preferences.ts";
 import { findings } from "../state/run.ts";
 import { pane } from "../state/selection.ts";
-import { binary, name } from "../state/workspace.ts";
+import { binary, generation, name } from "../state/workspace.ts";
 import { Segmented } from "../ui/controls.tsx";
 import { Output } from "../views/Output.tsx";
 import { PassList } from "../views/PassList.tsx";
@@ -55,7 +55,7 @@ export function App() {
     <>
       <Header />
       <OptionsBar />
-      <main data-pane={pane.value} style={{ "--editor-share": `${editorShare.value}%` }}>
+      <main inert={generation.value === 0} data-pane={pane.value} style={{ "--editor-share": `${editorShare.value}%` }}>
         <PaneSwitch />
         <InputPane />
         <Splitter />

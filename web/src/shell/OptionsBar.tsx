@@ -1,22 +1,14 @@
 import { ListOrdered, SlidersHorizontal } from "lucide-preact";
-import { catalog, steps } from "../state/vocabulary.ts";
+import { choosePipeline } from "../state/pipeline.ts";
+import { catalog } from "../state/vocabulary.ts";
 import { options, setOptions } from "../state/workspace.ts";
 import { Checkbox, Segmented } from "../ui/controls.tsx";
 import { Popover } from "../ui/overlays.tsx";
-import { FP_MODES, type Options, type Step } from "../workspace/format.ts";
+import { FP_MODES, type Options } from "../workspace/format.ts";
 import { countMoreOptions, MoreOptions } from "./MoreOptions.tsx";
 import { PipelineEditor } from "./PipelineEditor.tsx";
 
 const FP_HELP = "module: what the module allows. strict: only rewrites that keep every bit. fast: anything.";
-
-/** So that a look at -O does not cost the user the pipeline that they built. */
-let lastCustom: Step[] | undefined;
-
-function choosePipeline(choice: "O" | "Os" | "custom"): void {
-  const { pipeline } = options.value;
-  if (Array.isArray(pipeline)) lastCustom = pipeline;
-  setOptions({ pipeline: choice === "custom" ? (lastCustom ?? steps.value) : choice });
-}
 
 export function OptionsBar() {
   const { pipeline, targetEnv, fp, check } = options.value;

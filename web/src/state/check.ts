@@ -27,18 +27,10 @@ export function checkAgain(): void {
 }
 
 async function check(of: Result, from: number, superseded: AbortSignal): Promise<void> {
-  const cancelled = new AbortController();
-  const outcome = await showProgress(
-    "Checking",
-    () => cancelled.abort(),
-    (report) => {
-      const onPass = proxy((pass: string, index: number) => report(`Checking ${pass}`, index / of.passes.length));
-      return ask(
-        (api) => api.check(of.source, of.options, from, onPass),
-        AbortSignal.any([superseded, cancelled.signal]),
-      );
-    },
-  ).catch(ignoreInterruption);
+  const outcome = await showProgress("Checking", superseded, (signal, report) => {
+    const onPass = proxy((pass: string, index: number) => report(`Checking ${pass}`, index / of.passes.length));
+    return ask((api) => api.check(of.source, of.options, from, onPass), signal);
+  }).catch(ignoreInterruption);
   if (!superseded.aborted) finished.value = { of, seed: from, outcome: outcome ?? null };
 }
 

@@ -39,16 +39,22 @@ export const activities = signal<ReadonlyMap<symbol, Activity>>(new Map());
 
 export type Report = (label: string, fraction?: number) => void;
 
-/** Shows progress and a Cancel button while `work` lasts. */
-export async function showProgress<T>(label: string, cancel: () => void, work: (report: Report) => Promise<T>) {
+/** Shows progress and a Cancel button while `work` lasts. Its signal is aborted by that button, or by `superseded`. */
+export async function showProgress<T>(
+  label: string,
+  superseded: AbortSignal,
+  work: (signal: AbortSignal, report: Report) => Promise<T>,
+): Promise<T> {
   const key = Symbol();
+  const cancelled = new AbortController();
   const show: Report = (text, fraction) => {
-    activities.value = new Map(activities.peek()).set(key, { label: text, fraction, cancel });
+    activities.value = new Map(activities.peek()).set(key, { label: text, fraction, cancel: () => cancelled.abort() });
   };
   show(label);
+  // A worker's report can arrive after its result.
+  const report: Report = (...progress) => void (activities.peek().has(key) && show(...progress));
   try {
-    // A worker's report can arrive after its result.
-    return await work((...progress) => void (activities.peek().has(key) && show(...progress)));
+    return await work(AbortSignal.any([superseded, cancelled.signal]), report);
   } finally {
     activities.value = new Map([...activities.peek()].filter(([other]) => other !== key));
   }

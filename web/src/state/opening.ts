@@ -23,13 +23,9 @@ let opening = new AbortController();
 /** Does one opening, in place of any still under way. `subject` starts the message if it fails. */
 async function open(subject: string, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
   opening.abort();
-  const controller = (opening = new AbortController());
+  opening = new AbortController();
   try {
-    await showProgress(
-      "Opening",
-      () => controller.abort(),
-      () => work(controller.signal),
-    );
+    await showProgress("Opening", opening.signal, work);
     return true;
   } catch (error) {
     if (error instanceof UnreadableError) notify("error", `${subject} ${error.message}`);
@@ -65,8 +61,8 @@ async function workspaceOf(file: File): Promise<Workspace> {
   const isAssembly = !text.includes("\0") && INSTRUCTION.test(text);
   const input = isAssembly ? { text } : { binary: new Uint8Array(await file.arrayBuffer()) };
   // The way of optimizing carries over to a new module; an example's target and constants would not fit it.
-  const { pipeline, fp, check } = options.peek();
-  return newWorkspace(file.name, input, { pipeline, fp, check });
+  const { pipeline, goal, fp, check } = options.peek();
+  return newWorkspace(file.name, input, { pipeline, goal, fp, check });
 }
 
 export function openFile(file: File): Promise<boolean> {

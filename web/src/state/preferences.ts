@@ -34,3 +34,6 @@ effect(() => void (document.documentElement.dataset.theme = theme.value));
 const phone = matchMedia("(max-width: 640px)");
 export const isPhoneWidth = signal(phone.matches);
 phone.addEventListener("change", ({ matches }) => (isPhoneWidth.value = matches));
+
+/** Whether lists of passes leave out those that changed nothing. */
+export const hideIdle = preference("spvlab.hideIdle", v.boolean(), false);

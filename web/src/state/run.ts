@@ -3,16 +3,19 @@ import type { Text } from "@codemirror/state";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { proxy } from "comlink";
 import type { Diagnostic, OptimizeOptions } from "spvlab";
-import { type Engine, ignoreInterruption, lease, onCrash } from "../engine/pool.ts";
+import { type Engine, ignoreInterruption, keepSpare, type Lease, lease, onCrash } from "../engine/pool.ts";
 import type { Source } from "../engine/source.ts";
 import type { Summary } from "../engine/worker.ts";
 import { notify, type Report, showProgress } from "./notices.ts";
 import { catalog, enabledPasses, loadVocabulary, optimizeOptions } from "./vocabulary.ts";
 import { currentSource, doc, generation, options, typingPause } from "./workspace.ts";
 
+/** An input that kills every worker must not start them for ever. */
+const RETRIES = 2;
+
 export interface Result extends Summary {
-  /** The worker that holds the trace. */
-  engine: Engine;
+  /** Holds the trace. */
+  worker: Lease;
   /** What it was made from. */
   doc: Text;
   source: Source;
@@ -34,8 +37,7 @@ export const staleness = computed(() =>
 let current = new AbortController();
 let queue: Promise<unknown> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout> | undefined;
-/** One retry after a crash: an input that kills every worker must not start them for ever. */
-let mayRetry = true;
+let retriesLeft = RETRIES;
 
 function settle(outcome: typeof status.value): void {
   status.value = settled.value = outcome;
@@ -44,23 +46,28 @@ function settle(outcome: typeof status.value): void {
 function show(next: Result | undefined): void {
   const previous = result.peek();
   result.value = next;
-  previous?.engine.release();
+  previous?.worker.release();
 }
 
 async function run(signal: AbortSignal, report: Report): Promise<void> {
   await loadVocabulary();
   if (signal.aborted || !catalog.peek()) return;
+  const isFirst = !result.peek();
   const made = { doc: doc.peek(), source: currentSource(), options: optimizeOptions.peek() };
-  const expected = enabledPasses.peek().length;
-  const onPass = proxy((pass: string, index: number) => report(`Running ${pass}`, index / expected));
-  const { engine, value: outcome } = await lease((api) => api.trace(made.source, made.options, onPass), signal);
+  // Some passes repeat, so their number is only known from the last run.
+  const expected = Math.max(enabledPasses.peek().length, result.peek()?.passes.length ?? 0);
+  const onPass = proxy((pass: string, index: number) =>
+    report(`Running ${pass}`, index < expected ? index / expected : undefined),
+  );
+  const { worker, value: outcome } = await lease((api) => api.trace(made.source, made.options, onPass), signal);
   const { value: summary, diagnostics } = outcome;
   batch(() => {
     findings.value = { doc: made.doc, diagnostics };
-    if (summary) show({ ...summary, ...made, engine });
-    else engine.release();
+    if (summary) show({ ...summary, ...made, worker });
+    else worker.release();
     settle(summary ? "done" : "refused");
   });
+  if (summary && isFirst) keepSpare();
 }
 
 function stop(): void {
@@ -68,24 +75,23 @@ function stop(): void {
   current.abort();
 }
 
-function cancel(): void {
-  stop();
-  settle("cancelled");
-}
-
 export function rerun(delay = 0): void {
   stop();
   const { signal } = (current = new AbortController());
   status.value = "running";
-  const start = () => showProgress("Validating", cancel, (report) => run(signal, report)).catch(ignoreInterruption);
+  const start = async () => {
+    await showProgress("Validating", signal, run).catch(ignoreInterruption);
+    // A newer run or a crash would have aborted the signal, so only Cancel is left.
+    if (!signal.aborted && status.peek() === "running") settle("cancelled");
+  };
   timer = setTimeout(() => (queue = queue.then(start, start)), delay);
 }
 
 function recover(engine: Engine, cause: string): void {
-  const lostResult = engine === result.peek()?.engine;
+  const lostResult = engine === result.peek()?.worker.engine;
   if (lostResult) result.value = undefined;
   const needsRun = lostResult || status.peek() === "running";
-  if (needsRun && !mayRetry) {
+  if (needsRun && retriesLeft === 0) {
     stop();
     settle("crashed");
     notify("error", `The worker stopped again (${cause}). Your work is safe.`);
@@ -93,7 +99,7 @@ function recover(engine: Engine, cause: string): void {
   }
   notify("error", `The worker stopped (${cause}) and was restarted. Your work is safe.`);
   if (needsRun) {
-    mayRetry = false;
+    retriesLeft -= 1;
     rerun();
   }
 }
@@ -111,7 +117,7 @@ export function startRunning(): void {
         findings.value = { diagnostics: [] };
         settle("running");
       }
-      mayRetry = true;
+      retriesLeft = RETRIES;
       rerun(!opened && now.doc !== seen.doc ? typingPause() : 0);
       seen = now;
     });

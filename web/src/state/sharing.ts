@@ -43,10 +43,10 @@ export function downloadWorkspace(): void {
 
 export type StageFormat = "spv" | "spvasm" | "diff";
 
-export async function downloadStage({ engine, passes }: Result, range: StageRange, format: StageFormat): Promise<void> {
+export async function downloadStage({ worker, passes }: Result, range: StageRange, format: StageFormat): Promise<void> {
   const { from, to } = range;
   const suffix = from === 0 && to === passes.length ? ".opt" : to === 0 ? "" : `.${to}-${passes[to - 1].name}`;
-  const content = await engine
+  const content = await worker
     .call<string | Uint32Array>((api) => {
       if (format === "diff") return api.patch(range);
       return format === "spv" ? api.binary(to) : api.assembly(to);

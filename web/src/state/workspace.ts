@@ -2,7 +2,7 @@
 import { Text } from "@codemirror/state";
 import { batch, computed, signal } from "@preact/signals";
 import type { Source } from "../engine/source.ts";
-import { newWorkspace, type Options, type View, type Workspace } from "../workspace/format.ts";
+import { type Execution, newWorkspace, type Options, type View, type Workspace } from "../workspace/format.ts";
 
 const blank = newWorkspace("module.spvasm", { text: "" });
 
@@ -56,6 +56,10 @@ export function edit(text: Text): void {
 
 export function setOptions(changes: Partial<Options>): void {
   options.value = { ...options.peek(), ...changes };
+}
+
+export function setExecution(changes: Partial<Execution>): void {
+  execution.value = { ...execution.peek(), ...changes };
 }
 
 export function setView(changes: Partial<View>): void {

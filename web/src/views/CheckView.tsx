@@ -1,14 +1,15 @@
-import type { CheckResult } from "spvlab";
-import type { Verdicts } from "../engine/execution.ts";
+import { useRef } from "preact/hooks";
+import type { Finding, Verdicts } from "../engine/execution.ts";
 import { checkAgain, checked } from "../state/check.ts";
 import type { Result } from "../state/run.ts";
 import { selectStage, stage } from "../state/selection.ts";
-import { execution } from "../state/workspace.ts";
+import { execution, setExecution } from "../state/workspace.ts";
 import { Empty } from "../ui/controls.tsx";
+import { SingleRun } from "./SingleRun.tsx";
 import { VerdictIcon, VERDICTS } from "./Verdict.tsx";
 import { ViewBar } from "./ViewBar.tsx";
 
-function VerdictCard({ check: { verdict, summary } }: { check: CheckResult }) {
+function VerdictCard({ check: { verdict, summary } }: { check: Finding }) {
   return (
     <div class={`card verdict-card ${verdict}`}>
       <h4>
@@ -62,10 +63,13 @@ function Progress() {
 
 export function CheckView({ shown }: { shown: Result }) {
   const verdicts = checked.value?.value;
+  // Kept while the next check is under way, so that the inputs' box does not vanish under the cursor.
+  const entries = useRef<string[]>([]);
+  if (verdicts) entries.current = verdicts.entries;
   return (
     <>
       <ViewBar shown={shown}>
-        <label class="field" title="Another seed gives other inputs">
+        <label class="field" title="Seeds the check of all passes together, and the single run">
           Seed
           <input
             type="number"
@@ -73,14 +77,14 @@ export function CheckView({ shown }: { shown: Result }) {
             max={2 ** 32 - 1}
             value={execution.value.seed}
             onInput={({ currentTarget: input }) => {
-              if (input.value && input.validity.valid)
-                execution.value = { ...execution.value, seed: input.valueAsNumber };
+              if (input.value && input.validity.valid) setExecution({ seed: input.valueAsNumber });
             }}
           />
         </label>
       </ViewBar>
       <div class="page" tabIndex={0}>
         {verdicts ? <Report shown={shown} verdicts={verdicts} /> : <Progress />}
+        {entries.current.length > 0 && <SingleRun shown={shown} entries={entries.current} />}
       </div>
     </>
   );

@@ -38,7 +38,7 @@ function Snippet({ title, text }: { title: string; text: string }) {
 export function CommandView({ shown }: { shown: Result }) {
   const { check } = options.value;
   const chosen = check ? { ...shown.options, check } : shown.options;
-  const flags = useQuery(() => shown.engine.call((api) => api.flags(chosen)), [shown, check]).value;
+  const flags = useQuery(() => shown.worker.call((api) => api.flags(chosen)), [shown, check]).value;
   const [input, output] = [path(name.value), path(`${stem.value}.opt.spv`)];
   return (
     <div class="page" tabIndex={0}>

@@ -14,7 +14,7 @@ import { ViewBar } from "./ViewBar.tsx";
 
 function Counts({ shown }: { shown: Result }) {
   const { from, to } = range.value;
-  const counts = useQuery(() => shown.engine.call((api) => api.counts({ from, to })), [shown, from, to]).value;
+  const counts = useQuery(() => shown.worker.call((api) => api.counts({ from, to })), [shown, from, to]).value;
   const parts = counts && Object.entries(counts).filter(([, count]) => count > 0);
   return (
     <span class="counts">
@@ -66,7 +66,7 @@ export function DiffView({ shown }: { shown: Result }) {
 export function TextView({ shown }: { shown: Result }) {
   const { to } = range.value;
   const copyText = async () => {
-    const text = await shown.engine.call((api) => api.assembly(to)).catch(ignoreInterruption);
+    const text = await shown.worker.call((api) => api.assembly(to)).catch(ignoreInterruption);
     if (text !== undefined) await copy(text, "Assembly copied.");
   };
   return (

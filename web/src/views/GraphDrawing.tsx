@@ -16,13 +16,7 @@ const SMALLEST_FIT = 0.72;
 const EDGE_LABELS: Partial<Record<PlacedEdge["kind"], string>> = { true: "T", false: "F", default: "default" };
 
 function layOut(graph: MarkedGraph, superseded: AbortSignal): Promise<Drawing> {
-  const cancelled = new AbortController();
-  const signal = AbortSignal.any([superseded, cancelled.signal]);
-  return showProgress(
-    "Drawing the graph",
-    () => cancelled.abort(),
-    () => ask((api) => api.layOut(graph), signal),
-  );
+  return showProgress("Drawing the graph", superseded, (signal) => ask((api) => api.layOut(graph), signal));
 }
 
 function EdgeView({ edge: { kind, path, labelAt }, side }: { edge: PlacedEdge; side: string }) {
@@ -79,7 +73,8 @@ function Canvas({
       blocks.findIndex(({ status }) => status !== "same"),
     );
     const block = document.getElementById(blockId(current < 0 ? first : current));
-    block?.scrollIntoView({ block: "nearest", inline: current < 0 ? "center" : "nearest" });
+    const alignment = current < 0 ? "center" : "nearest";
+    block?.scrollIntoView({ block: alignment, inline: alignment });
   }, [blocks, current, zoom]);
 
   return (

@@ -33,7 +33,7 @@ export function GraphView({ shown }: { shown: Result }) {
   const { from, to } = range.value;
   const wanted = view.value.function;
   const { value: found } = useQuery(
-    () => shown.engine.call((api) => api.functions({ from, to }, wanted)),
+    () => shown.worker.call((api) => api.functions({ from, to }, wanted)),
     [shown, from, to, wanted],
   );
   if (found?.functions.length === 0) return <Empty title="No function has a body" />;

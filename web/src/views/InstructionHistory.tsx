@@ -22,7 +22,7 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
     events = [],
     remarks = [],
     source,
-  } = useQuery(() => shown.engine.call((api) => api.inspect(identity)), [shown, identity]).value ?? {};
+  } = useQuery(() => shown.worker.call((api) => api.inspect(identity)), [shown, identity]).value ?? {};
 
   const line = inputLine(identity);
   const stages = [...new Set([...events, ...remarks].map((each) => each.stage))].sort((a, b) => a - b);

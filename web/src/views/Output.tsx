@@ -53,7 +53,7 @@ function RunAgain() {
 
 function NoResult() {
   const cause = staleness.value;
-  if (doc.value.length === 0)
+  if (cause && doc.value.length === 0)
     return <Empty title="Nothing to optimize yet">Paste a module, drop a file, or pick an example.</Empty>;
   if (!cause) return <Empty title="Working…" />;
   return (

@@ -1,9 +1,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { CheckResult } from "spvlab";
+import type { Finding } from "../engine/execution.ts";
 import { checked } from "../state/check.ts";
+import { hideIdle } from "../state/preferences.ts";
 import { type Result, result, staleness } from "../state/run.ts";
 import { selectStage, stage } from "../state/selection.ts";
 import { enabledPasses, isKnownPass, passSummary } from "../state/vocabulary.ts";
+import { Checkbox } from "../ui/controls.tsx";
 import { duration, signed, trend } from "../ui/format.ts";
 import { step } from "../ui/keys.ts";
 import { VerdictIcon } from "./Verdict.tsx";
@@ -13,7 +15,7 @@ interface Entry {
   changed: boolean;
   growth: number;
   milliseconds: number;
-  check?: CheckResult;
+  check?: Finding;
 }
 
 /** The whole run comes first, so an entry's position is its stage. */
@@ -35,9 +37,8 @@ function entriesOf({ passes, stats }: Result): Entry[] {
 }
 
 function onKeyDown(event: KeyboardEvent, entries: Entry[], current: number): void {
-  const reachable = [...entries.keys()].filter(
-    (index) => !event.shiftKey || index === current || entries[index].changed,
-  );
+  const skipsIdle = event.shiftKey || hideIdle.peek();
+  const reachable = [...entries.keys()].filter((index) => !skipsIdle || index === current || entries[index].changed);
   const next = step(event, reachable.indexOf(current), reachable.length);
   if (next !== undefined) selectStage(reachable[next] || null);
 }
@@ -55,7 +56,13 @@ export function PassList() {
     <section class={staleness.value ? "pane pass-pane stale" : "pane pass-pane"} aria-label="Passes">
       <div class="pane-title">
         <h2>Passes</h2>
-        <span class="columns">instructions · time</span>
+        <Checkbox
+          checked={hideIdle.value}
+          title="Hide the passes that changed nothing"
+          onChange={(hide) => (hideIdle.value = hide)}
+        >
+          Hide idle
+        </Checkbox>
       </div>
       {entries.length > 0 && (
         <div
@@ -74,13 +81,16 @@ export function PassList() {
               class={changed ? "pass" : "pass idle"}
               role="option"
               aria-selected={index === current}
+              hidden={hideIdle.value && !changed && index !== current}
               title={passSummary(name) ?? "From the input to the output"}
               onClick={() => selectStage(index || null)}
             >
               <span class="pass-name">{name}</span>
               {check && <VerdictIcon verdict={check.verdict} />}
               {changed ? (
-                <span class={`growth ${trend(growth)}`}>{signed(growth)}</span>
+                <span class={`growth ${trend(growth)}`} title="The change in instructions">
+                  {signed(growth)}
+                </span>
               ) : (
                 <span class="visually-hidden">no change</span>
               )}

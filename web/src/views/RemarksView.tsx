@@ -16,7 +16,7 @@ export function RemarksView({ shown }: { shown: Result }) {
   const { from, to } = range.value;
   const chosen = selected.value;
   const fetch = useCallback(
-    (start: number, end: number) => shown.engine.call((api) => api.remarks({ from, to }, filter, start, end)),
+    (start: number, end: number) => shown.worker.call((api) => api.remarks({ from, to }, filter, start, end)),
     [shown, from, to, filter],
   );
   return (

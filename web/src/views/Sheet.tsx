@@ -37,10 +37,12 @@ interface SideProps {
   sign?: string;
   /** The positions to show in the margin. */
   numbers?: (Line | undefined)[];
+  reason?: Remark;
 }
 
-function Side({ line, kind, side, sign = SIGNS[kind], numbers = [line] }: SideProps) {
-  if (!line) return <div class="side absent" />;
+function Side({ line, kind, side, sign = SIGNS[kind], numbers = [line], reason }: SideProps) {
+  const why = reason && <RemarkText remark={reason} />;
+  if (!line) return <div class="side absent">{why}</div>;
   return (
     <div class={`side ${side} ${kind}`}>
       {numbers.map((numbered, column) => (
@@ -54,6 +56,7 @@ function Side({ line, kind, side, sign = SIGNS[kind], numbers = [line] }: SidePr
       <span class="clip">
         <Assembly text={line.text} marks={line.marks} />
       </span>
+      {why}
     </div>
   );
 }
@@ -67,12 +70,12 @@ function RowView({ row, layout }: { row: Row; layout: SheetRequest["layout"] }) 
       </div>
     );
   }
-  const { kind, before, after } = row;
+  const { kind, before, after, reason } = row;
   if (layout === "split") {
     return (
       <>
         <Side line={before} kind={kind} side="before" />
-        <Side line={after} kind={kind} side="after" />
+        <Side line={after} kind={kind} side="after" reason={reason} />
       </>
     );
   }
@@ -83,6 +86,7 @@ function RowView({ row, layout }: { row: Row; layout: SheetRequest["layout"] }) 
       side={after ? "after" : "before"}
       sign={kind === "changed" ? SIGNS[after ? "added" : "removed"] : undefined}
       numbers={layout === "text" ? [after] : [before, after]}
+      reason={reason}
     />
   );
 }
@@ -107,7 +111,7 @@ interface Props {
   unfolded?: boolean;
 }
 
-export function Sheet({ shown: { engine, passes, stats }, label, layout, unfolded }: Props) {
+export function Sheet({ shown: { worker, passes, stats }, label, layout, unfolded }: Props) {
   const { from, to } = range.value;
   const subject = `${generation.value} ${from} ${to}`;
   const [folds, setFolds] = useState({ subject, passes, opened: NONE_OPENED });
@@ -122,11 +126,11 @@ export function Sheet({ shown: { engine, passes, stats }, label, layout, unfolde
     [from, to, layout, opened, wanted],
   );
   const fetch = useCallback(
-    (start: number, end: number) => engine.call((api) => api.rows(sheet, start, end)),
-    [engine, passes, sheet],
+    (start: number, end: number) => worker.call((api) => api.rows(sheet, start, end)),
+    [worker, passes, sheet],
   );
   const target = useQuery(
-    async () => (wanted ? { index: await engine.call((api) => api.locate(sheet, wanted.identity)) } : undefined),
+    async () => (wanted ? { index: await worker.call((api) => api.locate(sheet, wanted.identity)) } : undefined),
     [wanted, subject, layout],
   );
 

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Size } from "spvlab";
+import { hideIdle } from "../state/preferences.ts";
 import type { Result } from "../state/run.ts";
 import { selectStage, stage } from "../state/selection.ts";
 import { Segmented } from "../ui/controls.tsx";
@@ -49,6 +50,7 @@ export function SizeView({ shown: { stats, passes } }: { shown: Result }) {
           {bars.map(({ name, size }, index) => {
             const previous = bars[index - 1]?.size ?? size;
             const growth = size - previous;
+            if (hideIdle.value && passes[index - 1]?.changed === false) return null;
             return (
               <li key={index}>
                 <button type="button" aria-current={index === stage.value} onClick={() => selectStage(index || null)}>

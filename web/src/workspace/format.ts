@@ -25,6 +25,7 @@ const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 const Options = v.object({
   pipeline: v.optional(v.union([v.picklist(["O", "Os"]), v.array(Step)]), "O"),
+  goal: v.optional(v.picklist(["speed", "size"]), "speed"),
   targetEnv: v.optional(v.nullable(v.string()), null),
   fp: v.optional(v.picklist(FP_MODES), "module"),
   preserveBindings: Switch,
@@ -72,7 +73,7 @@ export class UnreadableError extends Error {}
 export function refuseNewer(version: number): void {
   if (version <= FORMAT_VERSION) return;
   throw new UnreadableError(
-    `was made by a newer spvlab (format ${version}; this page reads up to ${FORMAT_VERSION}). Reload to update the page.`,
+    `was made by a newer spvlab (format ${version}; this page reads up to ${FORMAT_VERSION}). Reload this page to update it, and try again.`,
   );
 }
 

@@ -1,0 +1,123 @@
+/** Measures the built page. docs/playground.md has the command, the method and the figures. */
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { Browser, Page } from "@playwright/test";
+import { generatedShader } from "../tests/support/modules.ts";
+import { spvlab } from "../tests/support/package.ts";
+import { expect, test } from "../tests/support/playground.ts";
+
+const EDITS = 40;
+const FIRST_LOADS = 5;
+
+function spread(milliseconds: number[]): string {
+  const sorted = milliseconds.toSorted((a, b) => a - b);
+  const at = (share: number) => sorted[Math.round(share * (sorted.length - 1))].toFixed(0);
+  return `median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, worst ${at(1)} ms (${sorted.length} samples)`;
+}
+
+/** Runs in the page. Marks the time of the first frame in which the diff holds this text. */
+function markWhenDrawn(text: string): void {
+  const observer = new MutationObserver(() => {
+    if (!document.querySelector(".sheet")?.textContent?.includes(text)) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => performance.mark(text)));
+  });
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+}
+
+async function timeOfMark(page: Page, name: string): Promise<number> {
+  const found = await page.waitForFunction((mark) => performance.getEntriesByName(mark).at(-1)?.startTime, name, {
+    polling: 200,
+  });
+  return (await found.jsonValue()) as number;
+}
+
+test("first load", async ({ browser, site }) => {
+  const times: number[] = [];
+  for (let load = 0; load < FIRST_LOADS; load++) {
+    const context = await browser.newContext();
+    const page = await context.newPage();
+    await page.addInitScript(markWhenDrawn, "Op");
+    await page.goto(site.url);
+    times.push(await timeOfMark(page, "Op"));
+    await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+    await context.close();
+  }
+  for (const [file, bytes] of site.sent) console.log(`${String(bytes).padStart(9)}  ${file}`);
+  console.log(`first load: ${[...site.sent.values()].reduce((sum, bytes) => sum + bytes)} bytes gzipped`);
+  console.log(`navigation to the first diff: ${spread(times)}`);
+});
+
+test("edit to diff", async ({ lab, page }) => {
+  // Each key renames an unused constant, whose removal stands near the top of the diff.
+  const text = generatedShader(1000).replace("%two =", "%probe = OpConstant %uint 77777\n%two =");
+  await lab.open(text);
+  await lab.editor.getByText("%probe").click();
+  await page.keyboard.press("Home");
+  await page.keyboard.press("ArrowRight");
+  await page.evaluate(() =>
+    addEventListener("keydown", (key) => performance.mark("key", { startTime: key.timeStamp })),
+  );
+
+  const times: number[] = [];
+  for (let edit = 1; edit <= EDITS; edit++) {
+    const name = `%${"z".repeat(edit)}probe`;
+    await page.evaluate(markWhenDrawn, name);
+    await page.keyboard.press("z");
+    times.push((await timeOfMark(page, name)) - (await timeOfMark(page, "key")));
+  }
+  console.log(`key to new diff, ${spvlab.optimize(text).stats.before.instructions} instructions: ${spread(times)}`);
+});
+
+/** The times between frames while `act` runs. */
+async function frameTimes(page: Page, act: () => Promise<void>): Promise<number[]> {
+  const recording = await page.evaluateHandle(() => {
+    const state = { times: [] as number[], stopped: false };
+    const frame = (previous: number) => {
+      const now = performance.now();
+      state.times.push(now - previous);
+      if (!state.stopped) requestAnimationFrame(() => frame(now));
+    };
+    frame(performance.now());
+    return state;
+  });
+  await act();
+  return recording.evaluate((state) => ((state.stopped = true), state.times.slice(1)));
+}
+
+/** The most memory that a page's process has held, its workers included. Linux only. */
+async function peakMebibytes(browser: Browser): Promise<number> {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const peak = (id: number) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
+  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id)));
+}
+
+test("a large module", async ({ browser, lab, page }) => {
+  const file = process.env.LARGE_MODULE ?? "";
+  test.skip(!file, "set LARGE_MODULE to a binary");
+  await lab.visit();
+  const start = performance.now();
+  await page.locator("input[type=file]").setInputFiles(file);
+  await expect(lab.fileName).toHaveText(basename(file));
+  await lab.settled();
+  console.log(`${basename(file)} to its first diff: ${(performance.now() - start).toFixed(0)} ms`);
+
+  const scroll = async () => {
+    for (let turn = 0; turn < 100; turn++) await page.mouse.wheel(0, 200);
+  };
+  await lab.view.hover();
+  console.log(`frames, scrolling the diff: ${spread(await frameTimes(page, scroll))}`);
+  await page.locator(".cm-scroller").hover();
+  console.log(`frames, scrolling the editor: ${spread(await frameTimes(page, scroll))}`);
+  await lab.editor.press("ControlOrMeta+End");
+  for (let burst = 1; burst <= 3; burst++) {
+    const type = () => page.keyboard.type("; a comment, typed at ten keys a second\n", { delay: 100 });
+    console.log(`frames, typing: ${spread(await frameTimes(page, type))}`);
+    await lab.settled();
+  }
+  for (const pass of await lab.passes.all()) {
+    await pass.click();
+    await lab.settled();
+  }
+  console.log(`peak memory, after viewing every pass: ${(await peakMebibytes(browser)).toFixed(0)} MiB`);
+});

@@ -1,0 +1,94 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { SHADER } from "./support/modules.ts";
+import { expect, test } from "./support/playground.ts";
+
+async function audit(page: Page, state: string): Promise<void> {
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect
+    .soft(
+      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+      state,
+    )
+    .toEqual([]);
+}
+
+/** What each view shows once it is complete. */
+const VIEWS = {
+  Diff: ".virtual-row",
+  Assembly: ".virtual-row",
+  Graph: ".graph + .graph",
+  Remarks: ".virtual-row",
+  Size: ".chart",
+  Check: ".verdict-card",
+  Command: ".snippet + .snippet",
+};
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ lab, page }) => {
+    await page.emulateMedia({ colorScheme });
+    await lab.open();
+    await lab.rows.filter({ hasText: "%zero =" }).first().click();
+    await expect(lab.history.getByRole("listitem").first()).toBeVisible();
+    for (const [view, complete] of Object.entries(VIEWS)) {
+      await lab.showTab(view);
+      await expect(lab.view.locator(complete).first()).toBeVisible();
+      await lab.settled();
+      await audit(page, view);
+    }
+    for (const overlay of ["Examples", "Drafts", "Download", "Edit passes", "More options", "Keyboard shortcuts"]) {
+      await lab.button(overlay).click();
+      await audit(page, overlay);
+      await page.keyboard.press("Escape");
+    }
+    await lab.showTab("Diff");
+    await lab.paste(SHADER.replace("OpIMul", "OpFMul"));
+    await lab.drop("empty.spv", "");
+    await lab.settled("refused");
+    await audit(page, "errors");
+  });
+}
+
+test("a narrow window shows the input or the result, and does not overflow", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await lab.open();
+  await expect(lab.rows.first()).toBeInViewport();
+  await expect(lab.button(/^Theme/)).toBeInViewport({ ratio: 1 });
+  await expect(lab.editor).toBeHidden();
+  await audit(page, "result");
+  await page.getByRole("radio", { name: "Input" }).check();
+  await expect(lab.editor).toBeVisible();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+});
+
+test("the keyboard leads from the editor to the passes, the views and an instruction's history", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await lab.editor.focus();
+  const { keyboard } = page;
+  await keyboard.press("Tab");
+  await expect(page.getByRole("separator")).toBeFocused();
+  await keyboard.press("ArrowRight");
+  await expect(page.getByRole("separator")).toHaveAttribute("aria-valuenow", "33");
+  await keyboard.press("Tab");
+  await expect(page.getByLabel("Hide idle")).toBeFocused();
+  await keyboard.press("Tab");
+  await keyboard.press("End");
+  await expect(lab.passes.last()).toHaveAttribute("aria-selected", "true");
+  await keyboard.press("Tab");
+  await keyboard.press("ArrowRight");
+  await expect(lab.rows.first()).toContainText("OpCapability");
+  await lab.settled();
+  await keyboard.press("Tab");
+  await keyboard.press("Tab");
+  await keyboard.press("ArrowDown");
+  await expect(lab.history).toContainText("OpCapability");
+  await keyboard.press("Escape");
+  await expect(lab.history).toBeHidden();
+});

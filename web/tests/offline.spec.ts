@@ -1,0 +1,33 @@
+import type { Page } from "@playwright/test";
+import { SHADER } from "./support/modules.ts";
+import { expect, test } from "./support/playground.ts";
+import { readBuilt } from "./support/site.ts";
+
+const installed = (page: Page) =>
+  expect.poll(() => page.evaluate(() => navigator.serviceWorker.controller?.state)).toBe("activated");
+
+test("after one visit the page works with its host gone, unvisited views included", async ({ lab, page, site }) => {
+  await lab.visit();
+  await installed(page);
+  site.reachable = false;
+  await lab.open(SHADER, { view: { tab: "graph" } });
+  await expect(page.getByRole("option", { name: /%loop/ }).first()).toBeVisible();
+});
+
+test("a new release replaces the cached one", async ({ lab, page, site }) => {
+  await lab.visit();
+  await installed(page);
+  const release = async (file: string, old: RegExp, fresh: string) =>
+    site.replaced.set(file, (await readBuilt(file)).toString().replace(old, fresh));
+  await release("index.html", /<title>.*<\/title>/, "<title>next release</title>");
+  await release("service-worker.js", /"[0-9a-f]{16}"/, '"next"');
+
+  await page.reload();
+  await expect(page).toHaveTitle("next release");
+  // Browsers look for a new service worker when it suits them; asking only saves the wait.
+  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await expect.poll(() => page.evaluate(() => caches.keys())).toEqual([expect.stringMatching(/ next$/)]);
+  site.reachable = false;
+  await lab.visit();
+  await expect(page).toHaveTitle("next release");
+});
