@@ -107,10 +107,9 @@ export function knownOptions(options: unknown, known: string[]): Map<string, unk
 }
 
 export function toFlags(table: Record<string, Translate>, options: unknown): string[] {
-  const given = knownOptions(options, Object.keys(table));
-  return Object.entries(table).flatMap(([name, translate]) =>
-    given.has(name) ? translate(given.get(name), `\`${name}\``) : [],
-  );
+  const names = Object.keys(table);
+  const given = knownOptions(options, names);
+  return names.filter((name) => given.has(name)).flatMap((name) => table[name](given.get(name), `\`${name}\``));
 }
 
 /** The flags of `spvlab opt` that mean the same as these options. It needs no `init`. */

@@ -14,7 +14,12 @@ pub fn catalog() -> JsValue {
     let pipeline: Vec<_> = Step::Group(PIPELINE).passes().iter().map(|pass| pass.name).collect();
     let rules = crate::rules::all().map(|rule| {
         let (permission, example) = (rule.permission().into(), rule.example().into());
-        object(&[("name", rule.name.into()), ("algebra", rule.algebra.into()), ("permission", permission), ("example", example)])
+        object(&[
+            ("name", rule.name.into()),
+            ("algebra", rule.algebra.into()),
+            ("permission", permission),
+            ("example", example),
+        ])
     });
     object(&[
         ("version", env!("CARGO_PKG_VERSION").into()),
