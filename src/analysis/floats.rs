@@ -118,6 +118,13 @@ impl FloatRules {
         }
     }
 
+    /// Whether every undecorated operation has every permission, as in most shaders.
+    #[inline]
+    pub fn is_unrestricted(&self) -> bool {
+        let is_free = |rules: &TypeRules| rules.default.is_all() && rules.default_rounding;
+        self.mode != FpMode::Strict && !self.has_invariant && self.types.iter().all(is_free)
+    }
+
     pub fn mode(&self) -> FpMode {
         self.mode
     }

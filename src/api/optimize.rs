@@ -164,8 +164,7 @@ impl OptimizeOptions {
             verdict => verdict?,
         };
 
-        let mut validator =
-            self.validate_after_all.then(|| ValidateAfterAll::new(&validation, source.names(&module)));
+        let mut validator = self.validate_after_all.then(|| ValidateAfterAll::new(&validation, source.names(&module)));
         let mut checker = self.check.then(|| CheckAfterAll::new(self, module.words()));
         let mut everyone = Everyone::new(observers);
         everyone.add(validator.as_mut());

@@ -16,6 +16,9 @@ const ALL: Lanes = Lanes::MAX;
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut demand = Demand::default();
     cx.each_function(m, |m, cx, func| {
+        if !m.function(func).blocks.iter().any(|&block| m.body(block).any(|id| may_leave_lanes_unread(m, id))) {
+            return;
+        }
         demand.sweep(m, func);
         for &id in &demand.partly_read {
             if demand.trim(m, id) {
@@ -24,6 +27,27 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
     });
     Ok(())
+}
+
+/// Whether `id` reads only a part of something that could be computed in part.
+fn may_leave_lanes_unread(m: &Module, id: Id) -> bool {
+    let is_divisible = |source: Id| {
+        let op = m.op(source);
+        matches!(
+            op,
+            Op::CompositeConstruct
+                | Op::CompositeInsert
+                | Op::VectorShuffle
+                | Op::VectorTimesScalar
+                | Op::Phi
+                | Op::Select
+        ) || (op != Op::Load && is_lanewise(m, source))
+    };
+    match m.op(id) {
+        Op::CompositeInsert => true,
+        Op::CompositeExtract | Op::VectorShuffle => m.args(id).any(is_divisible),
+        _ => false,
+    }
 }
 
 #[derive(Default)]

@@ -73,6 +73,7 @@ pub struct Context<'a> {
     current_pass: usize,
     revisit: bool,
     calls: OnceCell<CallGraph>,
+    engine: crate::rules::Engine,
 }
 
 /// The module may grow to this many times its size, or by `MIN_GROWTH` instructions if that is more.
@@ -151,6 +152,7 @@ pub fn optimize(
         current_pass: 0,
         revisit: false,
         calls: OnceCell::new(),
+        engine: Default::default(),
     };
     let mut driver = Driver { cx, observer };
     if !options.pipeline.is_empty() {

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::diagnostic::Error;
 use crate::ir::Module;
-use crate::rules::{Engine, Stage};
+use crate::rules::Stage;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     apply(m, cx, Stage::Simplify)
@@ -18,7 +18,6 @@ pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 }
 
 fn apply(m: &mut Module, cx: &mut Context, stage: Stage) -> Result<(), Error> {
-    let mut engine = Engine::new(stage);
-    cx.each_function(m, |m, cx, func| engine.run(m, func, &cx.floats, &mut cx.remarks));
+    cx.each_function(m, |m, cx, func| cx.engine.run(stage, m, func, &cx.floats, &mut cx.remarks));
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::noise::Noise;
 use super::operation::mirrored;
 use super::site::Site;
-use super::{ALONE, CONSTANT, FAMILIES, Rule, SAME, Stage, Uses, ZERO, ext, fold};
+use super::{ALONE, FAMILIES, Rule, SAME, Stage, Uses, ZERO, ext, fold};
 use crate::analysis::FloatRules;
 use crate::grammar::Op;
 use crate::ir::{Flags, Func, Id, Ids, Module, Remarks};
@@ -32,18 +32,18 @@ const fn slot(op: Op) -> usize {
 }
 
 /// A set of things that a rule [sees](Rule::sees). Two may share a bit, which only makes for a vain attempt.
-type Sights = u128;
+type Sights = u64;
 
-#[inline]
-const fn sight(op: Op) -> Sights {
-    1 << match op {
-        CONSTANT => 0,
-        ZERO => 1,
-        SAME => 2,
-        ALONE => 3,
-        _ => 4 + slot(op) % (Sights::BITS as usize - 4),
-    }
-}
+const SEES_CONSTANT: Sights = 1;
+const SEES_ZERO: Sights = 1 << 1;
+const SEES_SAME: Sights = 1 << 2;
+const SEES_ALONE: Sights = 1 << 3;
+const SEES_UNDEFINED: Sights = 1 << 4;
+/// An operation that no rule names.
+const SEES_OTHER: Sights = 1 << 5;
+const FIRST_OPERATION_BIT: u32 = 6;
+/// Operands that show nothing but these are all known.
+const FOLDABLE: Sights = SEES_OTHER - 1;
 
 /// The rules of one operation.
 #[derive(Clone, Default)]
@@ -52,18 +52,49 @@ struct Row {
     rules: Vec<(Sights, &'static Rule)>,
 }
 
-static TABLES: LazyLock<[Vec<Row>; 3]> = LazyLock::new(|| [Stage::Simplify, Stage::Vectorize, Stage::Fuse].map(table));
+struct Tables {
+    /// What an operand shows of itself, by its operation's slot.
+    shown: [Sights; SLOTS],
+    /// By stage, then by slot.
+    rows: [Vec<Row>; 3],
+}
 
-fn table(stage: Stage) -> Vec<Row> {
-    let mut table = vec![Row::default(); SLOTS];
-    for rule in FAMILIES.iter().filter(|family| family.0 == stage).flat_map(|family| family.1) {
-        let sights = rule.sees.iter().map(|&op| sight(op)).reduce(|all, one| all | one).unwrap_or(Sights::MAX);
-        for &op in rule.on {
-            table[slot(op)].rules.push((sights, rule));
-            [op].into_iter().chain(mirrored(op)).for_each(|op| table[slot(op)].seen_by_any |= sights);
+static TABLES: LazyLock<Tables> = LazyLock::new(Tables::new);
+
+impl Tables {
+    fn new() -> Self {
+        let mut tables =
+            Self { shown: [SEES_OTHER; SLOTS], rows: std::array::from_fn(|_| vec![Row::default(); SLOTS]) };
+        for op in [Op::Constant, Op::ConstantTrue, Op::ConstantFalse, Op::ConstantNull, Op::ConstantComposite] {
+            tables.shown[slot(op)] = SEES_CONSTANT;
         }
+        // OpConstantCompositeReplicateEXT lies among the operations without a slot of their own.
+        tables.shown[0] = SEES_CONSTANT;
+        tables.shown[slot(Op::Undef)] = SEES_UNDEFINED;
+        let mut bits = (FIRST_OPERATION_BIT..Sights::BITS).cycle();
+        for (stage, rule) in FAMILIES.iter().flat_map(|&(stage, rules)| rules.iter().map(move |rule| (stage, rule))) {
+            let mut sights = if rule.sees.is_empty() { Sights::MAX } else { 0 };
+            for &op in rule.sees {
+                sights |= match (op, &mut tables.shown[slot(op)]) {
+                    (ZERO, _) => SEES_ZERO,
+                    (SAME, _) => SEES_SAME,
+                    (ALONE, _) => SEES_ALONE,
+                    (_, shown) => {
+                        if *shown == SEES_OTHER {
+                            *shown = 1 << bits.next().unwrap_or(0);
+                        }
+                        *shown
+                    }
+                };
+            }
+            let rows = &mut tables.rows[stage as usize];
+            for &op in rule.on {
+                rows[slot(op)].rules.push((sights, rule));
+                [op].into_iter().chain(mirrored(op)).for_each(|op| rows[slot(op)].seen_by_any |= sights);
+            }
+        }
+        tables
     }
-    table
 }
 
 /// An instruction that some rule may match.
@@ -74,30 +105,82 @@ struct Candidate {
     may_fold: bool,
 }
 
+/// The tables of one stage.
+#[derive(Clone, Copy)]
+struct Sieve {
+    shown: &'static [Sights; SLOTS],
+    rows: &'static [Row],
+    folds: bool,
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn candidate(self, m: &Module, id: Id) -> Option<Candidate> {
+        if matches!(m.op(id), Op::Load | Op::Store | Op::Phi | Op::Branch | Op::BranchConditional) {
+            return None;
+        }
+        let op = ext::operation_of(m, id);
+        let wanted = self.rows[slot(op)].seen_by_any;
+        if wanted == 0 && !self.folds {
+            return None;
+        }
+        let sights = self.sights(m, id, wanted & SEES_ZERO != 0);
+        let may_fold = self.folds && sights & !FOLDABLE == 0;
+        (may_fold || sights & wanted != 0).then_some(Candidate { op, sights, may_fold })
+    }
+
+    #[inline(always)]
+    fn sights(self, m: &Module, id: Id, wants_zero: bool) -> Sights {
+        let (mut sights, mut previous) = (if m.operand_count(id) == 1 { SEES_ALONE } else { 0 }, Id::NONE);
+        let first = if m.op(id) == Op::ExtInst { 2 } else { 0 };
+        for index in first..m.operand_count(id).min(MAX_OPERANDS) {
+            let Some(arg) = m.arg(id, index).some() else { break };
+            let shown = if arg == previous { SEES_SAME } else { self.shown[slot(ext::operation_of(m, arg))] };
+            sights |= shown;
+            if shown == SEES_CONSTANT && wants_zero && starts_with_zero(m, arg) {
+                sights |= SEES_ZERO;
+            }
+            previous = arg;
+        }
+        sights
+    }
+}
+
+/// Whether a constant's first lane may be 0 or -0.0, by a glance at its first word.
+fn starts_with_zero(m: &Module, constant: Id) -> bool {
+    let lane = m.arg(constant, 0).some().unwrap_or(constant);
+    matches!(m.lit(lane, 0), 0 | 0x8000 | 0x8000_0000)
+}
+
+/// Holds only buffers, which serve every function and stage.
+#[derive(Default)]
 pub struct Engine {
-    stage: Stage,
-    table: &'static [Row],
     uses: Uses,
     noise: Noise,
     order: Vec<Id>,
 }
 
 impl Engine {
-    pub fn new(stage: Stage) -> Self {
-        Self { stage, table: &TABLES[stage as usize], uses: Uses::default(), noise: Noise::default(), order: Vec::new() }
-    }
-
     /// One sweep. Definitions come before their uses, so a rule sees operands that are already simplified.
-    pub fn run(&mut self, m: &mut Module, func: Func, floats: &FloatRules, remarks: &mut Remarks) {
-        let (table, folds) = (self.table, self.stage == Stage::Simplify);
+    pub fn run(&mut self, stage: Stage, m: &mut Module, func: Func, floats: &FloatRules, remarks: &mut Remarks) {
+        let tables = &*TABLES;
+        let sieve = Sieve { shown: &tables.shown, rows: &tables.rows[stage as usize], folds: stage == Stage::Simplify };
         self.order.clear();
-        m.function(func).blocks.iter().for_each(|&block| self.order.extend(m.body(block)));
-        let Some(start) = self.order.iter().position(|&id| candidate(m, table, folds, id).is_some()) else { return };
-        // A rule looks back from its instruction, so the uses of all that comes before it count too.
-        self.uses.count(m, &self.order);
+        self.order.reserve(m.id_limit().min(1024));
+        let mut start = None;
+        for &block in &m.function(func).blocks {
+            for id in m.body(block) {
+                if start.is_none() && sieve.candidate(m, id).is_some() {
+                    start = Some(self.order.len());
+                }
+                self.order.push(id);
+            }
+        }
+        let Some(start) = start else { return };
+        self.uses.count(m, &m.function(func).params, &self.order);
         self.noise.start(func);
         let order = &mut self.order[start..];
-        if self.stage == Stage::Vectorize {
+        if stage == Stage::Vectorize {
             order.reverse();
         }
         let mut site = Site::new(m, floats, remarks, &mut self.uses, &mut self.noise);
@@ -105,49 +188,21 @@ impl Engine {
         for &first in &*order {
             let (mut id, mut firings) = (first, 0);
             loop {
-                if candidate(site.m, table, folds, id).is_some_and(|found| visit(&mut site, table, id, found)) {
+                if sieve.candidate(site.m, id).is_some_and(|found| visit(&mut site, sieve.rows, id, found)) {
                     firings += 1;
                     pending.push(id);
                     pending.extend(site.made.drain(..).rev());
-                }
-                if firings == FIRINGS_PER_INSTRUCTION {
-                    pending.clear();
+                    if firings == FIRINGS_PER_INSTRUCTION {
+                        pending.clear();
+                    }
+                } else if firings == 0 {
+                    break;
                 }
                 let Some(next) = pending.pop() else { break };
                 id = next;
             }
         }
     }
-}
-
-#[inline(always)]
-fn candidate(m: &Module, table: &[Row], folds: bool, id: Id) -> Option<Candidate> {
-    let op = ext::operation_of(m, id);
-    let (wanted, may_fold) = (table[slot(op)].seen_by_any, folds && fold::may_fold(m, id));
-    let sights = if wanted == 0 { 0 } else { sights(m, id) };
-    (may_fold || sights & wanted != 0).then_some(Candidate { op, sights, may_fold })
-}
-
-fn sights(m: &Module, id: Id) -> Sights {
-    let (mut sights, mut previous) = (0, Id::NONE);
-    let first = if m.op(id) == Op::ExtInst { 2 } else { 0 };
-    for index in first..m.operand_count(id).min(MAX_OPERANDS) {
-        let Some(arg) = m.arg(id, index).some() else { break };
-        sights |= match ext::operation_of(m, arg) {
-            _ if arg == previous => sight(SAME),
-            _ if m.is_constant(arg) => sight(CONSTANT) | if starts_with_zero(m, arg) { sight(ZERO) } else { 0 },
-            op => sight(op),
-        };
-        previous = arg;
-    }
-    sights | if m.operand_count(id) == 1 { sight(ALONE) } else { 0 }
-}
-
-/// Whether a constant's first lane may be 0 or -0.0, by a glance at its first word.
-#[inline]
-fn starts_with_zero(m: &Module, constant: Id) -> bool {
-    let lane = m.arg(constant, 0).some().unwrap_or(constant);
-    matches!(m.lit(lane, 0), 0 | 0x8000 | 0x8000_0000)
 }
 
 /// Returns whether a rule fired.

@@ -12,7 +12,7 @@ use crate::ir::{Flags, FpMode, Lanes, Module, Scalar};
 /// The most members that a constant is given in order to change one.
 const MAX_MEMBERS: u32 = 64;
 
-/// The engine tries this rule on every operation that [`may_fold`].
+/// The engine tries this rule on every operation whose operands all look like constants.
 pub static RULES: &[Rule] = &[Rule {
     name: "fold.constant",
     algebra: "op(constants) = its value, unless that is undefined",
@@ -30,14 +30,6 @@ pub static RULES: &[Rule] = &[Rule {
         s.replace_unchecked(value)
     },
 }];
-
-/// A quick test that the operands are all constants or undefined.
-#[inline]
-pub(super) fn may_fold(m: &Module, id: Id) -> bool {
-    let is_known = |operand| m.is_constant(operand) || m.is_undef(operand);
-    let first = if m.op(id) == Op::ExtInst { 2 } else { 0 };
-    is_known(m.arg(id, first)) && m.op(id) != Op::Phi && m.args(id).skip(first / 2).all(is_known)
-}
 
 /// The constant that `id` gives when each id operand is `value_of` itself. `id` is not edited. It may be an
 /// `OpSpecConstantOp`. A member of a constant may be an `OpUndef`, and so may the result.

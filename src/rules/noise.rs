@@ -39,7 +39,9 @@ impl Noise {
         self.sources.clear();
         let mut pending = Vec::new();
         for &block in &m.function(func).blocks {
-            pending.extend(m.body(block).filter(|&id| matches!(ext::operation_of(m, id), ext::Fract | Op::FMod | Op::FRem)));
+            pending.extend(
+                m.body(block).filter(|&id| matches!(ext::operation_of(m, id), ext::Fract | Op::FMod | Op::FRem)),
+            );
         }
         while let Some(user) = pending.pop() {
             for id in m.args(user) {

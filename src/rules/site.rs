@@ -46,7 +46,13 @@ pub struct Site<'a> {
 
 /// Setting up.
 impl<'a> Site<'a> {
-    pub(super) fn new(m: &'a mut Module, floats: &'a FloatRules, remarks: &'a mut Remarks, uses: &'a mut Uses, noise: &'a mut Noise) -> Self {
+    pub(super) fn new(
+        m: &'a mut Module,
+        floats: &'a FloatRules,
+        remarks: &'a mut Remarks,
+        uses: &'a mut Uses,
+        noise: &'a mut Noise,
+    ) -> Self {
         let (none, rule) = (Id::NONE, &fold::RULES[0]);
         let (absorbed, made) = (Ids::new(), Ids::new());
         Self {
@@ -278,6 +284,9 @@ impl Site<'_> {
     /// `creates` says that a new operation will do the work, which would not carry narrowed permissions.
     fn allows(&self, id: Id, creates: bool) -> bool {
         let m = &*self.m;
+        if self.floats.is_unrestricted() && !m.has(id, Flags::EXACT | Flags::DECORATED) {
+            return true;
+        }
         if m.has(id, Flags::EXACT | Flags::ALTERED | Flags::NO_CONTRACTION) {
             return false;
         }
@@ -285,7 +294,10 @@ impl Site<'_> {
             return true;
         }
         let is_narrowed = || {
-            m.has(id, Flags::DECORATED) && !m.is_kernel() && m.is_decorated(id, Decoration::FPFastMathMode) && !self.floats.permissions(m, id).is_all()
+            m.has(id, Flags::DECORATED)
+                && !m.is_kernel()
+                && m.is_decorated(id, Decoration::FPFastMathMode)
+                && !self.floats.permissions(m, id).is_all()
         };
         (self.rule.needs.is_empty() || self.floats.permissions(m, id).contains(self.rule.needs))
             && self.floats.has_default_rounding(m, id)
@@ -296,7 +308,8 @@ impl Site<'_> {
         let Some(denied) = self.involved().find(|&id| !self.allows(id, creates)) else {
             let rounding = Permissions::RECIPROCAL | Permissions::CONTRACT | Permissions::REASSOCIATE;
             let is_amplified = self.rule.needs.intersects(rounding) && self.noise.is_fed_by(self.m, self.id);
-            return self.require(!is_amplified, "this feeds a fractional part, which would magnify a change in rounding");
+            return self
+                .require(!is_amplified, "this feeds a fractional part, which would magnify a change in rounding");
         };
         if self.remarks.enabled() {
             let (name, reason) = (ext::name(self.op_of(denied)), self.floats.denial(self.m, denied));
@@ -414,7 +427,7 @@ impl Site<'_> {
             self.remark(true, self.id, format!("this {} is {outcome}", ext::name(self.op_of(self.id))));
         }
         let old: Ids = self.m.args(self.id).collect();
-        self.uses.transfer(self.id, value);
+        self.uses.transfer(self.m, self.id, value);
         self.m.replace(self.id, value);
         self.uses.release(self.m, &old);
         Some(Fired(()))

@@ -2,47 +2,58 @@
 
 use crate::analysis::effects;
 use crate::grammar::Op;
-use crate::ir::{Id, IdMap, Module};
+use crate::ir::{Id, Module};
 
 #[derive(Default)]
 pub struct Uses {
-    counts: IdMap<u32>,
+    /// By id. Only the counts of the function's own values mean anything.
+    counts: Vec<u32>,
     released: Vec<Id>,
 }
 
 impl Uses {
     /// Counts the uses among a function's instructions, apart from those by dead code.
-    pub fn count(&mut self, m: &Module, order: &[Id]) {
-        self.counts.clear();
-        order.iter().filter(|&&id| m.op(id) == Op::Phi).for_each(|&phi| self.acquire(m, phi));
+    pub fn count(&mut self, m: &Module, params: &[Id], order: &[Id]) {
+        self.counts.resize(m.id_limit(), 0);
+        params.iter().for_each(|id| self.counts[id.index()] = 0);
+        order.iter().for_each(|id| self.counts[id.index()] = 0);
+        order.iter().filter(|&&id| m.op(id) == Op::Phi).for_each(|&phi| self.add(m, phi));
         for &id in order.iter().rev() {
-            if m.op(id) != Op::Phi && (self.of(id) > 0 || !is_disposable(m, id)) {
-                self.acquire(m, id);
+            if m.op(id) != Op::Phi && (self.counts[id.index()] > 0 || !is_disposable(m, id)) {
+                self.add(m, id);
             }
         }
     }
 
     #[inline]
     pub fn of(&self, id: Id) -> u32 {
-        self.counts.get(id).unwrap_or(0)
+        self.counts.get(id.index()).copied().unwrap_or(0)
     }
 
-    /// Counts the uses that `user` makes.
-    #[inline]
+    #[inline(always)]
+    fn add(&mut self, m: &Module, user: Id) {
+        for arg in m.args(user) {
+            self.counts[arg.index()] = self.counts[arg.index()].wrapping_add(1);
+        }
+    }
+
+    /// Counts the uses that a new or rewritten instruction makes.
     pub fn acquire(&mut self, m: &Module, user: Id) {
-        m.args(user).for_each(|arg| *self.counts.entry(arg) += 1);
+        self.counts.resize(m.id_limit(), 0);
+        self.add(m, user);
     }
 
     /// Gives `new` the uses of `old`.
-    pub fn transfer(&mut self, old: Id, new: Id) {
-        *self.counts.entry(new) += std::mem::take(self.counts.entry(old));
+    pub fn transfer(&mut self, m: &Module, old: Id, new: Id) {
+        self.counts.resize(m.id_limit(), 0);
+        self.counts[new.index()] = std::mem::take(&mut self.counts[old.index()]).wrapping_add(self.of(new));
     }
 
     /// Forgets one use of each value, and the uses made by whatever dies of that.
     pub fn release(&mut self, m: &Module, values: &[Id]) {
         self.released.extend_from_slice(values);
         while let Some(id) = self.released.pop() {
-            let count = self.counts.entry(id);
+            let count = &mut self.counts[id.index()];
             let was_last = *count == 1;
             *count = count.saturating_sub(1);
             if was_last && !m.is_global(id) && m.op(id) != Op::Phi && is_disposable(m, id) {
