@@ -1,7 +1,5 @@
 //! A SPIR-V assembler, validator, optimizer and interpreter that shows its work.
 
-#![allow(dead_code, unused_imports)]
-
 mod diagnostic;
 
 mod grammar;

@@ -314,7 +314,7 @@ impl Module {
     /// Tells the phis of `block`'s successors that the edges from `old` now come from `block`.
     pub fn take_over_edges(&mut self, block: Id, old: Id) {
         let mut successors: super::Ids = self.successors(block).collect();
-        successors.sort_unstable();
+        successors.sort_by_cached_key(|block| block.key());
         successors.dedup();
         for successor in successors {
             let mut cursor = self.cursor(successor);

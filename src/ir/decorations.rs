@@ -186,10 +186,12 @@ impl Module {
     pub(super) fn drop_operation_decorations(&mut self, id: Id) {
         if self.has(id, Flags::DECORATED) {
             self.drop_overflow_promises(id);
-            if !self.fast_math_narrows()
-                && !matches!(self.op(id), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod)
-                && !(self.op(id) == Op::ExtInst && self.header.version >= crate::grammar::Version::V1_6)
-            {
+            let takes_fast_math = match self.op(id) {
+                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod => true,
+                Op::ExtInst if self.header.version >= crate::grammar::Version::V1_6 => true,
+                _ => self.fast_math_narrows(),
+            };
+            if !takes_fast_math {
                 self.undecorate(id, Decoration::FPFastMathMode);
             }
         }

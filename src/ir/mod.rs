@@ -24,15 +24,13 @@ use smallvec::SmallVec;
 
 use crate::binary::{Header, decode_string};
 use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
-pub use blocks::{Cursor, Incoming};
 pub use constants::Lanes;
-pub use debug::InlinedScopes;
 use debug::Location;
 pub use features::FpMode;
 pub use id_map::IdMap;
 pub use remarks::{Remark, Remarks};
 pub use types::{Scalar, Shape};
-pub use write::{Numbering, Snapshot};
+pub use write::Snapshot;
 
 /// An instruction, and the value, type or block that it defines. Instruction `i` of the input is `Id(i + 1)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +41,11 @@ impl Id {
 
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+
+    /// A key to sort by. Sorts with `sort_by_cached_key` on a `u64` share their code, which keeps the wasm small.
+    pub fn key(self) -> u64 {
+        self.0.into()
     }
 
     pub fn is_none(self) -> bool {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Numbering {
+enum Numbering {
     /// The input's ids are kept, and new ones follow its bound.
     Preserved,
     /// From 1, in order of appearance.

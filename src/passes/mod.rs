@@ -27,8 +27,10 @@ use crate::binary;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::ir::{Func, Module, Remarks};
 pub use crate::ir::{Remark, Snapshot};
-pub use options::{FLAGS, Flag, Options};
-pub use table::{PASSES, PIPELINE, Pass, Step};
+pub use options::{FLAGS, Options};
+#[cfg(any(test, feature = "wasm"))]
+pub use table::PIPELINE;
+pub use table::{PASSES, Pass, Step};
 
 /// Watches the passes run. Without one, no snapshot or remark is made.
 pub trait Observer {

@@ -28,6 +28,7 @@ impl Step {
     }
 
     /// The passes of one round of this step.
+    #[cfg(feature = "wasm")]
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
             Step::Run(index) => vec![&PASSES[index]],
@@ -41,7 +42,7 @@ macro_rules! passes {
     ($($key:ident $name:literal $run:path, $summary:literal, $stands_for:expr;)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Index { $($key),* }
-        $(#[allow(dead_code)] pub(super) const $key: Step = Step::Run(Index::$key as usize);)*
+        $(#[allow(dead_code, reason = "some passes run only by name")] pub(super) const $key: Step = Step::Run(Index::$key as usize);)*
         pub static PASSES: &[Pass] = &[$(Pass { name: $name, summary: $summary, stands_for: &$stands_for, run: $run }),*];
     };
 }

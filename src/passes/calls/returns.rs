@@ -132,7 +132,7 @@ impl Breaks<'_> {
             let old = m.merge_block(header);
             let inside = position..m.position(old);
             arrivals.extend(self.shape.predecessors(m, old).filter(|&from| inside.contains(&m.position(from))));
-            arrivals.sort_unstable();
+            arrivals.sort_by_cached_key(|block| block.key());
             let test = m.split_edges(func, old, &arrivals);
             m.set_operand(m.merge_instruction(header), 0, test);
             let (branch, outer) = (m.terminator(test), self.target(m, header));

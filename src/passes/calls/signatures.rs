@@ -51,11 +51,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let open: Vec<Func> = graph.bottom_up().iter().copied().filter(is_open).collect();
     let mut involved: Vec<Func> =
         open.iter().flat_map(|&func| graph.call_sites(func).iter().map(|site| site.0).chain([func])).collect();
-    involved.sort_unstable();
+    involved.sort_by_cached_key(|func| func.index() as u64);
     involved.dedup();
     let mut census = Census { id_limit: m.id_limit(), ..Census::default() };
     involved.iter().for_each(|&func| census.count(m, func));
-    census.stale_arguments.sort_unstable();
+    census.stale_arguments.sort_by_cached_key(|(call, argument)| call.key() << 32 | argument.key());
     for func in open {
         let (sites, edits) = (graph.call_sites(func), m.edits());
         let calls: Vec<Id> = sites.iter().map(|site| site.1).collect();

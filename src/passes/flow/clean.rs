@@ -8,7 +8,7 @@ use super::phis;
 use crate::analysis::{Cfg, Constructs};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Func, Id, Ids, Module, Operand, Operands, Remarks};
+use crate::ir::{Func, Id, Ids, Module, Operands, Remarks};
 use crate::passes::Context;
 
 /// Each round undoes about one level of nesting. What is left after these waits for the next run.

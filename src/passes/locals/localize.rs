@@ -69,9 +69,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if outputs_are_read_at_return(m, def) {
             let mut outputs: Vec<_> =
                 scan.outputs.iter().filter(|(key, output)| is_own(key.0) && output.accesses() > 1).collect();
-            outputs.sort_by_cached_key(|((variable, member), _)| {
-                (variable.index() as u64) << 32 | u64::from(member.unwrap_or(0))
-            });
+            outputs.sort_by_cached_key(|((variable, member), _)| variable.key() << 32 | u64::from(member.unwrap_or(0)));
             for (&(variable, member), output) in outputs {
                 shadow_output(m, cx, func, variable, member, output);
             }

@@ -79,9 +79,12 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
         return if is_asked { refuse(cx, "its number of trips is not a constant") } else { None };
     };
     let size = nest.instructions(m, &body).count() + body.blocks.len() + 2;
-    let affordable = (size / size_of_trip(m, nest, &body, &test).max(1)).min(MAX_TRIPS);
+    let affordable =
+        size.checked_div(size_of_trip(m, nest, &body, &test)).map_or(MAX_TRIPS, |trips| trips.min(MAX_TRIPS));
     let limit = if is_asked { affordable.max(cx.growth_budget / size) } else { affordable };
     let Some(trips) = test.count_trips(m, &cx.floats, &body, limit) else {
+        // Counting in vain is charged too, so that many long loops take no longer than one.
+        cx.growth_budget -= (limit - affordable).min(cx.growth_budget);
         return refuse(
             cx,
             if is_asked {
