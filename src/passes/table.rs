@@ -28,7 +28,6 @@ impl Step {
     }
 
     /// The passes of one round of this step.
-    #[cfg(feature = "wasm")]
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
             Step::Run(index) => vec![&PASSES[index]],
