@@ -226,7 +226,7 @@ impl Module {
             Scalar::Int(8) => self.has_capability(Capability::Int8),
             Scalar::Int(16) => self.has_capability(Capability::Int16),
             Scalar::Float(16) => self.has_capability(Capability::Float16),
-            Scalar::BFloat => self.has_extension("SPV_INTEL_bfloat16_arithmetic"),
+            Scalar::BFloat => false,
             _ => true,
         }
     }

@@ -47,7 +47,7 @@ pub static RULES: &[Rule] = &[
             float c = CompositeExtract w #0; float d = CompositeExtract w #1; float p = FMul a c; float q = FMul b d; \
             float r = FAdd p q",
         apply: |s| {
-            ensure(s.shape?.lanes == 1 && s.float_of(s.id)? != crate::eval::Scalar::BF16)?;
+            ensure(s.shape?.lanes == 1)?;
             let terms = terms(s)?;
             let count = terms.len() as i32;
             if s.op_of(terms[0]) == Op::FMul && are_alike(s, &terms) {
@@ -72,9 +72,7 @@ pub static RULES: &[Rule] = &[
         example: "vec3 u v; vec2 t; float a = CompositeExtract t #0; float b = CompositeExtract t #1; \
             vec3 p = VectorTimesScalar u a; vec3 q = VectorTimesScalar v b; vec3 r = FAdd p q",
         apply: |s| {
-            ensure(
-                (2..=4).contains(&s.shape?.lanes) && !s.m.is_kernel() && s.float_of(s.id)? != crate::eval::Scalar::BF16,
-            )?;
+            ensure((2..=4).contains(&s.shape?.lanes) && !s.m.is_kernel())?;
             let terms = terms(s)?;
             let (mut columns, mut weights) = (Ids::new(), Ids::new());
             for &term in &terms {
