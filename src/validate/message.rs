@@ -75,8 +75,9 @@ arguments! {
 }
 
 arguments! {
-    AddressingModel BuiltIn Capability CooperativeMatrixLayout Decoration Dim ExecutionMode ExecutionModel GroupOperation ImageFormat
-    ImageOperands LoopControl MemoryAccess MemoryModel MemorySemantics Scope StorageClass
+    AddressingModel BuiltIn Capability CooperativeMatrixLayout Decoration Dim ExecutionMode
+    ExecutionModel GroupOperation ImageFormat ImageOperands LoopControl MemoryAccess MemoryModel MemorySemantics
+    Scope StorageClass
 }
 
 /// Joins names as `A, B or C`.

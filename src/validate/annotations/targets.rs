@@ -2,7 +2,7 @@
 
 use super::instructions::TARGET;
 use super::values;
-use crate::grammar::{BuiltIn, Decoration as D, MemoryModel, OperandKind, StorageClass as S};
+use crate::grammar::{BuiltIn, Decoration as D, MemoryModel, StorageClass as S};
 use crate::validate::prelude::*;
 
 rules! {
@@ -31,15 +31,15 @@ rules! {
 /// `run` is all the decorations of the target, or of one of its members.
 pub fn check_together(cx: &Context, target: Instruction, run: &[Applied]) {
     let (id, member) = (run[0].target, run[0].member);
-    let mut subject = None;
-    let mut subject =
-        || subject.get_or_insert_with(|| member.map_or(String::new(), |at| format!("member {at} of "))).clone();
+    let subject = || member.map_or(String::new(), |at| format!("member {at} of "));
     let here = |applied: &Applied| related(cx.at(applied.index()), "stated here");
     for same in run.chunk_by(|a, b| a.decoration == b.decoration) {
         let decoration = same[0].decoration;
-        if same.len() > 1 && !may_repeat(cx, &same[0]) {
+        // Applying a group again, or beside the same decoration, is harmless.
+        let mut direct = same.iter().filter(|it| cx.at(it.index()).arg(0) == id && !may_repeat(cx, it));
+        if let (Some(first), Some(second)) = (direct.next(), direct.next()) {
             let template = "{}{id} is decorated {} twice";
-            _ = fail!(cx, target, REPEATED, template, &subject(), id, decoration, here(&same[0]), here(&same[1]));
+            _ = fail!(cx, target, REPEATED, template, &subject(), id, decoration, here(first), here(second));
         }
         let excluded = match decoration {
             D::Block => D::BufferBlock,
@@ -69,9 +69,7 @@ pub fn check_together(cx: &Context, target: Instruction, run: &[Applied]) {
 }
 
 fn may_repeat(cx: &Context, applied: &Applied) -> bool {
-    let source = cx.at(applied.index());
-    matches!(applied.decoration, D::FuncParamAttr | D::UserSemantic)
-        || (source.op() == Op::DecorateId && source.arg_kinds().last() != Some(&OperandKind::Decoration))
+    matches!(applied.decoration, D::FuncParamAttr | D::UserSemantic) || cx.at(applied.index()).op() == Op::DecorateId
 }
 
 pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {

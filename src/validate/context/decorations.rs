@@ -73,11 +73,11 @@ impl<'m> Collector<'m> {
     }
 
     fn expand_groups(&mut self, module: &Module) {
-        // Two of a kind show every fault that more would, and bound what a group can add to each target.
+        // One of each kind is all that the rules look at, and bounds what a group can add to each target.
         self.sort();
         let is_whole = |(_, it): &&(u32, Applied)| it.member.is_none();
         let runs = self.applied.chunk_by(|a, b| a.0 == b.0 && a.1.decoration == b.1.decoration);
-        let kept: Vec<_> = runs.flat_map(|run| run.iter().filter(is_whole).take(2)).copied().collect();
+        let kept: Vec<_> = runs.flat_map(|run| run.iter().find(is_whole)).copied().collect();
         let groups = Lists::new(module.len(), &kept);
         for inst in std::mem::take(&mut self.group_uses) {
             let Some(group) = module.definition(inst.arg(0)).filter(|def| def.op() == Op::DecorationGroup) else {

@@ -66,7 +66,7 @@ impl<'m> Context<'m> {
         self.at(it.user as usize).words()[usize::from(it.word)]
     }
 
-    /// Each opcode, and each operand that may be an enumerant or a mask: its instruction's index, its kind and its value.
+    /// Each opcode, enumerant and mask: its instruction's index, its kind and its value.
     pub fn enumerants(&self) -> &[(u32, OperandKind, u32)] {
         &self.operands.enumerants
     }

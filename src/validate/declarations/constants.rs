@@ -70,11 +70,12 @@ fn composite(cx: &Context, inst: Instruction, ty: &Type) -> Check {
         require!(cx, inst, is_specialized || !op.is_spec_constant(), CONSTITUENT, template, id);
     }
     let expected = match ty.op {
-        Op::TypeTensorARM => return Ok(()),
+        // A tensor has rules of its own, and a runtime array has no count or layout to hold a constant to.
+        Op::TypeTensorARM | Op::TypeRuntimeArray => return Ok(()),
         Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => Some(1),
         Op::TypeVector | Op::TypeMatrix | Op::TypeStruct => Some(ty.count),
         Op::TypeArray | Op::TypeVectorIdEXT => Some(ty.count).filter(|&count| count != 0),
-        _ => bail!(cx, inst, TYPE, "{op} makes a composite of known size, not {type}", ty),
+        _ => bail!(cx, inst, TYPE, "{op} makes a composite, not {type}", ty),
     };
     let found = inst.args().len();
     if let Some(expected) = expected.filter(|&expected| !is_replicated && expected as usize != found) {
@@ -105,6 +106,7 @@ fn operation(cx: &Context, inst: Instruction) -> Check {
         | Op::UntypedInBoundsPtrAccessChainKHR => Capability::Kernel,
         _ => return Ok(()),
     };
-    require!(cx, inst, cx.has(needed), OPERATION, "{} in a specialization constant needs the {} capability", op, needed);
+    let template = "{} in a specialization constant needs the {} capability";
+    require!(cx, inst, cx.has(needed), OPERATION, template, op, needed);
     Ok(())
 }

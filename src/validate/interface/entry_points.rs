@@ -43,8 +43,12 @@ static CHOICES: &[Choice] = &[
         M::PixelInterlockOrderedEXT, M::PixelInterlockUnorderedEXT, M::SampleInterlockOrderedEXT,
         M::SampleInterlockUnorderedEXT, M::ShadingRateInterlockOrderedEXT, M::ShadingRateInterlockUnorderedEXT,
     ]),
-    choice(Stages::FRAGMENT, false, &[M::StencilRefUnchangedFrontAMD, M::StencilRefLessFrontAMD, M::StencilRefGreaterFrontAMD]),
-    choice(Stages::FRAGMENT, false, &[M::StencilRefUnchangedBackAMD, M::StencilRefLessBackAMD, M::StencilRefGreaterBackAMD]),
+    choice(Stages::FRAGMENT, false, &[
+        M::StencilRefUnchangedFrontAMD, M::StencilRefLessFrontAMD, M::StencilRefGreaterFrontAMD,
+    ]),
+    choice(Stages::FRAGMENT, false, &[
+        M::StencilRefUnchangedBackAMD, M::StencilRefLessBackAMD, M::StencilRefGreaterBackAMD,
+    ]),
     choice(Stages::TESSELLATION, false, &[M::SpacingEqual, M::SpacingFractionalEven, M::SpacingFractionalOdd]),
     choice(Stages::TESSELLATION, false, &[M::Triangles, M::Quads, M::Isolines]),
     choice(Stages::TESSELLATION, false, &[M::VertexOrderCw, M::VertexOrderCcw]),

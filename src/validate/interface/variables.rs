@@ -67,7 +67,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     _ = workgroup_blocks(cx, entry, &variables);
     for &inst in variables.iter().filter(|inst| matches!(S(inst.arg(0)), S::Input | S::Output)) {
         _ = mesh_variable(cx, entry, inst);
-        _ = struct_variable(cx, inst);
+        _ = struct_variable(cx, entry, inst);
         if cx.is_vulkan() {
             _ = stage_variable(cx, entry, inst);
         }
@@ -147,13 +147,13 @@ fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction])
     }
 }
 
-fn struct_variable(cx: &Context, inst: Instruction) -> Check {
+fn struct_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
     let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
     let Some(declaration) = cx.def_if(data.id, Op::TypeStruct) else { return Ok(()) };
     let is_bare = cx.member_decoration(data.id, D::BuiltIn).is_some() && !cx.is_decorated(data.id, D::Block);
     let template = "{id} has built-in members, so it must be decorated Block";
     require!(cx, declaration, !is_bare, BARE_BUILT_INS, template, data);
-    let is_task_memory = cx.member_decoration(data.id, D::PerTaskNV).is_some();
+    let is_task_memory = matches!(entry.model, Model::TaskNV | Model::MeshNV);
     match cx.member_decoration(data.id, D::Offset).filter(|_| !is_task_memory) {
         Some(offset) if storage == S::Input || !cx.has(Capability::TransformFeedback) => {
             let rule = if storage == S::Input { INPUT_OFFSET } else { OUTPUT_OFFSET };

@@ -41,7 +41,9 @@ pub fn logical_pointer<'c>(cx: &'c Context, inst: Instruction, position: usize) 
         | Op::UntypedImageTexelPointerEXT | Op::BufferPointerEXT | Op::RawAccessChainNV
         | Op::AllocateNodePayloadsAMDX => true,
         Op::Select | Op::Phi | Op::FunctionCall | Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR | Op::Load
-        | Op::ConstantNull => cx.has(Capability::VariablePointersStorageBuffer) || cx.options.relaxes_logical_pointers(),
+        | Op::ConstantNull => {
+            cx.has(Capability::VariablePointersStorageBuffer) || cx.options.relaxes_logical_pointers()
+        }
         _ => false,
     };
     require!(cx, inst, is_logical, POINTER, "in logical addressing, {op} cannot go through a pointer from {def}", id);

@@ -62,11 +62,12 @@ impl<'m> Chain<'m> {
         cx.ty(self.base_type.unwrap_or(cx.type_of(self.base).element))
     }
 
-    /// The type that each index selects from.
+    /// The type that each index selects from, and then the type selected.
     pub fn steps<'c>(&self, cx: &'c Context) -> impl Iterator<Item = &'c Type<'c>> {
-        self.indexes.iter().scan(self.start(cx), |ty, &index| {
-            let part = if ty.is_struct() { ty.arg(cx.constant(index)? as usize) } else { ty.element };
-            Some(std::mem::replace(ty, cx.ty(part)))
+        let mut indexes = self.indexes.iter();
+        std::iter::successors(Some(self.start(cx)), move |ty| {
+            let &index = indexes.next()?;
+            Some(cx.ty(if ty.is_struct() { ty.arg(cx.constant(index)? as usize) } else { ty.element }))
         })
     }
 
@@ -251,7 +252,7 @@ pub fn comparison(cx: &Context, inst: Instruction) -> Check {
     require!(
         cx,
         inst,
-        !cx.has_logical_addressing() || cx.allows_variable_pointer(storage),
+        cx.addressing_model != AddressingModel::Logical || cx.allows_variable_pointer(storage),
         COMPARISON,
         template,
         storage

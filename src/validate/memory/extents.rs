@@ -51,7 +51,8 @@ impl Bytes {
 
     fn read(cx: &Context, id: u32, member: Option<u32>, literal: Decoration, by_id: Decoration) -> Self {
         if let Some(it) = cx.decoration_at(id, member, literal) {
-            return Self::Known(it.value().into());
+            // spirv-val reads all ones as "not known".
+            return if it.value() == u32::MAX { Self::Unknown } else { Self::Known(it.value().into()) };
         }
         let Some(constant) = cx.decoration_at(id, member, by_id).map(Applied::value) else { return Self::Missing };
         let size_of = || descriptor_layout(cx, cx.ty(cx.def_if(constant, Op::ConstantSizeOfEXT)?.arg(0)));

@@ -83,7 +83,8 @@ fn to_give(op: Op) -> Permission {
 fn to_take(op: Op) -> Permission {
     match op {
         Op::ReturnValue | Op::PtrAccessChain | Op::UntypedPtrAccessChainKHR | Op::PtrEqual | Op::PtrNotEqual
-        | Op::PtrDiff | Op::Select | Op::Phi | Op::Variable | Op::UntypedVariableKHR => Permission::WithVariablePointers,
+        | Op::PtrDiff | Op::Select | Op::Phi | Op::Variable
+        | Op::UntypedVariableKHR => Permission::WithVariablePointers,
         Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR | Op::GenericPtrMemSemantics
         | Op::UntypedPrefetchKHR | Op::TraceNV | Op::ExecuteCallableNV => Permission::Never,
         Op::FunctionCall | Op::CopyObject | Op::ExtInst | Op::ExtInstWithForwardRefsKHR | Op::LifetimeStart

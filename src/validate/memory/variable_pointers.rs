@@ -28,25 +28,42 @@ pub fn check(cx: &Context, sources: Vec<u32>) {
                 let id = inst.arg(usize::from(inst.op() != Op::ArrayLength));
                 verify!(cx, inst, !is_variable(id), ARRAY_LENGTH, "{op} cannot take the variable pointer {def}", id);
             }
-            Op::Load | Op::Store if is_variable(inst.arg(0)) => {
+            Op::Load | Op::Store if is_variable(inst.arg(0)) && cx.arg_type(inst, 0).op != Op::TypePointer => {
                 let data = if inst.op() == Op::Load { result } else { cx.arg_type(inst, 1) };
                 let template = "{type} is or holds a matrix, so it cannot go through the variable pointer {def}";
                 verify!(cx, inst, !data.contains(Contents::MATRIX), MATRIX, template, data, inst.arg(0));
             }
             _ => {}
         }
+        let pointee = cx.element(result);
+        if variable.reaches(index)
+            && is_logical(result)
+            && pointee.contains(Contents::MATRIX)
+            && cx.is_first(MATRIX, pointee.id)
+        {
+            _ = fail!(
+                cx,
+                inst,
+                MATRIX,
+                "a variable pointer cannot point to {type}, which is or holds a matrix",
+                pointee
+            );
+        }
         let is_choice = matches!(inst.op(), Op::Select | Op::Phi) && result.op == Op::TypeUntypedPointerKHR;
         let holds_blocks = |ty: &&Type| ty.is_array() && cx.is_block(cx.element(ty));
         let chosen = inst.used_ids().filter(|_| is_choice).filter_map(|id| cx.variable(id)).map(|it| cx.data_type(it));
         if variable.reaches(index)
-            && let Some(pointee) = chosen.chain([cx.element(result)]).find(holds_blocks)
+            && let Some(pointee) = chosen.chain([pointee]).find(holds_blocks)
         {
             _ = fail!(cx, inst, BLOCK_ARRAY, "a variable pointer cannot point to {def}, an array of blocks", pointee);
         }
         if let Some(chain) = Chain::of(inst).filter(|_| variable.reaches(index) || feeding.reaches(index))
-            && let Some(matrix) = chain.steps(cx).find(|ty| ty.op == Op::TypeMatrix)
+            && let Some(matrix) = chain
+                .steps(cx)
+                .take(chain.indexes.len() + usize::from(chain.base_type.is_some()))
+                .find(|ty| ty.op == Op::TypeMatrix)
         {
-            let template = "{id} points into the matrix {type}, so it cannot be a variable pointer";
+            let template = "{id} points at or into the matrix {type}, so it cannot be a variable pointer";
             _ = fail!(cx, inst, MATRIX, template, inst.result_id(), matrix);
         }
     }

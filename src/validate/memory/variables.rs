@@ -68,7 +68,10 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     _ = check_initializer(cx, variable);
     _ = check_contents(cx, variable).and_then(|()| small_types::variable(cx, variable));
     _ = check_tiles(cx, variable);
-    if is_untyped && storage == S::Workgroup && (cx.is_vulkan() || cx.users(id).any(|user| user.op() == Op::EntryPoint))
+    if is_untyped
+        && storage == S::Workgroup
+        && cx.has(Capability::Shader)
+        && (cx.is_vulkan() || cx.users(id).any(|user| user.op() == Op::EntryPoint))
     {
         let template = "the untyped Workgroup variable {id} must hold a Block, not {type}";
         verify!(cx, inst, cx.is_decorated(data.id, Decoration::Block), WORKGROUP_BLOCK, template, id, data);

@@ -74,7 +74,7 @@ pub fn check(cx: &Context, variable: Variable) {
 fn resource_type(cx: &Context, Variable { inst, id, storage, data, .. }: Variable) -> Check {
     let single = cx.without_array(data);
     let (rule, fits, expected) = match storage {
-        _ if inst.op() == Op::UntypedVariableKHR && storage != S::PushConstant => return Ok(()),
+        S::UniformConstant if inst.op() == Op::UntypedVariableKHR => return Ok(()),
         S::UniformConstant => {
             let is_handle =
                 single.op == Op::TypeSampledImage || (single.is_descriptor() && single.op != Op::TypeBufferEXT);

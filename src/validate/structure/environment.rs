@@ -66,6 +66,8 @@ fn capability(cx: &Context, inst: Instruction) -> Check {
         verify!(cx, inst, cx.has(Capability::VulkanMemoryModel), MATRIX_MODEL, template);
     }
     let in_core = match cx.options.target_env.api() {
+        // spirv-val has no list for Vulkan 1.1 with SPIR-V 1.4, and takes any capability there.
+        Api::Vulkan(Version::V1_1) if cx.options.target_env.spirv_version() == Version::V1_4 => true,
         Api::Vulkan(version) => first_vulkan_version(capability).is_some_and(|first| first <= version),
         Api::OpenCl { version, embedded } => is_in_opencl(cx, capability, version, embedded),
         Api::Universal | Api::OpenGl(_) => true,
