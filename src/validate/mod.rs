@@ -18,7 +18,7 @@ mod structure;
 use crate::binary::Module;
 use crate::diagnostic::Diagnostic;
 use crate::grammar::Class;
-pub use options::{FLAGS, Flag, Options};
+pub use options::{FLAGS, Options};
 use prelude::*;
 
 /// What a file of checks needs.

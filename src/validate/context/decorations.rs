@@ -103,12 +103,7 @@ impl<'m> Context<'m> {
         self.module.definition_index(id).map_or(&[], |index| self.decorations.get(index))
     }
 
-    /// The decorations of one member, or with `None` of `id` itself.
-    pub fn decorations_at(&self, id: u32, member: Option<u32>) -> &[Applied<'m>] {
-        let all = self.decorations(id);
-        &all[all.partition_point(|it| it.member < member)..all.partition_point(|it| it.member <= member)]
-    }
-
+    /// A decoration of one member, or with `None` of `id` itself.
     pub fn decoration_at(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<&Applied<'m>> {
         let all = self.decorations(id);
         let first = all.partition_point(|it| (it.member, it.decoration) < (member, decoration));

@@ -249,13 +249,11 @@ pub fn comparison(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, storage != S::PhysicalStorageBuffer, COMPARISON, template);
     let template =
         "{op} cannot compare logical {} pointers: only StorageBuffer and Workgroup ones, with variable pointers";
-    require!(
-        cx,
-        inst,
-        cx.addressing_model != AddressingModel::Logical || cx.allows_variable_pointer(storage),
-        COMPARISON,
-        template,
-        storage
-    );
+    let is_allowed = match cx.addressing_model {
+        AddressingModel::Logical => cx.allows_variable_pointer(storage),
+        AddressingModel::PhysicalStorageBuffer64 => cx.has(Capability::VariablePointersStorageBuffer),
+        _ => true,
+    };
+    require!(cx, inst, is_allowed, COMPARISON, template, storage);
     Ok(())
 }

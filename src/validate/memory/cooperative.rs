@@ -101,7 +101,7 @@ fn stride(cx: &Context, inst: Instruction, matrix: &Type, layout: u32, stride: u
     for ((length, along), block) in dimensions.into_iter().zip(block) {
         let length = cx.constant(length).unwrap_or(0);
         let template = "with the layout {} and this stride, the {} must be a multiple of {}, but are {}";
-        require!(cx, inst, length % block == 0, STRIDE, template, layout, along, block, length);
+        require!(cx, inst, length.is_multiple_of(block), STRIDE, template, layout, along, block, length);
     }
     Ok(())
 }

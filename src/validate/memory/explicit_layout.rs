@@ -295,7 +295,7 @@ impl<'c> Checker<'c> {
         let matrix = cx.ty(member.innermost);
         let line = scalar_bytes(matrix)
             * u64::from(if matrices.is_row_major { matrix.count } else { cx.element(matrix).count });
-        let fits = matrices.stride % alignment == 0 && matrices.stride >= line;
+        let fits = matrices.stride.is_multiple_of(alignment) && matrices.stride >= line;
         let (stride, rules) = (matrices.stride, self.rules(task));
         require!(
             cx,

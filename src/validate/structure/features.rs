@@ -54,8 +54,8 @@ fn operand(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
         },
         (_, Category::ValueEnum) => enumerant(cx, inst, kind, value),
         (_, Category::BitEnum) => {
-            let bits = (0..u32::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(|bit| value & bit != 0);
-            bits.fold(Ok(()), |result, bit| enumerant(cx, inst, kind, bit).and(result))
+            let mut bits = (0..u32::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(|bit| value & bit != 0);
+            bits.try_for_each(|bit| enumerant(cx, inst, kind, bit))
         }
         _ => Ok(()),
     }
