@@ -51,6 +51,8 @@ pub use text::{AssembleOptions, DisassembleOptions, Input};
 mod manual {
     #[doc = include_str!("../docs/rust.md")]
     mod rust {}
+    #[doc = include_str!("../README.md")]
+    mod readme {}
 }
 pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
 pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine};
