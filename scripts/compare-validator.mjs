@@ -1,7 +1,16 @@
 // Compares `spvlab val` with spirv-val on seeded mutants of valid modules, and fails if they differ too often.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
@@ -72,7 +81,7 @@ const MUTATIONS = {
 function decode(bytes) {
   const words = Array.from({ length: bytes.length / 4 }, (_, index) => bytes.readUInt32LE(index * 4));
   const instructions = [];
-  for (let at = HEADER_WORDS; at < words.length; ) {
+  for (let at = HEADER_WORDS; at < words.length;) {
     const first = words[at] ?? 0;
     instructions.push([first & 0xffff, ...words.slice(at + 1, (at += first >>> 16))]);
   }
@@ -91,7 +100,8 @@ function originals(path, env) {
     const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".spv"));
     return names.toSorted().flatMap((name) => originals(join(path, name), env));
   }
-  if (!path.endsWith(".jsonl.gz")) return [{ name: path, flags: ["--target-env", env], read: () => readFileSync(path) }];
+  if (!path.endsWith(".jsonl.gz"))
+    return [{ name: path, flags: ["--target-env", env], read: () => readFileSync(path) }];
   const records = gunzipSync(readFileSync(path)).toString().trim().split("\n");
   return records
     .map((line) => JSON.parse(line))
@@ -100,8 +110,9 @@ function originals(path, env) {
       name: record.id,
       flags: ["--target-env", record.env, ...record.flags],
       read: () =>
-        spawnSync("spirv-as", ["--target-env", record.as_env, ...record.as_flags, "-", "-o", "-"], { input: record.text })
-          .stdout,
+        spawnSync("spirv-as", ["--target-env", record.as_env, ...record.as_flags, "-", "-o", "-"], {
+          input: record.text,
+        }).stdout,
     }));
 }
 
@@ -159,9 +170,12 @@ while (tally.compared < count) {
     tally.compared++;
     if (theirs.verdict === "valid") tally.valid++;
     if (ours.verdict === theirs.verdict && ours.verdict !== "crashed") continue;
-    const miss = ours.verdict === "crashed" ? "crashed" : ours.verdict === "valid" ? "wrongly accepted" : "wrongly refused";
+    const miss =
+      ours.verdict === "crashed" ? "crashed" : ours.verdict === "valid" ? "wrongly accepted" : "wrongly refused";
     tally[miss]++;
-    console.log(`${tally.compared} ${miss}: ${original.name}, instruction ${at}, ${kind}\n  ${ours.reason || theirs.reason}`);
+    console.log(
+      `${tally.compared} ${miss}: ${original.name}, instruction ${at}, ${kind}\n  ${ours.reason || theirs.reason}`,
+    );
     if (options.keep) {
       mkdirSync(options.keep, { recursive: true });
       copyFileSync(file, join(options.keep, `${tally.compared}-${basename(original.name, ".spv")}.spv`));
@@ -169,7 +183,11 @@ while (tally.compared < count) {
   }
 }
 
-console.log(Object.entries(tally).map(([what, number]) => `${number} ${what}`).join(", "));
+console.log(
+  Object.entries(tally)
+    .map(([what, number]) => `${number} ${what}`)
+    .join(", "),
+);
 const passes =
   tally.crashed === 0 &&
   tally["wrongly refused"] <= MOST_WRONGLY_REFUSED * count &&
