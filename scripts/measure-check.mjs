@@ -205,25 +205,35 @@ function planted(modules) {
   }
 }
 
-/** Native times are a whole process's. Each time is the least of three. @param {Module[]} modules */
+/** @typedef {(before: string, after: string) => { report: Report, seconds: number }} Timed In CPU time. */
+
+/** The time is a whole process's. @type {Timed} */
+function timeNatively(before, after) {
+  const words = ["-c", 'TIMEFORMAT="%3U %3S"; time "$@"', "bash", SPVLAB, "check", "--json", fp, before, after];
+  const { stdout, stderr } = spawnSync("bash", words, { encoding: "utf8" });
+  return { report: JSON.parse(stdout), seconds: total(stderr.split(" "), Number) };
+}
+
+/** Each time is the least of two. @param {Module[]} modules */
 async function speed(modules) {
   const before = save(modules);
   const after = optimizedByUs(before);
   const wasm = await import(pathToFileURL(resolve(options.package)).href);
-  /** @type {Record<string, (first: string, second: string) => Report>} */
-  const hosts = {
-    native: (first, second) => JSON.parse(execute(SPVLAB, "check", "--json", fp, first, second)),
-    wasm: (first, second) => wasm.check(readFileSync(first), readFileSync(second), { flags: [fp] }),
+  /** @type {Timed} */
+  const timeInWasm = (first, second) => {
+    const start = process.cpuUsage();
+    const report = wasm.check(readFileSync(first), readFileSync(second), { flags: [fp] });
+    const { user, system } = process.cpuUsage(start);
+    return { report, seconds: (user + system) / 1e6 };
   };
-  const counts = Object.entries(hosts).map(([host, compare]) => {
+  const counts = Object.entries({ native: timeNatively, wasm: timeInWasm }).map(([host, time]) => {
     const runs = modules.map(({ name }) => {
-      let [seconds, instructions] = [Infinity, 0];
-      for (let round = 0; round < 3; round++) {
-        const start = performance.now();
-        instructions = total(compare(join(before, name), join(after, name)).entries, (entry) => entry.instructions);
-        seconds = Math.min(seconds, (performance.now() - start) / 1000);
-      }
-      return { seconds, instructions };
+      const once = () => time(join(before, name), join(after, name));
+      const { report, seconds } = once();
+      return {
+        seconds: Math.min(seconds, once().seconds),
+        instructions: total(report.entries, (entry) => entry.instructions),
+      };
     });
     const times = runs.map((run) => 1000 * run.seconds).toSorted((a, b) => a - b);
     const [median, high] = [0.5, 0.9].map((rank) => times[Math.floor(rank * times.length)]?.toFixed(0));
