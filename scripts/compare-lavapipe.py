@@ -195,6 +195,8 @@ class Case:
         plan, m = self.plan, self.module
         if plan.topology == 0:
             raise Unsupported("points")
+        # The driver shades more pixels than these, so what they all leave in buffers cannot be compared.
+        self.outputs.clear()
         inputs = [port for port in m.ports(self.entry, Storage.Input, {}) if port.builtin is None]
         outputs = [port for port in m.ports(self.entry, Storage.Output, {}) if port.builtin is None]
         if any(port.component for port in outputs):
