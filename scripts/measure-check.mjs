@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { parseArgs } from "node:util";
+import { isDeepStrictEqual, parseArgs } from "node:util";
 
 const USAGE = `usage: node scripts/measure-check.mjs [OPTIONS] JOB FOLDER...
 
@@ -226,7 +226,7 @@ async function speed(modules) {
     const { user, system } = process.cpuUsage(start);
     return { report, seconds: (user + system) / 1e6 };
   };
-  const counts = Object.entries({ native: timeNatively, wasm: timeInWasm }).map(([host, time]) => {
+  for (const [host, time] of Object.entries({ native: timeNatively, wasm: timeInWasm })) {
     const runs = modules.map(({ name }) => {
       const once = () => time(join(before, name), join(after, name));
       const { report, seconds } = once();
@@ -241,11 +241,12 @@ async function speed(modules) {
     console.log(
       `  ${host}: ${rate.toFixed(0)} million instructions a second; median ${median} ms, 90th percentile ${high} ms`,
     );
-    return runs.map((run) => run.instructions).join();
+  }
+  const alike = modules.flatMap(({ name, bytes }) => {
+    const { status, stdout } = spawnSync(SPVLAB, ["run", "--json", join(before, name)], { maxBuffer: 1 << 30 });
+    return status === 0 ? [isDeepStrictEqual(JSON.parse(String(stdout)).outputs, wasm.run(bytes).outputs)] : [];
   });
-  console.log(
-    `  both executed the same number of instructions on each of ${modules.length} modules: ${counts[0] === counts[1]}`,
-  );
+  console.log(`  run gives the same outputs in both: ${share(total(alike, Boolean), alike.length)}`);
 }
 
 /** @type {Record<string, (modules: Module[]) => void | Promise<void>>} */
