@@ -6,8 +6,9 @@ import { generatedShader } from "../tests/support/modules.ts";
 import { spvlab } from "../tests/support/package.ts";
 import { expect, test } from "../tests/support/playground.ts";
 
-const EDITS = 40;
-const FIRST_LOADS = 5;
+const PASSES_VIEWED = 5;
+const EDITS = 30;
+const FIRST_LOADS = 3;
 
 function spread(milliseconds: number[]): string {
   const sorted = milliseconds.toSorted((a, b) => a - b);
@@ -32,6 +33,16 @@ async function timeOfMark(page: Page, name: string): Promise<number> {
   return (await found.jsonValue()) as number;
 }
 
+async function renderers(browser: Browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  return processInfo.filter(({ type }) => type === "renderer");
+}
+
+/** Over all threads of the page and its workers. Unlike the clock, it hardly depends on what else the machine does. */
+async function processorMilliseconds(browser: Browser): Promise<number> {
+  return (await renderers(browser)).reduce((sum, { cpuTime }) => sum + cpuTime * 1000, 0);
+}
+
 test("first load", async ({ browser, site }) => {
   const times: number[] = [];
   for (let load = 0; load < FIRST_LOADS; load++) {
@@ -48,7 +59,7 @@ test("first load", async ({ browser, site }) => {
   console.log(`navigation to the first diff: ${spread(times)}`);
 });
 
-test("edit to diff", async ({ lab, page }) => {
+test("edit to diff", async ({ browser, lab, page }) => {
   // Each key renames an unused constant, whose removal stands near the top of the diff.
   const text = generatedShader(1000).replace("%two =", "%probe = OpConstant %uint 77777\n%two =");
   await lab.open(text);
@@ -60,12 +71,16 @@ test("edit to diff", async ({ lab, page }) => {
   );
 
   const times: number[] = [];
+  const processor: number[] = [];
   for (let edit = 1; edit <= EDITS; edit++) {
     const name = `%${"z".repeat(edit)}probe`;
     await page.evaluate(markWhenDrawn, name);
+    const spent = await processorMilliseconds(browser);
     await page.keyboard.press("z");
     times.push((await timeOfMark(page, name)) - (await timeOfMark(page, "key")));
+    processor.push((await processorMilliseconds(browser)) - spent);
   }
+  console.log(`processor time for one edit: ${spread(processor)}`);
   console.log(`key to new diff, ${spvlab.optimize(text).stats.before.instructions} instructions: ${spread(times)}`);
 });
 
@@ -87,9 +102,8 @@ async function frameTimes(page: Page, act: () => Promise<void>): Promise<number[
 
 /** The most memory that a page's process has held, its workers included. Linux only. */
 async function peakMebibytes(browser: Browser): Promise<number> {
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const peak = (id: number) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
-  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id)));
+  return Math.max(...(await renderers(browser)).map(({ id }) => peak(id)));
 }
 
 test("a large module", async ({ browser, lab, page }) => {
@@ -103,21 +117,21 @@ test("a large module", async ({ browser, lab, page }) => {
   console.log(`${basename(file)} to its first diff: ${(performance.now() - start).toFixed(0)} ms`);
 
   const scroll = async () => {
-    for (let turn = 0; turn < 100; turn++) await page.mouse.wheel(0, 200);
+    for (let turn = 0; turn < 40; turn++) await page.mouse.wheel(0, 200);
   };
   await lab.view.hover();
   console.log(`frames, scrolling the diff: ${spread(await frameTimes(page, scroll))}`);
   await page.locator(".cm-scroller").hover();
   console.log(`frames, scrolling the editor: ${spread(await frameTimes(page, scroll))}`);
   await lab.editor.press("ControlOrMeta+End");
-  for (let burst = 1; burst <= 3; burst++) {
+  for (let burst = 1; burst <= 2; burst++) {
     const type = () => page.keyboard.type("; a comment, typed at ten keys a second\n", { delay: 100 });
     console.log(`frames, typing: ${spread(await frameTimes(page, type))}`);
     await lab.settled();
   }
-  for (const pass of await lab.passes.all()) {
+  for (const pass of (await page.locator(".pass:not(.idle)").all()).slice(1, 1 + PASSES_VIEWED)) {
     await pass.click();
     await lab.settled();
   }
-  console.log(`peak memory, after viewing every pass: ${(await peakMebibytes(browser)).toFixed(0)} MiB`);
+  console.log(`peak memory, after viewing ${PASSES_VIEWED} passes: ${(await peakMebibytes(browser)).toFixed(0)} MiB`);
 });

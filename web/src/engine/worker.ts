@@ -11,6 +11,7 @@ import { type Sheet, Stages, type StageRange } from "./stages.ts";
 
 /** Wasm memory never shrinks, so a worker that has seen an input of this size is ended rather than reused. */
 const HEAVY_INPUT = 1_000_000;
+const REPORT_INTERVAL_MS = 150;
 
 interface PassSummary extends Pick<spvlab.TracedPass, "name" | "changed" | "milliseconds" | "size"> {
   /** How many rules fired. */
@@ -37,6 +38,16 @@ function held(): Stages {
 function inputOf({ text, binary }: Source): spvlab.Input {
   largestInput = Math.max(largestInput, text.length);
   return binary ?? text;
+}
+
+/** Each report is a message and a redraw, and a quick run needs none. */
+function sparingly(onPass: OnPass): OnPass {
+  let last = performance.now();
+  return (name, index) => {
+    if (performance.now() - last < REPORT_INTERVAL_MS) return;
+    last = performance.now();
+    onPass(name, index);
+  };
 }
 
 function summarize({ name, changed, milliseconds, size, remarks }: spvlab.TracedPass): PassSummary {
@@ -76,7 +87,7 @@ const api = {
     }),
 
   trace(source: Source, options: spvlab.OptimizeOptions, onPass: OnPass): Outcome<Summary> {
-    const traced = attempt(() => spvlab.trace(inputOf(source), { ...options, onPass: (...at) => void onPass(...at) }));
+    const traced = attempt(() => spvlab.trace(inputOf(source), { ...options, onPass: sparingly(onPass) }));
     const lines = source.binary ? startLines(source.text) : undefined;
     const found = traced.value?.diagnostics ?? traced.diagnostics;
     const diagnostics = lines ? found.map((diagnostic) => placeInText(diagnostic, lines)) : found;
@@ -121,7 +132,7 @@ const api = {
   run: (binary: Uint32Array, options: spvlab.RunOptions) => attempt(() => spvlab.run(binary, options).summary),
 
   check: (source: Source, options: spvlab.OptimizeOptions, seed: number, onPass: OnPass) =>
-    checkPasses(inputOf(source), { ...options, onPass: (...at) => void onPass(...at) }, seed),
+    checkPasses(inputOf(source), { ...options, onPass: sparingly(onPass) }, seed),
 };
 
 export type EngineApi = typeof api;

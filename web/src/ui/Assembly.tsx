@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import type { Line } from "spvlab";
 import { tokenize } from "../editor/tokens.ts";
 
@@ -6,8 +7,7 @@ const LONGEST_TEXT = 600;
 
 export const shownLength = (text: string): number => Math.min(text.length, LONGEST_TEXT);
 
-/** One instruction, highlighted, with its changed operands marked. */
-export function Assembly({ text, marks = [] }: Pick<Line, "text" | "marks">) {
+function highlight(text: string, marks: [number, number][]) {
   const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
   return (
     <code class="assembly">
@@ -18,4 +18,9 @@ export function Assembly({ text, marks = [] }: Pick<Line, "text" | "marks">) {
       })}
     </code>
   );
+}
+
+/** One instruction, highlighted, with its changed operands marked. An edit or a scroll leaves most as they were. */
+export function Assembly({ text, marks = [] }: Pick<Line, "text" | "marks">) {
+  return useMemo(() => highlight(text, marks), [text, marks.join()]);
 }

@@ -5,7 +5,7 @@ import { step } from "./keys.ts";
 import { useQuery } from "./useQuery.ts";
 
 /** Rows are fetched in whole pages, with one to spare on each side. */
-const PAGE = 32;
+const PAGE = 16;
 /** Browsers cut off elements taller than about 17 million pixels. A longer list scrolls faster instead. */
 const TALLEST = 15_000_000;
 
@@ -46,7 +46,7 @@ export function VirtualList<T>({ rowHeight, fetch, subject, target, ...props }: 
   known.current = { total, width: Math.max(known.current.width, ...items.map((item) => props.width?.(item) ?? 0)) };
 
   const scrollTo = (offset: number) => scroller.current?.scrollTo({ top: offset / speed });
-  const rowsAbove = (index: number) => index * rowHeight - scrollTop * speed;
+  const rowsAbove = (index: number) => index * rowHeight - (scroller.current?.scrollTop ?? 0) * speed;
   const inView = (index: number) => rowsAbove(index) >= 0 && rowsAbove(index + 1) <= height;
 
   useLayoutEffect(() => {
@@ -73,7 +73,8 @@ export function VirtualList<T>({ rowHeight, fetch, subject, target, ...props }: 
 
   const onScroll = ({ currentTarget: list }: TargetedEvent<HTMLDivElement>) => {
     list.style.setProperty("--shift", `${-list.scrollLeft}px`);
-    setScrollTop(list.scrollTop);
+    // Unless the list scrolls faster than its box, only a change of page needs a redraw.
+    setScrollTop(excess ? list.scrollTop : list.scrollTop - (list.scrollTop % (PAGE * rowHeight)));
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -111,27 +112,29 @@ export function VirtualList<T>({ rowHeight, fetch, subject, target, ...props }: 
           paddingTop: `${Math.max(0, first * rowHeight - scrollTop * (speed - 1))}px`,
         }}
       >
-        {items.map((item, offset) => {
-          const index = first + offset;
-          const choose = () => {
-            setCursor(index);
-            props.onChoose(item, "activate");
-          };
-          return (
-            <div
-              key={index}
-              id={`${id}-${index}`}
-              class={index === cursor ? "virtual-row cursor" : "virtual-row"}
-              role="option"
-              aria-selected={props.isSelected(item)}
-              aria-posinset={index + 1}
-              aria-setsize={total}
-              onClick={choose}
-            >
-              {props.children(item)}
-            </div>
-          );
-        })}
+        <div class="virtual-rows">
+          {items.map((item, offset) => {
+            const index = first + offset;
+            const choose = () => {
+              setCursor(index);
+              props.onChoose(item, "activate");
+            };
+            return (
+              <div
+                key={index}
+                id={`${id}-${index}`}
+                class={index === cursor ? "virtual-row cursor" : "virtual-row"}
+                role="option"
+                aria-selected={props.isSelected(item)}
+                aria-posinset={index + 1}
+                aria-setsize={total}
+                onClick={choose}
+              >
+                {props.children(item)}
+              </div>
+            );
+          })}
+        </div>
       </div>
     </div>
   );
