@@ -88,7 +88,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeExtract],
         sees: &[Op::CompositeExtract],
         needs: ALWAYS,
-        example: "mat2 m; float x; mat2 n = CompositeInsert x m #0 #1; vec2 c = CompositeExtract n #0; float r = CompositeExtract c #1",
+        example: "mat2 m; float x; mat2 n = CompositeInsert x m #0 #1; vec2 c = CompositeExtract n #0; \
+            float r = CompositeExtract c #1",
         apply: |s| {
             let [whole] = s.of(s.a, Op::CompositeExtract)?;
             ensure(matches!(s.m.op(whole), Op::CompositeInsert | Op::CopyLogical | Op::Transpose))?;
@@ -101,7 +102,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeExtract],
         sees: &[Op::CopyLogical],
         needs: ALWAYS,
-        example: "float x; vec2 v; pair p = CompositeConstruct x v; twin t = CopyLogical p; float r = CompositeExtract t #0",
+        example: "float x; vec2 v; pair p = CompositeConstruct x v; twin t = CopyLogical p; \
+            float r = CompositeExtract t #0",
         apply: |s| {
             let [whole] = s.of(s.a, Op::CopyLogical)?;
             let path = path(s, s.id);
@@ -160,7 +162,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeInsert],
         sees: ANYTHING,
         needs: ALWAYS,
-        example: "mat2 m; vec2 v w; mat2 n = CompositeInsert v m #0; mat2 o = CompositeInsert w n #1; vec2 r = MatrixTimesVector o v",
+        example: "mat2 m; vec2 v w; mat2 n = CompositeInsert v m #0; mat2 o = CompositeInsert w n #1; \
+            vec2 r = MatrixTimesVector o v",
         apply: |s| {
             let count = s.m.member_count(s.ty).filter(|&count| s.shape.is_none() && count as usize <= MAX_CHAIN)?;
             let (mut members, mut whole) = (Ids::from_elem(Id::NONE, count as usize), s.id);
@@ -188,7 +191,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeConstruct],
         sees: &[Op::CompositeExtract],
         needs: ALWAYS,
-        example: "mat2 m; vec2 v; vec2 a = CompositeExtract m #0; vec2 b = CompositeExtract m #1; mat2 n = CompositeConstruct a b; vec2 r = MatrixTimesVector n v",
+        example: "mat2 m; vec2 v; vec2 a = CompositeExtract m #0; vec2 b = CompositeExtract m #1; \
+            mat2 n = CompositeConstruct a b; vec2 r = MatrixTimesVector n v",
         apply: |s| {
             let [whole] = s.of(s.a, Op::CompositeExtract)?;
             let mut place = path(s, s.a);

@@ -71,7 +71,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::BitwiseAnd],
         sees: &[Op::BitwiseOr, Op::BitwiseXor],
         needs: ALWAYS,
-        example: "uint x y; uint high = ShiftLeftLogical y 8u; uint both = BitwiseOr x high; uint r = BitwiseAnd both 255u",
+        example: "uint x y; uint high = ShiftLeftLogical y 8u; uint both = BitwiseOr x high; \
+            uint r = BitwiseAnd both 255u",
         apply: |s| {
             let mask = s.bits(s.b)?;
             let [x, y] = s.of(s.a, Op::BitwiseOr).or_else(|| s.of(s.a, Op::BitwiseXor))?;

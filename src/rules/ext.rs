@@ -34,7 +34,7 @@ pub(super) fn glsl(op: Op) -> Option<GlslOp> {
 
 /// The opcode of `id`, or the one that stands for its extended instruction.
 #[inline]
-pub fn operation_of(m: &Module, id: Id) -> Op {
+pub(super) fn operation_of(m: &Module, id: Id) -> Op {
     let op = m.op(id);
     if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
 }
@@ -72,7 +72,7 @@ pub(super) fn obstacle(m: &Module, op: Op, shape: Option<Shape>) -> Option<&'sta
 }
 
 /// The real opcode and operands for `op` applied to `args`. The import is added if the module lacks it.
-pub fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
+pub(super) fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
     let args = args.iter().map(|&arg| Operand::Id(arg));
     match glsl(op).and_then(|_| spelling(m, op)) {
         Some((set, number)) => {

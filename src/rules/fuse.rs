@@ -90,7 +90,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeConstruct],
         sees: &[Op::CompositeExtract],
         needs: ALWAYS,
-        example: "vec4 v; float x; float a = CompositeExtract v #2; float b = CompositeExtract v #0; vec3 r = CompositeConstruct a b x",
+        example: "vec4 v; float x; float a = CompositeExtract v #2; float b = CompositeExtract v #0; \
+            vec3 r = CompositeConstruct a b x",
         apply: |s| {
             let shape = s.shape.filter(|shape| shape.lanes > 2)?;
             let mut parts = s.args(s.id);

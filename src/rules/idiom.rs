@@ -13,7 +13,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::Select],
         sees: &[Op::FNegate, Op::FSub, CONSTANT],
         needs: TRANSFORM.union(NOT_NAN).union(NO_SIGNED_ZERO),
-        example: "vec3 n i g; float d = Dot i g; bool c = FOrdLessThan d 0.0; bvec3 b = CompositeConstruct c c c; vec3 m = FNegate n; vec3 r = Select b n m",
+        example: "vec3 n i g; float d = Dot i g; bool c = FOrdLessThan d 0.0; bvec3 b = CompositeConstruct c c c; \
+            vec3 m = FNegate n; vec3 r = Select b n m",
         apply: |s| {
             let Choice { low: dot, high: zero, then: normal, otherwise, is_strict } = choice(s, false)?;
             let is_flipped = |s: &mut Site, n, m| is_negation(s, m, n) || is_negation(s, n, m);

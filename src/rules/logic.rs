@@ -52,7 +52,8 @@ pub static RULES: &[Rule] = &[
         on: CONNECTIVES,
         sees: CONNECTIVES,
         needs: ALWAYS,
-        example: "float x y; bool p = FOrdLessThan x 1.0; bool q = FOrdLessThan y 1.0; bool o = LogicalOr p q; bool r = LogicalAnd p o",
+        example: "float x y; bool p = FOrdLessThan x 1.0; bool q = FOrdLessThan y 1.0; bool o = LogicalOr p q; \
+            bool r = LogicalAnd p o",
         apply: |s| absorption(s, dual(s.op)),
     },
     Rule {
@@ -61,7 +62,8 @@ pub static RULES: &[Rule] = &[
         on: CONNECTIVES,
         sees: CONNECTIVES,
         needs: ALWAYS,
-        example: "int x y; bool p = IEqual x 1; bool n = INotEqual x 1; bool q = IEqual y 1; bool a = LogicalAnd n q; bool r = LogicalOr p a",
+        example: "int x y; bool p = IEqual x 1; bool n = INotEqual x 1; bool q = IEqual y 1; \
+            bool a = LogicalAnd n q; bool r = LogicalOr p a",
         apply: |s| {
             let [x, y] = s.of(s.b, dual(s.op))?;
             let [_, q] = [[x, y], [y, x]]
@@ -76,7 +78,8 @@ pub static RULES: &[Rule] = &[
         on: CONNECTIVES,
         sees: CONNECTIVES,
         needs: ALWAYS,
-        example: "int x y z; bool p = IEqual x 1; bool q = IEqual y 1; bool t = IEqual z 1; bool a = LogicalAnd p q; bool b = LogicalAnd p t; bool r = LogicalOr a b",
+        example: "int x y z; bool p = IEqual x 1; bool q = IEqual y 1; bool t = IEqual z 1; \
+            bool a = LogicalAnd p q; bool b = LogicalAnd p t; bool r = LogicalOr a b",
         apply: |s| factor(s, dual(s.op)),
     },
     Rule {
@@ -101,7 +104,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::LogicalNot],
         sees: CONNECTIVES,
         needs: ALWAYS,
-        example: "int x y; bool p = SLessThan x 1; bool q = SLessThan y 1; bool a = LogicalAnd p q; bool r = LogicalNot a",
+        example: "int x y; bool p = SLessThan x 1; bool q = SLessThan y 1; bool a = LogicalAnd p q; \
+            bool r = LogicalNot a",
         apply: |s| {
             let op = Some(s.m.op(s.a)).filter(|op| CONNECTIVES.contains(op))?;
             let [p, q] = s.sole(s.a, op)?;
@@ -117,7 +121,8 @@ pub static RULES: &[Rule] = &[
         on: CONNECTIVES,
         sees: &[Op::LogicalNot],
         needs: ALWAYS,
-        example: "float x y; bool p = IsNan x; bool q = IsNan y; bool a = LogicalNot p; bool b = LogicalNot q; bool r = LogicalAnd a b",
+        example: "float x y; bool p = IsNan x; bool q = IsNan y; bool a = LogicalNot p; bool b = LogicalNot q; \
+            bool r = LogicalAnd a b",
         apply: |s| {
             let ([p], [q]) = (s.sole(s.a, Op::LogicalNot)?, s.sole(s.b, Op::LogicalNot)?);
             let either = s.emit(dual(s.op), s.ty, &[p, q])?;

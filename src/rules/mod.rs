@@ -8,6 +8,7 @@ mod bitwise;
 mod compare;
 mod convert;
 mod engine;
+#[cfg(any(test, feature = "wasm"))]
 mod example;
 mod ext;
 mod float;
@@ -80,11 +81,13 @@ pub struct Rule {
     sees: &'static [Op],
     /// Asked of every operation that the rule absorbs.
     needs: Permissions,
-    /// In the notation of [`example`].
+    /// In the notation of `example.rs`.
+    #[cfg_attr(not(any(test, feature = "wasm")), expect(dead_code, reason = "only the playground shows examples"))]
     example: &'static str,
     apply: fn(&mut Site) -> Option<Fired>,
 }
 
+#[cfg(any(test, feature = "wasm"))]
 impl Rule {
     /// The float permissions that it needs, in words, or empty.
     pub fn permission(&self) -> String {
@@ -137,6 +140,7 @@ static FAMILIES: &[(Stage, &[Rule])] = &[
     (Stage::Fuse, fuse::RULES),
 ];
 
+#[cfg(any(test, feature = "wasm"))]
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|&(_, rules)| rules)
 }

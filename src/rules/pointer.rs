@@ -57,7 +57,8 @@ pub static RULES: &[Rule] = &[
         on: ELEMENT_CHAINS,
         sees: &[Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
         needs: ALWAYS,
-        example: "kernel; *float p; *float q = InBoundsPtrAccessChain p 1u; *float t = InBoundsPtrAccessChain q 2u; float r = Load t",
+        example: "kernel; *float p; *float q = InBoundsPtrAccessChain p 1u; *float t = InBoundsPtrAccessChain q 2u; \
+            float r = Load t",
         apply: |s| {
             let inner = s.m.op(s.a);
             ensure(ELEMENT_CHAINS.contains(&inner) && s.m.operand_count(s.a) == 2)?;
@@ -75,7 +76,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain, Op::InBoundsPtrAccessChain],
         sees: &[Op::SConvert],
         needs: ALWAYS,
-        example: "kernel; *float p; uint i; ulong w = SConvert i; *float q = InBoundsPtrAccessChain p w; float r = Load q",
+        example: "kernel; *float p; uint i; ulong w = SConvert i; *float q = InBoundsPtrAccessChain p w; \
+            float r = Load q",
         apply: |s| {
             let is_extended = |&index: &Id| {
                 s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.arg(index, 0)) == 32
@@ -93,7 +95,8 @@ pub static RULES: &[Rule] = &[
         sees: &[Op::IAdd],
         needs: ALWAYS,
         example: "kernel; *float p; ulong i; ulong j = IAdd i ulong(1); ulong k = IAdd i ulong(2); \
-            *float q = PtrAccessChain p j; *float t = PtrAccessChain p k; float x = Load q; float y = Load t; float r = FAdd x y",
+            *float q = PtrAccessChain p j; *float t = PtrAccessChain p k; float x = Load q; float y = Load t; \
+            float r = FAdd x y",
         apply: |s| {
             let [index, offset] = s.with_constant(s.b, Op::IAdd)?;
             let cannot_wrap = s.width_of(s.b) == 64 || s.m.is_decorated(s.b, Decoration::NoSignedWrap);

@@ -13,7 +13,8 @@ pub static RULES: &[Rule] = &[
         on: GATHERS,
         sees: ANYTHING,
         needs: ALWAYS,
-        example: "vec3 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; float z = CompositeExtract v #2; vec4 r = CompositeConstruct x y z 1.0",
+        example: "vec3 v; float x = CompositeExtract v #0; float y = CompositeExtract v #1; \
+            float z = CompositeExtract v #2; vec4 r = CompositeConstruct x y z 1.0",
         apply: gather,
     },
     Rule {
@@ -22,7 +23,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::VectorShuffle],
         sees: &[Op::VectorShuffle],
         needs: ALWAYS,
-        example: "vec2 u v w; vec2 a = VectorShuffle u v #0 #2; vec2 b = VectorShuffle w w #1 #0; vec3 r = VectorShuffle a b #0 #1 #2",
+        example: "vec2 u v w; vec2 a = VectorShuffle u v #0 #2; vec2 b = VectorShuffle w w #1 #0; \
+            vec3 r = VectorShuffle a b #0 #1 #2",
         apply: |s| {
             let [first, second] = [s.a, s.b];
             let mut through = |operand: Id| {
@@ -76,7 +78,8 @@ pub static RULES: &[Rule] = &[
         on: LANEWISE,
         sees: &[Op::VectorShuffle],
         needs: ALWAYS,
-        example: "vec4 v w; vec3 a = VectorShuffle v v #0 #1 #2; vec3 b = VectorShuffle w w #0 #1 #2; vec3 r = FSub a b",
+        example: "vec4 v w; vec3 a = VectorShuffle v v #0 #1 #2; vec3 b = VectorShuffle w w #0 #1 #2; \
+            vec3 r = FSub a b",
         apply: |s| {
             let ([v, v_again], [w, w_again]) = (s.sole(s.a, Op::VectorShuffle)?, s.sole(s.b, Op::VectorShuffle)?);
             ensure(
@@ -100,7 +103,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeExtract],
         sees: LANEWISE_OR_SCALED,
         needs: ALWAYS,
-        example: "float x y; vec2 v = CompositeConstruct x y; vec2 w = FAdd v vec2(1.0,2.0); float r = CompositeExtract w #1",
+        example: "float x y; vec2 v = CompositeConstruct x y; vec2 w = FAdd v vec2(1.0,2.0); \
+            float r = CompositeExtract w #1",
         apply: |s| {
             ensure(s.is_sole(s.a))?;
             let (op, lane, mut args) = (s.op_of(s.a), s.m.lit(s.id, 1), s.args(s.a));

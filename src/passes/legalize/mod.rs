@@ -18,16 +18,55 @@ struct Intrinsic {
     lower: fn(&mut Call) -> Result<Id, &'static str>,
 }
 
-#[rustfmt::skip]
 static INTRINSICS: &[Intrinsic] = &[
-    Intrinsic { name: "canonicalize", rule: "legalize.canonicalize", algebra: "canonicalize(x) = x * 1.0, never folded", lower: floats::canonicalize },
-    Intrinsic { name: "minimumnum", rule: "legalize.minimumnum", algebra: "minimumnum(x, y) = fmin(x * 1.0, y * 1.0)", lower: floats::minimum },
-    Intrinsic { name: "maximumnum", rule: "legalize.maximumnum", algebra: "maximumnum(x, y) = fmax(x * 1.0, y * 1.0)", lower: floats::maximum },
-    Intrinsic { name: "sincos", rule: "legalize.sincos", algebra: "sincos(x) = {sin(x), cos(x)}", lower: floats::sincos },
-    Intrinsic { name: "sincospi", rule: "legalize.sincospi", algebra: "sincospi(x) = {sinpi(x), cospi(x)}", lower: floats::sincospi },
-    Intrinsic { name: "spv.faceforward", rule: "legalize.faceforward", algebra: "faceforward(N, I, Ng) = FaceForward(N, I, Ng)", lower: floats::faceforward },
-    Intrinsic { name: "matrix.transpose", rule: "legalize.transpose", algebra: "transpose(m) = shuffle(m)", lower: matrices::transpose },
-    Intrinsic { name: "matrix.multiply", rule: "legalize.multiply", algebra: "a * b = a sum of products of shuffles", lower: matrices::multiply },
+    Intrinsic {
+        name: "canonicalize",
+        rule: "legalize.canonicalize",
+        algebra: "canonicalize(x) = x * 1.0, never folded",
+        lower: floats::canonicalize,
+    },
+    Intrinsic {
+        name: "minimumnum",
+        rule: "legalize.minimumnum",
+        algebra: "minimumnum(x, y) = fmin(x * 1.0, y * 1.0)",
+        lower: floats::minimum,
+    },
+    Intrinsic {
+        name: "maximumnum",
+        rule: "legalize.maximumnum",
+        algebra: "maximumnum(x, y) = fmax(x * 1.0, y * 1.0)",
+        lower: floats::maximum,
+    },
+    Intrinsic {
+        name: "sincos",
+        rule: "legalize.sincos",
+        algebra: "sincos(x) = {sin(x), cos(x)}",
+        lower: floats::sincos,
+    },
+    Intrinsic {
+        name: "sincospi",
+        rule: "legalize.sincospi",
+        algebra: "sincospi(x) = {sinpi(x), cospi(x)}",
+        lower: floats::sincospi,
+    },
+    Intrinsic {
+        name: "spv.faceforward",
+        rule: "legalize.faceforward",
+        algebra: "faceforward(N, I, Ng) = FaceForward(N, I, Ng)",
+        lower: floats::faceforward,
+    },
+    Intrinsic {
+        name: "matrix.transpose",
+        rule: "legalize.transpose",
+        algebra: "transpose(m) = shuffle(m)",
+        lower: matrices::transpose,
+    },
+    Intrinsic {
+        name: "matrix.multiply",
+        rule: "legalize.multiply",
+        algebra: "a * b = a sum of products of shuffles",
+        lower: matrices::multiply,
+    },
 ];
 
 const WRONG_SIGNATURE: &str = "its operands and result are not of the types that LLVM gives it";
@@ -155,7 +194,8 @@ fn check_result_pointer(m: &Module, id: Id) -> Result<(), Error> {
         None => "is not a pointer".into(),
     };
     let message = format!(
-        "sincos writes through cosval, which {found}; it must point to CrossWorkgroup, Workgroup, Function or Generic storage"
+        "sincos writes through cosval, which {found}; \
+        it must point to CrossWorkgroup, Workgroup, Function or Generic storage"
     );
     Err(fault(m, id, Diagnostic::error("legalize.sincos-pointer", message)))
 }
