@@ -73,10 +73,6 @@ impl Module {
         self.read_features();
     }
 
-    pub fn has_extension(&self, name: &str) -> bool {
-        self.section(Section::Extensions).any(|id| self.string(id, 0) == name)
-    }
-
     /// Whether control flow must follow the structured rules, as in a shader.
     #[inline]
     pub fn is_structured(&self) -> bool {

@@ -62,14 +62,14 @@ pub const LANEWISE_OR_SCALED: &[Op] = &[
     Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::FMod, Op::FRem, Op::FNegate, Op::IAdd, Op::ISub, Op::IMul, Op::SNegate,
     Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor, Op::Not, Op::ShiftLeftLogical, Op::ShiftRightLogical,
     Op::ShiftRightArithmetic, Op::ConvertFToS, Op::ConvertFToU, Op::ConvertSToF, Op::ConvertUToF, Op::FConvert,
-    Op::SConvert, Op::UConvert, Op::Bitcast, Op::LogicalAnd, Op::LogicalOr, Op::LogicalNot, Op::Select,
-    Op::IEqual, Op::INotEqual, Op::ULessThan, Op::ULessThanEqual, Op::UGreaterThan, Op::UGreaterThanEqual,
-    Op::SLessThan, Op::SLessThanEqual, Op::SGreaterThan, Op::SGreaterThanEqual, Op::FOrdEqual, Op::FOrdNotEqual,
-    Op::FUnordNotEqual, Op::FOrdLessThan, Op::FOrdLessThanEqual, Op::FOrdGreaterThan, Op::FOrdGreaterThanEqual,
-    ext::FAbs, ext::SAbs, ext::Floor, ext::Ceil, ext::Trunc, ext::RoundEven, ext::Fract, ext::FMin, ext::FMax,
-    ext::NMin, ext::NMax, ext::NClamp, ext::FClamp, ext::SMin, ext::SMax, ext::SClamp, ext::UMin, ext::UMax, ext::UClamp, ext::Sin,
-    ext::Cos, ext::Pow, ext::Sqrt, ext::InverseSqrt, ext::Exp, ext::Exp2, ext::Log, ext::Log2, ext::Fma, ext::FMix,
-    ext::Step, ext::SmoothStep,
+    Op::SConvert, Op::UConvert, Op::Bitcast, Op::LogicalAnd, Op::LogicalOr, Op::LogicalNot, Op::Select, Op::IEqual,
+    Op::INotEqual, Op::ULessThan, Op::ULessThanEqual, Op::UGreaterThan, Op::UGreaterThanEqual, Op::SLessThan,
+    Op::SLessThanEqual, Op::SGreaterThan, Op::SGreaterThanEqual, Op::FOrdEqual, Op::FOrdNotEqual, Op::FUnordNotEqual,
+    Op::FOrdLessThan, Op::FOrdLessThanEqual, Op::FOrdGreaterThan, Op::FOrdGreaterThanEqual, ext::FAbs, ext::SAbs,
+    ext::Floor, ext::Ceil, ext::Trunc, ext::RoundEven, ext::Fract, ext::FMin, ext::FMax, ext::NMin, ext::NMax,
+    ext::NClamp, ext::FClamp, ext::SMin, ext::SMax, ext::SClamp, ext::UMin, ext::UMax, ext::UClamp, ext::Sin, ext::Cos,
+    ext::Pow, ext::Sqrt, ext::InverseSqrt, ext::Exp, ext::Exp2, ext::Log, ext::Log2, ext::Fma, ext::FMix, ext::Step,
+    ext::SmoothStep,
 ];
 
 /// Whether `id` is one of [`LANEWISE`], on scalars or vectors. A bitcast and a select need not be.
