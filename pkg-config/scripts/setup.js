@@ -10,7 +10,10 @@ const CONDA_RUST = "1.96.0";
 const cache = process.env.SPVLAB_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "spvlab");
 
 export function installPackages() {
-  if (!isStale(join(root, "node_modules/.package-lock.json"), join(root, "package-lock.json"))) return;
+  const installed = join(root, "node_modules/.package-lock.json");
+  // `npm install` runs `prepare` itself, just after it has rewritten the lock file.
+  const lockFiles = process.env.npm_lifecycle_event === "prepare" ? [] : [join(root, "package-lock.json")];
+  if (!isStale(installed, ...lockFiles)) return;
   const npm = process.env.npm_execpath ?? fail("run this through npm, as in `npm start`");
   run(process.execPath, [npm, "ci", "--include=dev", "--ignore-scripts"]);
 }
