@@ -5,12 +5,15 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::{data, object};
 use crate::grammar::TargetEnv;
-use crate::passes::{PASSES, PIPELINE, Step};
+use crate::passes::{FLAGS, PASSES, PIPELINE, Pass, Step};
 
 #[wasm_bindgen]
 pub fn catalog() -> JsValue {
     let environments = TargetEnv::all().iter().map(|env| JsValue::from(env.to_string()));
-    let passes = PASSES.iter().map(|pass| object(&[("name", pass.name.into()), ("summary", pass.summary.into())]));
+    let passes = PASSES
+        .iter()
+        .filter(|pass| !needs_value(pass))
+        .map(|pass| object(&[("name", pass.name.into()), ("summary", pass.summary.into())]));
     let pipeline: Vec<_> = Step::Group(PIPELINE).passes().iter().map(|pass| pass.name).collect();
     let rules = crate::rules::all().map(|rule| {
         let (permission, example) = (rule.permission().into(), rule.example().into());
@@ -28,4 +31,10 @@ pub fn catalog() -> JsValue {
         ("pipelines", object(&[("O", data(&pipeline)), ("Os", data(&pipeline))])),
         ("rules", Array::from_iter(rules).into()),
     ])
+}
+
+/// Such a pass cannot be run by its name alone; a typed option stands for it.
+fn needs_value(pass: &Pass) -> bool {
+    let mut own = FLAGS.iter().filter(|flag| flag.name.strip_prefix("--") == Some(pass.name));
+    own.any(|flag| !flag.value_hint.is_empty() && !flag.value_hint.starts_with('['))
 }
