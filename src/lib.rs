@@ -45,6 +45,8 @@ pub use grammar::TargetEnv;
 pub use interpret::{Comparison, Counterexample, EntryComparison, Execution, NamedValue, Side, Verdict};
 pub use ir::{FpMode, Remark};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
+pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
+pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine};
 
 /// The Rust examples of the manual are tests too.
 #[cfg(doctest)]
@@ -54,5 +56,3 @@ mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
 }
-pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
-pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine};

@@ -1,16 +1,11 @@
 // Builds the npm package's files into dist/.
-import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { WASM_TARGET, targetFolder, wasmBindgen, wasmRust } from "./setup.js";
+import { compileWasm } from "./compile-wasm.js";
+import { withRanksAsNames } from "./function-order.js";
+import { wasmBindgen } from "./setup.js";
 import { isStale, root, run, runTool } from "./shell.js";
-
-/** Cargo's arguments for the crate as the package has it. */
-export const WASM_CRATE = ["--lib", "--target", WASM_TARGET, "--no-default-features", "--features", "wasm"];
-
-// Inlining makes the gzipped file larger. Order by name puts each generic function's instances side by side, which
-// makes it smaller.
-const WASM_OPT = ["-O2", "--skip-pass=inlining-optimizing", "--reorder-functions-by-name", "--strip-producers"];
 
 const dist = join(root, "dist");
 
@@ -26,19 +21,25 @@ export async function buildPackage(quick) {
 
 /** @param {boolean} quick */
 function buildWasm(quick) {
-  const profile = quick ? "quick" : "wasm";
-  const folder = join(targetFolder(), WASM_TARGET, profile);
-  run("cargo", ["rustc", ...WASM_CRATE, "--crate-type", "cdylib", "--profile", profile], wasmRust());
-
-  const [compiled, out] = [join(folder, "spvlab.wasm"), join(folder, "package")];
+  const compiled = compileWasm(quick);
+  const out = join(dirname(compiled), "package");
   const [bound, wasm] = [join(out, "spvlab_bg.wasm"), join(out, "spvlab.wasm")];
   if (isStale(wasm, compiled, fileURLToPath(import.meta.url))) {
     const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
     run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
-    if (!quick) runTool("binaryen/bin/wasm-opt", [...WASM_OPT, bound, "-o", bound]);
+    if (!quick) shrink(bound);
     renameSync(bound, wasm);
   }
   return { wasm, bindings: join(out, "spvlab.js") };
+}
+
+/** @param {string} wasm */
+function shrink(wasm) {
+  const wasmOpt = (/** @type {string[]} */ ...flags) => runTool("binaryen/bin/wasm-opt", [...flags, wasm, "-o", wasm]);
+  // These two passes make the file smaller, but the gzipped file larger.
+  wasmOpt("-O2", "--skip-pass=inlining-optimizing", "--skip-pass=memory-packing", "--reorder-functions");
+  writeFileSync(wasm, withRanksAsNames(readFileSync(wasm)));
+  wasmOpt("--reorder-functions-by-name", "--strip-producers");
 }
 
 /** @param {string} bindings the script that wasm-bindgen wrote */

@@ -46,9 +46,10 @@ export function runTool(script, args, env) {
  * What a program prints, or nothing if it is missing or fails.
  * @param {string} program
  * @param {string[]} args
+ * @param {Environment} [env]
  */
-export function outputOf(program, args) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+export function outputOf(program, args, env = {}) {
+  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8", env: { ...process.env, ...env } });
   return status === 0 ? stdout.trim() : undefined;
 }
 

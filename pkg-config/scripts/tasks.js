@@ -4,7 +4,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { launchOptions } from "./chromium.js";
-import { WASM_CRATE, buildPackage } from "./package.js";
+import { WASM_CRATE } from "./compile-wasm.js";
+import { buildPackage } from "./package.js";
 import { installPackages, wasmBindgen, wasmRust } from "./setup.js";
 import { fail, root, run, runTool } from "./shell.js";
 

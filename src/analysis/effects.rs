@@ -110,6 +110,7 @@ pub fn is_computation(op: Op) -> bool {
         || matches!(op, Op::VectorShuffle | Op::CompositeExtract)
 }
 
+/// The rare cases are kept out of line, so that the common ones need no stack frame.
 #[rustfmt::skip]
 fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
     if m.has(id, Flags::OPAQUE) {
@@ -129,6 +130,7 @@ fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
         | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::Image | Op::ImageSparseTexelsResident
         | Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV | Op::SizeOf | Op::ExpectKHR
         | Op::ConvertUToAccelerationStructureKHR => Effects::PURE,
+        Op::CompositeConstruct | Op::CompositeInsert | Op::Select => Effects::PURE,
         Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => division(m, id),
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => Effects::NONE,
         Op::CopyMemory => copy(m, id, 2),
@@ -160,13 +162,20 @@ fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
         | Op::CompositeConstructCoopMatQCOM | Op::CompositeExtractCoopMatQCOM => Effects::SUBGROUP,
         Op::CompositeConstructContinuedINTEL | Op::ConditionalCopyObjectINTEL => Effects::ANYTHING,
 
-        _ => match op.class() {
-            Some(Class::Arithmetic | Class::Bit | Class::RelationalAndLogical | Class::Conversion | Class::Composite) => Effects::PURE,
-            Some(Class::Derivative) => Effects::DERIVATIVE,
-            Some(Class::NonUniform) => Effects::SUBGROUP,
-            Some(Class::Atomic) => atomic(m, id),
-            _ => Effects::ANYTHING,
-        },
+        _ => by_class(m, id, op),
+    }
+}
+
+#[inline(never)]
+fn by_class(m: &Module, id: Id, op: Op) -> Effects {
+    match op.class() {
+        Some(Class::Arithmetic | Class::Bit | Class::RelationalAndLogical | Class::Conversion | Class::Composite) => {
+            Effects::PURE
+        }
+        Some(Class::Derivative) => Effects::DERIVATIVE,
+        Some(Class::NonUniform) => Effects::SUBGROUP,
+        Some(Class::Atomic) => atomic(m, id),
+        _ => Effects::ANYTHING,
     }
 }
 
@@ -180,6 +189,7 @@ fn memory_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects
     }
 }
 
+#[inline(never)]
 fn qualified_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects) -> Effects {
     const HINTS: u32 = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
     const SYNCHRONIZED: u32 = MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0;
@@ -193,6 +203,7 @@ fn qualified_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effe
     }
 }
 
+#[inline(never)]
 fn copy(m: &Module, id: Id, first_mask: usize) -> Effects {
     let effects =
         memory_access(m, id, 1, first_mask, memory_access(m, id, 0, first_mask, Effects::NONE.writing(0).reading(1)));
@@ -200,6 +211,7 @@ fn copy(m: &Module, id: Id, first_mask: usize) -> Effects {
     if m.operand_count(id) > first_mask + 2 { effects.with(Effects::REQUIRED.behaviour) } else { effects }
 }
 
+#[inline(never)]
 fn division(m: &Module, id: Id) -> Effects {
     let all_ones = m.shape(m.ty(id)).map_or(0, |shape| shape.scalar.mask());
     match m.constant_lanes(m.arg(id, 1)) {
@@ -208,6 +220,7 @@ fn division(m: &Module, id: Id) -> Effects {
     }
 }
 
+#[inline(never)]
 fn image_read(m: &Module, id: Id) -> Effects {
     let (image, mask) = (m.arg(id, 0), m.lit(id, 2));
     let source = if m.op(image) == Op::Load { m.arg(image, 0) } else { image };
@@ -235,6 +248,7 @@ fn atomic(m: &Module, id: Id) -> Effects {
     if stands_alone { Effects::REQUIRED } else { Effects::FENCE }.reading(0).writing(0)
 }
 
+#[inline(never)]
 #[rustfmt::skip]
 fn extended(m: &Module, id: Id) -> Effects {
     // An extended instruction's own operands start at index 2.

@@ -42,7 +42,6 @@ pub fn from_rspirv(module: &dr::Module) -> Vec<u32> {
 /// ```
 pub fn to_rspirv<'a>(input: impl Into<Input<'a>>) -> Result<dr::Module, Error> {
     let source = Source::read_for(input.into(), TargetEnv::default())?;
-    source.module()?;
-    dr::load_words(source.words())
+    dr::load_words(source.module()?.words())
         .map_err(|why| Diagnostic::error("rspirv.unsupported", format!("rspirv cannot load the module: {why}")).into())
 }

@@ -1,16 +1,15 @@
 //! One instruction of a parsed module.
 
-use super::{Module, decode_string};
+use std::ops::Range;
+
+use super::{Module, Record, decode_string};
 use crate::grammar::{ExtSet, Op, OperandKind};
 
+/// Two pointers, so that it is passed in registers.
 #[derive(Clone, Copy)]
 pub struct Instruction<'m> {
-    words: &'m [u32],
-    kinds: &'m [OperandKind],
-    index: u32,
-    offset: u32,
-    first_operand: u8,
-    set: Option<ExtSet>,
+    pub(super) module: &'m Module<'m>,
+    pub(super) record: &'m Record,
 }
 
 /// One logical operand: a word, or the several words of a string or a wide number. A pair is two operands.
@@ -21,77 +20,66 @@ pub struct Operand<'m> {
 }
 
 impl<'m> Instruction<'m> {
-    #[inline]
-    pub(super) fn new(module: &'m Module<'_>, index: usize) -> Self {
-        let record = module.records[index];
-        let start = record.offset as usize;
-        let span = start..start + (module.words[start] >> 16) as usize;
-        Self {
-            words: &module.words[span.clone()],
-            kinds: &module.kinds[span],
-            index: index as u32,
-            offset: record.offset,
-            first_operand: record.first_operand,
-            set: record.set,
-        }
-    }
-
     /// The position in the module, from zero.
     #[inline]
     pub fn index(self) -> usize {
-        self.index as usize
+        self.record.index as usize
     }
 
     /// The position of the first word in the module.
+    #[inline]
     pub fn word_offset(self) -> usize {
-        self.offset as usize
+        self.record.offset as usize
     }
 
     #[inline]
     pub fn op(self) -> Op {
-        Op(self.words[0] as u16)
+        self.record.op
     }
 
     /// The result type's id, or zero.
     #[inline]
     pub fn type_id(self) -> u32 {
-        if self.first_operand == 3 { self.words[1] } else { 0 }
+        self.record.type_id
     }
 
     /// The result id, or zero.
     #[inline]
     pub fn result_id(self) -> u32 {
-        if self.first_operand > 1 { self.words[usize::from(self.first_operand) - 1] } else { 0 }
+        self.record.result_id
     }
 
     /// All the words, from the opcode on.
     #[inline]
     pub fn words(self) -> &'m [u32] {
-        self.words
+        self.module.words.get(self.word_offset()..self.arg_span().end).unwrap_or_default()
     }
 
-    /// The kind of each of [`Self::words`].
     #[inline]
-    pub fn kinds(self) -> &'m [OperandKind] {
-        self.kinds
+    fn arg_span(self) -> Range<usize> {
+        let first = self.word_offset() + usize::from(self.record.first_operand);
+        first..first + usize::from(self.record.operand_words)
     }
 
     /// The words after the result type and the result.
     #[inline]
     pub fn args(self) -> &'m [u32] {
-        &self.words[usize::from(self.first_operand)..]
+        self.module.words.get(self.arg_span()).unwrap_or_default()
     }
 
     /// The kind of each of [`Self::args`].
     #[inline]
     pub fn arg_kinds(self) -> &'m [OperandKind] {
-        &self.kinds[usize::from(self.first_operand)..]
+        self.module.kinds.get(self.arg_span()).unwrap_or_default()
     }
 
     /// One of [`Self::args`], or zero past their end.
     #[inline]
     pub fn arg(self, index: usize) -> u32 {
-        self.args().get(index).copied().unwrap_or(0)
+        if index >= self.record.operand_words.into() {
+            return 0;
+        }
+        self.module.words.get(self.arg_span().start + index).copied().unwrap_or(0)
     }
 
     /// The string that starts at this one of [`Self::args`].
@@ -120,6 +108,6 @@ impl<'m> Instruction<'m> {
     /// The set of an extended instruction, or the one that an `OpExtInstImport` brings.
     #[inline]
     pub fn ext_set(self) -> Option<ExtSet> {
-        self.set
+        self.record.set
     }
 }

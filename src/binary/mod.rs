@@ -12,7 +12,7 @@ mod writer;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, Error};
-use crate::grammar::{ExtSet, OperandKind, Version};
+use crate::grammar::{ExtSet, Op, OperandKind, Version};
 pub use instruction::{Instruction, Operand};
 pub use strings::{decode_string, encode_string};
 pub use writer::Writer;
@@ -34,7 +34,12 @@ pub struct Header {
 
 #[derive(Clone, Copy)]
 struct Record {
+    index: u32,
     offset: u32,
+    type_id: u32,
+    result_id: u32,
+    op: Op,
+    operand_words: u16,
     /// Where the operands start, past the opcode, the result type and the result.
     first_operand: u8,
     set: Option<ExtSet>,
@@ -67,11 +72,11 @@ impl<'w> Module<'w> {
 
     #[inline]
     pub fn instruction(&self, index: usize) -> Instruction<'_> {
-        Instruction::new(self, index)
+        Instruction { module: self, record: &self.records[index] }
     }
 
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
-        (0..self.records.len()).map(|index| self.instruction(index))
+        self.records.iter().map(|record| Instruction { module: self, record })
     }
 
     /// The index of the instruction that defines `id`. Side tables should use this index, not the id: ids
@@ -83,7 +88,7 @@ impl<'w> Module<'w> {
 
     #[inline]
     pub fn definition(&self, id: u32) -> Option<Instruction<'_>> {
-        self.definition_index(id).map(|index| self.instruction(index))
+        Some(Instruction { module: self, record: self.records.get(self.definition_index(id)?)? })
     }
 
     /// The error for the first opcode, extended instruction or enumerant that the grammar lacks.
@@ -118,10 +123,16 @@ impl Definitions {
     fn get(&self, id: u32) -> Option<usize> {
         match self.dense.get(id as usize) {
             Some(&slot) => (slot as usize).checked_sub(1),
-            None => self.sparse.get(&id).map(|&index| index as usize),
+            None => self.get_sparse(id),
         }
     }
 
+    #[cold]
+    fn get_sparse(&self, id: u32) -> Option<usize> {
+        self.sparse.get(&id).map(|&index| index as usize)
+    }
+
+    #[inline]
     fn insert(&mut self, id: u32, index: usize) {
         match self.dense.get_mut(id as usize) {
             Some(slot) => *slot = index as u32 + 1,

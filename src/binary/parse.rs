@@ -14,7 +14,7 @@ pub fn parse(words: &[u32]) -> Result<Module<'_>, Error> {
         words,
         // Ids are the commonest words, so only the others need a store.
         kinds: vec![Kind::IdRef; words.len()],
-        records: Vec::with_capacity(words.len() / 4),
+        records: Vec::with_capacity(words.len() / 3),
         definitions: Definitions {
             dense: vec![0; words.len().min(header.bound as usize)],
             sparse: FxHashMap::default(),
@@ -74,8 +74,17 @@ impl Parser<'_> {
     fn instruction(&mut self) -> Result<(), Error> {
         (self.start, self.at, self.set) = (self.end, self.end + 1, None);
         self.end = self.start + (self.module.words[self.start] >> 16) as usize;
-        let mut first_operand = 1;
-        match self.match_instruction(&mut first_operand) {
+        let mut record = Record {
+            index: self.module.records.len() as u32,
+            offset: self.start as u32,
+            type_id: 0,
+            result_id: 0,
+            op: self.op(),
+            operand_words: 0,
+            first_operand: 1,
+            set: None,
+        };
+        match self.match_instruction(&mut record) {
             Ok(()) => {}
             Err(Stop::Malformed(diagnostic)) => return Err((*diagnostic).into()),
             Err(Stop::Unknown(diagnostic)) => {
@@ -83,12 +92,13 @@ impl Parser<'_> {
                 self.module.first_unknown.get_or_insert(*diagnostic);
             }
         }
-        self.module.records.push(Record { offset: self.start as u32, first_operand, set: self.set });
+        let operand_words = (self.end - self.start) as u16 - u16::from(record.first_operand);
+        self.module.records.push(Record { operand_words, set: self.set, ..record });
         Ok(())
     }
 
-    fn match_instruction(&mut self, first_operand: &mut u8) -> Result<(), Stop> {
-        let (op, count, left) = (self.op(), self.end - self.start, self.module.words.len() - self.start);
+    fn match_instruction(&mut self, record: &mut Record) -> Result<(), Stop> {
+        let (op, count, left) = (record.op, self.end - self.start, self.module.words.len() - self.start);
         if count == 0 {
             return Err(self.malformed("binary.word-count", format_args!("has a word count of zero")));
         }
@@ -97,18 +107,17 @@ impl Parser<'_> {
                 self.malformed("binary.truncated", format_args!("has {count} words, but the module ends after {left}"))
             );
         }
-        self.module.kinds[self.start] = Kind::Opcode;
         let Some(spec) = op.spec() else {
             return Err(self.unknown("binary.unknown-opcode", format_args!("is not an instruction of SPIR-V")));
         };
         if spec.has_type {
-            self.id(Kind::IdResultType, "result type")?;
+            record.type_id = self.id(Kind::IdResultType, "result type")?;
         }
         if spec.has_result {
-            let id = self.id(Kind::IdResult, "result id")?;
-            self.define(id)?;
+            record.result_id = self.id(Kind::IdResult, "result id")?;
+            self.define(record.result_id)?;
         }
-        *first_operand = (self.at - self.start) as u8;
+        record.first_operand = (self.at - self.start) as u8;
         self.operands(spec.operands)?;
         if self.at < self.end {
             let used = self.at - self.start;
@@ -135,18 +144,33 @@ impl Parser<'_> {
     }
 
     /// Recursion follows the grammar's nesting, never the input's.
+    #[inline(never)]
+    fn nested_operands(&mut self, specs: &[OperandSpec]) -> Result<(), Stop> {
+        self.operands(specs)
+    }
+
+    #[inline(always)]
     fn operands(&mut self, specs: &[OperandSpec]) -> Result<(), Stop> {
         for spec in specs {
-            match spec.quantifier {
-                Quantifier::One if spec.kind == Kind::IdRef && self.at < self.end && self.module.words[self.at] != 0 => self.at += 1,
-                Quantifier::One => self.operand(spec.kind, spec.name)?,
-                Quantifier::Optional if self.at < self.end => self.operand(spec.kind, spec.name)?,
-                Quantifier::Optional => {}
-                Quantifier::Many => {
-                    while self.at < self.end {
-                        self.operand(spec.kind, spec.name)?;
-                    }
+            let left = self.end - self.at;
+            let count = match spec.quantifier {
+                Quantifier::One => 1,
+                _ if left == 0 => continue,
+                Quantifier::Optional => 1,
+                Quantifier::Many => left,
+            };
+            // Most operands are ids. What is wrong with them is found by the long way.
+            let span = self.at..self.at + count;
+            match spec.kind {
+                Kind::IdRef if count <= left && self.module.words[span.clone()].iter().all(|&id| id != 0) => {
+                    self.at = span.end;
+                    continue;
                 }
+                Kind::LiteralInteger => _ = self.take(spec.kind, 1, spec.name)?,
+                _ => self.operand(spec.kind, spec.name)?,
+            }
+            while spec.quantifier == Quantifier::Many && self.at < self.end {
+                self.operand(spec.kind, spec.name)?;
             }
             if spec.kind == Kind::LiteralExtInstInteger {
                 // The extended instruction's own operands stand in for the core grammar's list of ids.
@@ -156,17 +180,10 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline]
     fn operand(&mut self, kind: Kind, name: &str) -> Result<(), Stop> {
         match kind {
             Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => self.id(kind, name).map(drop),
             Kind::LiteralInteger | Kind::LiteralFloat => self.take(kind, 1, name).map(drop),
-            _ => self.compound_operand(kind, name),
-        }
-    }
-
-    fn compound_operand(&mut self, kind: Kind, name: &str) -> Result<(), Stop> {
-        match kind {
             Kind::LiteralString => {
                 let rest = &self.module.words[self.at..self.end];
                 match string_length(rest) {
@@ -186,7 +203,7 @@ impl Parser<'_> {
             Kind::LiteralSpecConstantOpInteger => {
                 let word = self.take(kind, 1, name)?;
                 match u16::try_from(word).map(Op).ok().filter(|op| op.is_spec_constant_operation()).and_then(Op::spec) {
-                    Some(spec) => self.operands(spec.operands),
+                    Some(spec) => self.nested_operands(spec.operands),
                     None => {
                         Err(self.malformed("binary.spec-constant-op", format_args!("cannot compute opcode {word}")))
                     }
@@ -202,15 +219,19 @@ impl Parser<'_> {
                     }
                     Ok(())
                 }
-                _ => self.take(kind, 1, name).and_then(|value| self.enumerant(kind, value)),
+                _ => {
+                    let value = self.take(kind, 1, name)?;
+                    self.enumerant(kind, value)
+                }
             },
         }
     }
 
+    #[inline]
     fn enumerant(&mut self, kind: Kind, value: u32) -> Result<(), Stop> {
         match kind.enumerant(value) {
             Some(enumerant) if enumerant.parameters.is_empty() => Ok(()),
-            Some(enumerant) => self.operands(enumerant.parameters),
+            Some(enumerant) => self.nested_operands(enumerant.parameters),
             None => {
                 let name = kind.spec().name;
                 Err(self.unknown(
@@ -222,6 +243,7 @@ impl Parser<'_> {
     }
 
     /// A literal as wide as `type_id`. A switch's labels are integers; a constant may be a float too.
+    #[inline(never)]
     fn number(&mut self, type_id: u32, integers_only: bool) -> Result<(), Stop> {
         let is_number = |op| op == Op::TypeInt || (op == Op::TypeFloat && !integers_only);
         let Some(width) = self.earlier(type_id).filter(|ty| is_number(ty.op())).map(|ty| ty.arg(0)) else {
@@ -231,6 +253,7 @@ impl Parser<'_> {
         self.take(Kind::LiteralContextDependentNumber, width.div_ceil(32).max(1) as usize, "value").map(drop)
     }
 
+    #[inline(never)]
     fn extended_instruction(&mut self) -> Result<(), Stop> {
         let import = self.module.words[self.at - 1];
         let Some(set) = self.earlier(import).filter(|def| def.op() == Op::ExtInstImport).and_then(|def| def.ext_set())
@@ -243,7 +266,7 @@ impl Parser<'_> {
         self.set = Some(set);
         let number = self.take(Kind::LiteralExtInstInteger, 1, "instruction")?;
         if let Some(spec) = set.instruction(number) {
-            self.operands(spec.operands)?;
+            self.nested_operands(spec.operands)?;
             // A newer version of a non-semantic set may add operands.
             if !set.is_non_semantic() {
                 return Ok(());
@@ -263,10 +286,7 @@ impl Parser<'_> {
 
     /// The definition of `id`, unless that is the current instruction.
     fn earlier(&self, id: u32) -> Option<super::Instruction<'_>> {
-        self.module
-            .definition_index(id)
-            .filter(|&index| index < self.module.len())
-            .map(|index| self.module.instruction(index))
+        self.module.definition(id)
     }
 
     #[inline(always)]

@@ -5,12 +5,13 @@
 
 mod generated;
 mod opcode;
+mod rows;
 mod spec;
 mod target;
 
 pub use generated::vocabulary::*;
 pub use opcode::Op;
-pub use spec::{Availability, Category, Enumerant, InstructionSpec, KindSpec, OperandSpec, Quantifier};
+pub use spec::{Availability, Category, Enumerant, InstructionSpec, OperandSpec, Quantifier};
 pub use target::{Api, TargetEnv, Version};
 
 /// The tool that the upper half of a header's generator word names.

@@ -2,34 +2,21 @@
 
 use std::fmt;
 
-use super::generated::tables::INSTRUCTIONS;
+use super::rows::ROWS;
 use super::{Class, InstructionSpec};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Op(pub u16);
 
-const OPCODE_LIMIT: usize = INSTRUCTIONS[INSTRUCTIONS.len() - 1].number as usize + 1;
-
-/// Each opcode's row in `INSTRUCTIONS`, or a row past its end.
-static ROWS: [u16; OPCODE_LIMIT] = {
-    let mut rows = [u16::MAX; OPCODE_LIMIT];
-    let mut row = 0;
-    while row < INSTRUCTIONS.len() {
-        rows[INSTRUCTIONS[row].number as usize] = row as u16;
-        row += 1;
-    }
-    rows
-};
-
 impl Op {
     /// Every core instruction, by rising opcode.
     pub fn all() -> &'static [InstructionSpec] {
-        &INSTRUCTIONS
+        ROWS.instructions
     }
 
     #[inline]
     pub fn spec(self) -> Option<&'static InstructionSpec> {
-        INSTRUCTIONS.get(usize::from(*ROWS.get(usize::from(self.0))?))
+        *ROWS.by_opcode.get(usize::from(self.0))?
     }
 
     pub fn class(self) -> Option<Class> {

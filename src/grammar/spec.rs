@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::generated::tables::{EXT_SETS, KINDS};
+use super::rows::ROWS;
 use super::{Capability, Class, ExtSet, OperandKind, Version};
 
 /// What a module needs in order to use an instruction or an enumerant.
@@ -29,7 +30,7 @@ pub struct InstructionSpec {
     pub has_result: bool,
     /// The operands after the result type and the result.
     pub operands: &'static [OperandSpec],
-    pub availability: &'static Availability,
+    pub availability: Availability,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,18 +48,6 @@ pub struct OperandSpec {
     pub name: &'static str,
 }
 
-pub const fn one(kind: OperandKind, name: &'static str) -> OperandSpec {
-    OperandSpec { kind, quantifier: Quantifier::One, name }
-}
-
-pub const fn optional(kind: OperandKind, name: &'static str) -> OperandSpec {
-    OperandSpec { kind, quantifier: Quantifier::Optional, name }
-}
-
-pub const fn many(kind: OperandKind, name: &'static str) -> OperandSpec {
-    OperandSpec { kind, quantifier: Quantifier::Many, name }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     BitEnum,
@@ -70,12 +59,11 @@ pub enum Category {
 
 #[derive(Debug)]
 pub struct KindSpec {
+    pub kind: OperandKind,
     pub name: &'static str,
     pub category: Category,
     /// The halves of a pair.
     pub parts: &'static [OperandKind],
-    /// Sorted by value.
-    pub enumerants: &'static [Enumerant],
 }
 
 #[derive(Debug)]
@@ -84,7 +72,7 @@ pub struct Enumerant {
     pub aliases: &'static [&'static str],
     pub value: u32,
     pub parameters: &'static [OperandSpec],
-    pub availability: &'static Availability,
+    pub availability: Availability,
 }
 
 #[derive(Debug)]
@@ -92,18 +80,20 @@ pub struct ExtSetSpec {
     pub set: ExtSet,
     /// A name that ends in a dot takes any version after it.
     pub import_name: &'static str,
-    /// Sorted by number.
-    pub instructions: &'static [InstructionSpec],
-}
-
-#[cfg(feature = "wasm")]
-impl KindSpec {
-    pub fn all() -> &'static [Self] {
-        &KINDS
-    }
 }
 
 impl OperandKind {
+    #[cfg(feature = "wasm")]
+    pub fn all() -> impl Iterator<Item = Self> {
+        KINDS.iter().map(|spec| spec.kind)
+    }
+
+    /// Sorted by value.
+    #[inline]
+    pub fn enumerants(self) -> &'static [Enumerant] {
+        ROWS.enumerants[self as usize]
+    }
+
     pub fn spec(self) -> &'static KindSpec {
         &KINDS[self as usize]
     }
@@ -114,11 +104,9 @@ impl OperandKind {
     }
 
     /// The enumerant with this value; for a mask, `value` is one bit, or zero.
+    #[inline]
     pub fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
-        let enumerants = self.spec().enumerants;
-        // The common values are numbered with few gaps, so they stand at or just before their own index.
-        let near = enumerants.iter().take((value as usize).saturating_add(1)).rev().take(3).find(|enumerant| enumerant.value == value);
-        near.or_else(|| enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|at| &enumerants[at]))
+        find_numbered(self.enumerants(), value, |enumerant| enumerant.value)
     }
 
     pub(super) fn write_name(self, value: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -159,14 +147,13 @@ impl ExtSet {
         matches!(self, Self::DebugInfo | Self::OpenClDebugInfo | Self::ShaderDebugInfo)
     }
 
+    /// Sorted by number.
     pub fn instructions(self) -> &'static [InstructionSpec] {
-        EXT_SETS.get(self as usize).map_or(&[], |spec| spec.instructions)
+        ROWS.extended.get(self as usize).copied().unwrap_or_default()
     }
 
     pub fn instruction(self, number: u32) -> Option<&'static InstructionSpec> {
-        let instructions = self.instructions();
-        let in_place = instructions.get((number as usize).wrapping_sub(1)).filter(|spec| u32::from(spec.number) == number);
-        in_place.or_else(|| instructions.binary_search_by_key(&number, |spec| spec.number.into()).ok().map(|at| &instructions[at]))
+        find_numbered(self.instructions(), number, |spec| spec.number.into())
     }
 
     pub(super) fn write_name(self, number: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -175,4 +162,17 @@ impl ExtSet {
             None => write!(f, "{number}"),
         }
     }
+}
+
+/// The common rows are numbered with few gaps, so they stand at or just before their own index.
+#[inline]
+fn find_numbered<T>(rows: &[T], wanted: u32, number: impl Fn(&T) -> u32) -> Option<&T> {
+    let mut end = rows.len().min((wanted as usize).saturating_add(1));
+    for _ in 0..3 {
+        end = end.checked_sub(1)?;
+        if number(&rows[end]) == wanted {
+            return Some(&rows[end]);
+        }
+    }
+    rows.binary_search_by_key(&wanted, number).ok().map(|at| &rows[at])
 }

@@ -119,10 +119,6 @@ impl TargetEnv {
     pub(crate) fn is_opencl(self) -> bool {
         matches!(self.api, Api::OpenCl { .. })
     }
-
-    pub(crate) fn is_opengl(self) -> bool {
-        matches!(self.api, Api::OpenGl(_))
-    }
 }
 
 impl Default for TargetEnv {

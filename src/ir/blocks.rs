@@ -34,26 +34,6 @@ impl Module {
         Cursor { next: self.inst(block).next }
     }
 
-    /// A block's instructions, from its phis to its terminator, without debug information.
-    #[inline]
-    pub fn body(&self, block: Id) -> impl Iterator<Item = Id> + Clone + '_ {
-        self.body_with_notes(block).filter(|&id| !self.has(id, Flags::NOTE))
-    }
-
-    #[inline]
-    pub fn body_with_notes(&self, block: Id) -> impl Iterator<Item = Id> + Clone + '_ {
-        let mut at = block;
-        std::iter::from_fn(move || {
-            at = self.inst(at).next;
-            (at != block).then_some(at)
-        })
-    }
-
-    /// The instructions of all of a function's blocks.
-    pub fn instructions(&self, func: Func) -> impl Iterator<Item = Id> + Clone + '_ {
-        self.function(func).blocks.iter().flat_map(|&block| self.body(block))
-    }
-
     /// Calls `visit` on each instruction of a function. It may edit instructions, but not the list of blocks.
     #[inline]
     pub fn for_each_instruction(&mut self, func: Func, mut visit: impl FnMut(&mut Module, Id)) {
@@ -90,6 +70,7 @@ impl Module {
     }
 
     /// A block's first instruction, which may be a note; its label if it has none.
+    #[inline]
     pub fn first_in(&self, block: Id) -> Id {
         self.inst(block).next
     }

@@ -4,14 +4,13 @@ use super::Id;
 
 pub struct IdMap<T> {
     /// A slot with another stamp than the map's is empty.
-    stamps: Vec<u32>,
-    values: Vec<T>,
+    slots: Vec<(u32, T)>,
     stamp: u32,
 }
 
 impl<T> Default for IdMap<T> {
     fn default() -> Self {
-        Self { stamps: Vec::new(), values: Vec::new(), stamp: 1 }
+        Self { slots: Vec::new(), stamp: 1 }
     }
 }
 
@@ -22,45 +21,40 @@ impl<T: Copy + Default> IdMap<T> {
 
     #[inline]
     pub fn get(&self, id: Id) -> Option<T> {
-        self.contains(id).then(|| self.values[id.index()])
+        self.slots.get(id.index()).filter(|slot| slot.0 == self.stamp).map(|slot| slot.1)
     }
 
     #[inline]
     pub fn contains(&self, id: Id) -> bool {
-        self.stamps.get(id.index()) == Some(&self.stamp)
+        self.get(id).is_some()
     }
 
     /// Returns whether the id is new.
     #[inline]
     pub fn insert(&mut self, id: Id, value: T) -> bool {
-        let is_new = self.claim(id);
-        self.values[id.index()] = value;
-        is_new
+        let stamp = self.stamp;
+        std::mem::replace(self.slot(id), (stamp, value)).0 != stamp
     }
 
     /// The value for `id`, which starts as the default.
     #[inline]
     pub fn entry(&mut self, id: Id) -> &mut T {
-        let is_new = self.claim(id);
-        let value = &mut self.values[id.index()];
-        if is_new {
-            *value = T::default();
+        let (stamp, slot) = (self.stamp, self.slot(id));
+        if slot.0 != stamp {
+            *slot = (stamp, T::default());
         }
-        value
+        &mut slot.1
     }
 
     #[inline]
-    fn claim(&mut self, id: Id) -> bool {
-        if id.index() >= self.stamps.len() {
-            self.grow(id.index());
-        }
-        std::mem::replace(&mut self.stamps[id.index()], self.stamp) != self.stamp
+    fn slot(&mut self, id: Id) -> &mut (u32, T) {
+        if id.index() < self.slots.len() { &mut self.slots[id.index()] } else { self.grow(id.index()) }
     }
 
     #[cold]
-    fn grow(&mut self, index: usize) {
-        let length = (2 * index).max(192);
-        self.stamps.resize(length, 0);
-        self.values.resize(length, T::default());
+    fn grow(&mut self, index: usize) -> &mut (u32, T) {
+        self.slots.reserve(2 * index - self.slots.len());
+        self.slots.resize(index + 32, Default::default());
+        &mut self.slots[index]
     }
 }

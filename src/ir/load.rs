@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
 use super::decorations::is_annotation;
+use super::types::has_shape;
 use super::{Flags, Func, Function, Id, Inst, Module, Operand, Section};
 use crate::binary::{self, Instruction};
 use crate::diagnostic::{Diagnostic, Error, Place};
@@ -26,6 +27,7 @@ fn id_at(index: usize) -> Id {
 }
 
 impl Module {
+    #[inline(never)]
     pub fn load(input: &binary::Module<'_>) -> Result<Self, Error> {
         let mut m = Module {
             header: input.header,
@@ -69,16 +71,22 @@ impl Module {
         let (type_number, result, skipped) = ids.signature(instruction);
         let mut flags = if result == 0 { Flags::empty() } else { Flags::HAS_RESULT };
         let words = &instruction.args()[skipped..];
-        self.pool.extend(words.iter().map(|&word| Operand::Lit(word)));
-        for ((operand, &word), &kind) in
-            self.pool[start..].iter_mut().zip(words).zip(&instruction.arg_kinds()[skipped..])
-        {
+        let mut missing = None;
+        self.pool.extend(words.iter().zip(&instruction.arg_kinds()[skipped..]).map(|(&word, &kind)| {
             if kind.is_id_use() {
-                *operand = Operand::Id(find(word)?);
+                Operand::Id(ids.get(word).unwrap_or_else(|| {
+                    missing.get_or_insert(word);
+                    Id::NONE
+                }))
             } else if kind == OperandKind::Unknown {
                 flags |= Flags::OPAQUE;
-                *operand = ids.get(word).map_or(*operand, Operand::MaybeId);
+                ids.get(word).map_or(Operand::Lit(word), Operand::MaybeId)
+            } else {
+                Operand::Lit(word)
             }
+        }));
+        if let Some(number) = missing {
+            return Err(undefined(id, op, number));
         }
         if result >= self.header.bound {
             return Err(fault(
@@ -112,7 +120,9 @@ impl Module {
         let ty = if type_number == 0 { Id::NONE } else { find(type_number)? };
         self.insts.push(Inst::new(op, flags, ty, start, self.pool.len() - start));
         self.numbers.push(result);
-        self.record_shape(id);
+        if has_shape(op) {
+            self.record_shape(id);
+        }
         Ok(())
     }
 
@@ -122,6 +132,7 @@ impl Module {
         if self.op(parent) == Op::Label { self.inst(parent).parent } else { parent }
     }
 
+    #[inline(never)]
     fn check_references(&mut self) -> Result<(), Error> {
         for id in (1..self.insts.len() as u32).map(Id) {
             let (op, ty) = (self.op(id), self.ty(id));
@@ -252,15 +263,20 @@ impl<'a> Ids<'a> {
         ids
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, number: u32) -> Option<Id> {
-        self.input.definition_index(number).map(id_at).or_else(|| self.guessed.get(&number).copied())
+        self.input.definition_index(number).map(id_at).or_else(|| self.guess(number))
+    }
+
+    #[cold]
+    fn guess(&self, number: u32) -> Option<Id> {
+        self.guessed.get(&number).copied()
     }
 
     /// The result type's number and the result's, and how many of the operand words they take.
     #[inline]
     fn signature(&self, instruction: Instruction<'_>) -> (u32, u32, usize) {
-        let defines = |index| self.guessed.get(&instruction.arg(index)) == Some(&id_at(instruction.index()));
+        let defines = |index| self.guess(instruction.arg(index)) == Some(id_at(instruction.index()));
         if self.has_unknown && defines(0) {
             (0, instruction.arg(0), 1)
         } else if self.has_unknown && defines(1) {
@@ -284,6 +300,7 @@ struct Layout<'m> {
 }
 
 impl Layout<'_> {
+    #[inline(never)]
     fn place_all(mut self) -> Result<(), Error> {
         for id in (1..self.m.insts.len() as u32).map(Id) {
             let marker = self.m.marker(id);

@@ -17,6 +17,7 @@ mod load;
 mod order;
 mod remarks;
 mod types;
+mod walk;
 mod write;
 
 use hashbrown::HashTable;
@@ -214,7 +215,7 @@ impl Module {
     #[inline]
     fn raw_operands(&self, id: Id) -> &[Operand] {
         let inst = self.inst(id);
-        &self.pool[inst.start as usize..][..inst.len as usize]
+        self.pool.get(inst.start as usize..(inst.start + inst.len) as usize).unwrap_or_default()
     }
 
     #[inline]
@@ -295,15 +296,6 @@ impl Module {
         })
     }
 
-    /// Every id among the operands.
-    #[inline]
-    pub fn args(&self, id: Id) -> impl DoubleEndedIterator<Item = Id> + Clone + '_ {
-        self.raw_operands(id).iter().filter_map(|&operand| match operand {
-            Operand::Id(arg) | Operand::MaybeId(arg) => Some(self.resolve(arg)),
-            Operand::Lit(_) => None,
-        })
-    }
-
     /// Every literal among the operands.
     #[inline]
     pub fn lits(&self, id: Id) -> impl DoubleEndedIterator<Item = u32> + Clone + '_ {
@@ -322,26 +314,17 @@ impl Module {
     /// Which extended instruction this is. Its own operands start at index 2.
     #[inline]
     pub fn ext(&self, id: Id) -> Option<Ext> {
-        if !self.op(id).is_ext_inst() {
-            return None;
-        }
+        if self.op(id).is_ext_inst() { Some(self.extended_instruction(id)) } else { None }
+    }
+
+    #[inline(never)]
+    fn extended_instruction(&self, id: Id) -> Ext {
         let number = self.lit(id, 1);
-        Some(match self.imported_set(self.arg(id, 0)) {
+        match self.imported_set(self.arg(id, 0)) {
             ExtSet::Glsl => Ext::Glsl(GlslOp(number)),
             ExtSet::OpenCl => Ext::OpenCl(OpenClOp(number)),
             set => Ext::Other(set, number),
-        })
-    }
-
-    /// The live instructions of a section.
-    pub fn section(&self, section: Section) -> impl DoubleEndedIterator<Item = Id> + Clone + '_ {
-        self.sections[section as usize].iter().copied().filter(move |&id| self.is_written(id))
-    }
-
-    /// An annotation lives as long as its target does.
-    #[inline]
-    fn is_written(&self, id: Id) -> bool {
-        !self.is_dead(id) && !self.is_dead(self.inst(id).parent)
+        }
     }
 
     /// Module-level instructions that stand between or after the functions.

@@ -50,7 +50,7 @@ const MAX_LANES: u32 = 16;
 const TYPE_SEARCH_BUDGET: usize = 256;
 
 #[inline]
-fn has_shape(op: Op) -> bool {
+pub(super) fn has_shape(op: Op) -> bool {
     matches!(op, Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector)
 }
 

@@ -45,12 +45,9 @@ impl Module {
 
 struct Emitter<'m> {
     m: &'m Module,
-    numbering: Numbering,
     out: Writer,
     identities: Vec<u32>,
-    /// Zero until an id is given one.
-    numbers: Vec<u32>,
-    bound: u32,
+    numbers: Numbers<'m>,
     written: Vec<bool>,
     /// The markers in effect, and the index of a location that is known to equal them.
     markers: Location,
@@ -60,17 +57,11 @@ struct Emitter<'m> {
 
 impl<'m> Emitter<'m> {
     fn new(m: &'m Module, numbering: Numbering) -> Self {
-        let mut numbers = vec![0; m.insts.len()];
-        if numbering != Numbering::Compact {
-            numbers[..m.numbers.len()].copy_from_slice(&m.numbers);
-        }
         Self {
             m,
-            numbering,
             out: Writer::with_capacity(m.numbers.len() * 4),
             identities: Vec::new(),
-            numbers,
-            bound: if numbering == Numbering::Compact { 1 } else { m.header.bound },
+            numbers: Numbers::new(m, numbering),
             written: vec![false; m.insts.len()],
             markers: Location::default(),
             location: 0,
@@ -80,13 +71,14 @@ impl<'m> Emitter<'m> {
 
     fn finish(mut self) -> Result<Snapshot, Error> {
         let m = self.m;
-        for section in &m.sections[..Section::Globals as usize] {
-            section.iter().filter(|&&id| m.is_written(id)).for_each(|&id| self.instruction(id));
+        use Section::*;
+        for section in [Capabilities, Extensions, Imports, Modes, Sources, Names, Processes, Decorations] {
+            m.section(section).for_each(|id| self.instruction(id));
         }
         let mut pending = Vec::new();
-        m.section(Section::Globals).for_each(|id| self.global(id, &mut pending));
+        m.section(Globals).for_each(|id| self.global(id, &mut pending));
         m.functions.iter().for_each(|function| self.function(function));
-        m.section(Section::Trailer).for_each(|id| self.located(id));
+        m.section(Trailer).for_each(|id| self.located(id));
         if let Some(op) = self.too_long {
             return Err(Diagnostic::error(
                 "write.too-long",
@@ -94,7 +86,10 @@ impl<'m> Emitter<'m> {
             )
             .into());
         }
-        Ok(Snapshot { words: self.out.finish(Header { bound: self.bound, ..m.header }), identities: self.identities })
+        Ok(Snapshot {
+            words: self.out.finish(Header { bound: self.numbers.bound, ..m.header }),
+            identities: self.identities,
+        })
     }
 
     /// Writes a global, after whichever of its operands a pass has made or chosen from further down.
@@ -114,7 +109,8 @@ impl<'m> Emitter<'m> {
                         || (m.op(*arg).is_type() && !m.is_pointer_type(*arg)))
                     && !m.is_dead(*arg)
             };
-            match [m.ty(id)].into_iter().chain(m.args(id)).find(must_precede).filter(|_| m.edits > 0) {
+            let first = Some(m.ty(id)).filter(must_precede).or_else(|| m.args(id).find(must_precede));
+            match first.filter(|_| m.edits > 0) {
                 Some(arg) => {
                     self.written[arg.index()] = true;
                     pending.push(arg);
@@ -168,6 +164,16 @@ impl<'m> Emitter<'m> {
     #[inline]
     fn located(&mut self, id: Id) {
         let m = self.m;
+        if m.has(id, Flags::NOTE) || m.inst(id).location != self.location {
+            self.located_anew(id);
+        } else {
+            self.instruction(id);
+        }
+    }
+
+    #[inline(never)]
+    fn located_anew(&mut self, id: Id) {
+        let m = self.m;
         let is_note = m.has(id, Flags::NOTE);
         if is_note
             && (self.written[id.index()] && !m.is_global(id)
@@ -209,15 +215,15 @@ impl<'m> Emitter<'m> {
         let model = new.some().unwrap_or(old);
         self.out.begin(if new.is_none() && slot == Marker::Line { Op::NoLine } else { m.op(model) });
         if slot != Marker::Line {
-            let (ty, result) = (self.number(m.ty(model)), self.fresh_number(before, slot as u32));
+            let (ty, result) = (self.numbers.of(m.ty(model)), self.numbers.fresh(before, slot as u32));
             self.out.word(ty);
             self.out.word(result);
         }
         match (new.some(), slot) {
-            (Some(new), _) => m.operands(new).for_each(|operand| self.operand(operand)),
+            (Some(new), _) => self.operands(new),
             (None, Marker::Line) => {}
             (None, _) => {
-                self.operand(m.arg(old, 0).into());
+                self.out.word(self.numbers.of(m.arg(old, 0)));
                 self.out.word(if slot == Marker::Scope { Debug::DebugNoScope.0 } else { Debug::DebugNoLine.0 });
             }
         }
@@ -228,24 +234,26 @@ impl<'m> Emitter<'m> {
     fn instruction(&mut self, id: Id) {
         let m = self.m;
         self.written[id.index()] = true;
-        self.out.begin(m.op(id));
-        if let Some(ty) = m.ty(id).some() {
-            self.operand(ty.into());
+        let inst = m.inst(id);
+        self.out.begin(inst.op);
+        if let Some(ty) = inst.ty.some() {
+            self.out.word(self.numbers.of(ty));
         }
-        if m.has(id, Flags::HAS_RESULT) {
-            self.operand(id.into());
+        if inst.flags.contains(Flags::HAS_RESULT) {
+            self.out.word(self.numbers.of(id));
         }
-        m.operands(id).for_each(|operand| self.operand(operand));
+        self.operands(id);
         self.end(id, id.0);
     }
 
-    #[inline]
-    fn operand(&mut self, operand: Operand) {
-        let word = match operand {
-            Operand::Lit(word) => word,
-            Operand::Id(id) | Operand::MaybeId(id) => self.number(id),
-        };
-        self.out.word(word);
+    #[inline(always)]
+    fn operands(&mut self, user: Id) {
+        for operand in self.m.operands(user) {
+            self.out.word(match operand {
+                Operand::Lit(word) => word,
+                Operand::Id(id) | Operand::MaybeId(id) => self.numbers.of(id),
+            });
+        }
     }
 
     #[inline]
@@ -253,22 +261,47 @@ impl<'m> Emitter<'m> {
         if !self.out.end() {
             self.too_long = Some(self.m.op(id));
         }
-        if self.numbering == Numbering::Stable {
+        if self.numbers.numbering == Numbering::Stable {
             self.identities.push(identity);
         }
     }
+}
 
-    #[inline]
-    fn number(&mut self, id: Id) -> u32 {
-        if self.numbers[id.index()] == 0 {
-            self.numbers[id.index()] = self.fresh_number(id, 0);
+/// Gives ids their numbers in the binary.
+struct Numbers<'m> {
+    m: &'m Module,
+    numbering: Numbering,
+    /// Zero until an id is given one.
+    given: Vec<u32>,
+    bound: u32,
+}
+
+impl<'m> Numbers<'m> {
+    fn new(m: &'m Module, numbering: Numbering) -> Self {
+        let mut given = vec![0; m.insts.len()];
+        if numbering != Numbering::Compact {
+            given[..m.numbers.len()].copy_from_slice(&m.numbers);
         }
-        self.numbers[id.index()]
+        Self { m, numbering, given, bound: if numbering == Numbering::Compact { 1 } else { m.header.bound } }
+    }
+
+    #[inline(always)]
+    fn of(&mut self, id: Id) -> u32 {
+        match self.given[id.index()] {
+            0 => self.give(id),
+            number => number,
+        }
+    }
+
+    #[inline(never)]
+    fn give(&mut self, id: Id) -> u32 {
+        self.given[id.index()] = self.fresh(id, 0);
+        self.given[id.index()]
     }
 
     /// A number for `id` itself in slot 0, or for a repeated marker before it.
     #[inline]
-    fn fresh_number(&mut self, id: Id, slot: u32) -> u32 {
+    fn fresh(&mut self, id: Id, slot: u32) -> u32 {
         let m = self.m;
         let number = match self.numbering {
             Numbering::Stable if m.has_debug_info_set() => m.header.bound.saturating_add(3 * id.0 + slot),

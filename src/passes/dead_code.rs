@@ -8,8 +8,7 @@ use crate::grammar::Op;
 use crate::ir::{Func, Id, IdMap, Module};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut sweep = Sweep::default();
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |sweep: &mut Sweep, m, cx, func| {
         sweep.mark(m, cx.calls(m), func);
         m.for_each_instruction(func, |m, id| {
             if sweep.live.contains(id) {

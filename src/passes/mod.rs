@@ -20,6 +20,7 @@ mod repair;
 mod simplify;
 mod table;
 
+use std::any::Any;
 use std::cell::OnceCell;
 
 use crate::analysis::{CallGraph, FloatRules};
@@ -72,6 +73,8 @@ pub struct Context<'a> {
     growth_budget: usize,
     /// For each pass and function, one more than the version that the pass last left.
     seen: Vec<u32>,
+    /// What each pass keeps from one run to the next.
+    buffers: Vec<Option<Box<dyn Any>>>,
     current_pass: usize,
     revisit: bool,
     calls: OnceCell<CallGraph>,
@@ -85,6 +88,24 @@ const MIN_GROWTH: usize = 100_000;
 impl Context<'_> {
     /// Calls `work` on each function that has changed since this pass last saw it.
     pub fn each_function(&mut self, m: &mut Module, mut work: impl FnMut(&mut Module, &mut Self, Func)) {
+        self.each_changed_function(m, &mut work);
+    }
+
+    /// As [`Context::each_function`], for a pass that runs many times: its buffers are made once.
+    pub fn each_function_with<Buffers: Default + 'static>(
+        &mut self,
+        m: &mut Module,
+        mut work: impl FnMut(&mut Buffers, &mut Module, &mut Self, Func),
+    ) {
+        let mut kept = self.buffers[self.current_pass].take();
+        self.each_changed_function(m, &mut |m, cx, func| {
+            let buffers = kept.get_or_insert_with(|| Box::new(Buffers::default()));
+            work(buffers.downcast_mut().expect("a pass has one type of buffers"), m, cx, func);
+        });
+        self.buffers[self.current_pass] = kept;
+    }
+
+    fn each_changed_function(&mut self, m: &mut Module, work: &mut dyn FnMut(&mut Module, &mut Self, Func)) {
         for func in m.all_functions() {
             let (function, slot) = (m.function(func), self.current_pass * m.func_limit() + func.index());
             if function.blocks.is_empty() || function.frozen || self.seen[slot] == function.version + 1 {
@@ -151,6 +172,7 @@ pub fn optimize(
         warnings: Vec::new(),
         growth_budget: (input.len() * GROWTH_FACTOR).max(MIN_GROWTH),
         seen: vec![0; PASSES.len() * m.func_limit()],
+        buffers: PASSES.iter().map(|_| None).collect(),
         current_pass: 0,
         revisit: false,
         calls: OnceCell::new(),

@@ -14,8 +14,7 @@ use crate::grammar::Op;
 use crate::ir::{Flags, Func, Id, IdMap, Module, Operand, Operands, Remarks};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut numbering = Numbering::default();
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |numbering: &mut Numbering, m, cx, func| {
         let (calls, remarks) = cx.calls_and_remarks(m);
         numbering.number(m, remarks, calls, func);
     });

@@ -39,6 +39,7 @@ pub(super) fn operation_of(m: &Module, id: Id) -> Op {
     if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
 }
 
+#[inline(never)]
 fn extended_operation(m: &Module, id: Id) -> Option<Op> {
     match m.ext(id)? {
         Ext::Glsl(GlslOp(number)) => (number < COUNT.into()).then(|| Op(FIRST + number as u16)),

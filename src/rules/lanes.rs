@@ -119,7 +119,9 @@ pub fn shuffled_vectors(sources: &[Source]) -> Option<Ids> {
             vectors.push(vector);
         }
     }
-    vectors.sort_by_key(|vector| vector.is_none());
+    if vectors.first()?.is_none() {
+        vectors.reverse();
+    }
     (vectors.len() <= 2 && !vectors.first()?.is_none()).then_some(vectors)
 }
 

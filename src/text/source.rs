@@ -52,10 +52,6 @@ impl Source {
         Self::read(input, &AssembleOptions { fallback_env: env, ..AssembleOptions::default() })
     }
 
-    pub fn words(&self) -> &[u32] {
-        &self.words
-    }
-
     pub fn into_words(self) -> Vec<u32> {
         self.words
     }

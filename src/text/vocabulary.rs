@@ -19,7 +19,7 @@ pub fn opcode_without_prefix(name: &[u8]) -> Option<&'static InstructionSpec> {
 }
 
 pub fn enumerant(kind: OperandKind, name: &str) -> Option<&'static Enumerant> {
-    kind.spec().enumerants.iter().find(|enumerant| enumerant.name == name || enumerant.aliases.contains(&name))
+    kind.enumerants().iter().find(|enumerant| enumerant.name == name || enumerant.aliases.contains(&name))
 }
 
 pub fn extended_instruction(set: ExtSet, name: &str) -> Option<&'static InstructionSpec> {

@@ -12,12 +12,13 @@ mod tests;
 mod views;
 
 use js_sys::Uint8Array;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, OptimizeOptions, Optimized, ValidateOptions};
-use crate::diagnostic::Error;
+use crate::api::{self, OptimizeOptions, Optimized, Stats, ValidateOptions};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::text::{AssembleOptions, DisassembleOptions};
-use convert::{bytes, data, object, words};
+use convert::{bytes, data, words};
 
 #[wasm_bindgen]
 extern "C" {
@@ -53,7 +54,15 @@ pub fn optimize(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error
 }
 
 fn optimized(Optimized { binary, diagnostics, stats }: &Optimized) -> JsValue {
-    object(&[("binary", words(binary)), ("diagnostics", data(diagnostics)), ("stats", data(stats))])
+    // A struct's field names cross the boundary once, not at every call.
+    #[derive(Serialize)]
+    struct Fields<'a> {
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        binary: JsValue,
+        diagnostics: &'a [Diagnostic],
+        stats: &'a Stats,
+    }
+    data(&Fields { binary: words(binary), diagnostics, stats })
 }
 
 #[wasm_bindgen]

@@ -15,8 +15,7 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 12;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut shape = Shape::default();
-    cx.each_function(m, |m, cx, func| shape.clean(m, &mut cx.remarks, func));
+    cx.each_function_with(m, |shape: &mut Shape, m, cx, func| shape.clean(m, &mut cx.remarks, func));
     Ok(())
 }
 

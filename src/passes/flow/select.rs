@@ -16,8 +16,7 @@ const MAX_FLATTENED_COST: u32 = 200;
 const SLOW_OPERATION: u32 = 4;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut shape = Shape::default();
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |shape: &mut Shape, m, cx, func| {
         if m.function(func).blocks.len() == 1 {
             return;
         }
@@ -25,8 +24,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         let edits = m.edits();
         // Inner branches come later, and converting them can leave an outer arm as one block.
         for position in (0..shape.blocks.len()).rev() {
-            if let Some(diamond) = Diamond::at(m, &shape, shape.blocks[position]) {
-                diamond.convert(m, &mut cx.remarks, &shape);
+            if let Some(diamond) = Diamond::at(m, shape, shape.blocks[position]) {
+                diamond.convert(m, &mut cx.remarks, shape);
             }
         }
         if m.edits() != edits {

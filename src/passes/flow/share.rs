@@ -12,23 +12,22 @@ use crate::passes::Context;
 const WINDOW: usize = 48;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let (mut shape, mut uses) = (Shape::default(), IdMap::default());
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |(shape, uses): &mut (Shape, IdMap<_>), m, cx, func| {
         if m.function(func).blocks.len() == 1 {
             return;
         }
         shape.compute(m, func);
         let (calls, remarks) = cx.calls_and_remarks(m);
         for &block in shape.blocks.iter().rev() {
-            hoist(m, remarks, calls, &shape, block);
+            hoist(m, remarks, calls, shape, block);
         }
         let mut counted = false;
         for &block in &shape.blocks[1..] {
-            let Some(mut sink) = Sink::at(m, &shape, block) else { continue };
+            let Some(mut sink) = Sink::at(m, shape, block) else { continue };
             if !std::mem::replace(&mut counted, true) {
-                count_uses(m, func, &mut uses);
+                count_uses(m, func, uses);
             }
-            while sink.step(m, remarks, calls, &mut uses) {}
+            while sink.step(m, remarks, calls, uses) {}
         }
     });
     Ok(())

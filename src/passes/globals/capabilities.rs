@@ -38,7 +38,7 @@ const BY_GRAMMAR: &[Capability] = &[
 ];
 
 fn availability(capability: Capability) -> Option<&'static Availability> {
-    OperandKind::Capability.enumerant(capability.0).map(|enumerant| enumerant.availability)
+    OperandKind::Capability.enumerant(capability.0).map(|enumerant| &enumerant.availability)
 }
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
@@ -105,7 +105,7 @@ impl Needs {
                 .ext_set()
                 .filter(|_| instruction.op().is_ext_inst())
                 .and_then(|set| set.instruction(instruction.arg(1)));
-            instruction.op().spec().into_iter().chain(extended).for_each(|spec| needs.add(spec.availability));
+            instruction.op().spec().into_iter().chain(extended).for_each(|spec| needs.add(&spec.availability));
             for (&word, &kind) in
                 instruction.args().iter().zip(instruction.arg_kinds()).filter(|(_, kind)| !kind.is_id_use())
             {
@@ -113,7 +113,7 @@ impl Needs {
                 let bits = (0..u32::BITS - word.leading_zeros()).map(|bit| word & 1 << bit).filter(|_| is_mask);
                 bits.chain([word])
                     .filter_map(|value| kind.enumerant(value))
-                    .for_each(|enumerant| needs.add(enumerant.availability));
+                    .for_each(|enumerant| needs.add(&enumerant.availability));
             }
         }
         Ok(needs)

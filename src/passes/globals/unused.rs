@@ -82,15 +82,19 @@ impl Marks {
                 self.need(id);
             }
         }
-        let sources = m.section(Section::Sources).filter(|&id| m.op(id) != Op::String);
-        let groups = m.section(Section::Decorations).filter(|&id| m.is_global(id));
-        let conditional = m
-            .section(Section::Capabilities)
-            .chain(m.section(Section::Extensions))
-            .filter(|&id| m.args(id).next().is_some());
-        let functions = m.functions().map(|func| m.function(func).def);
-        let kept = m.section(Section::Globals).chain(functions).filter(|&id| is_root(m, options, id));
-        sources.chain(groups).chain(conditional).chain(kept).chain(m.late_globals()).for_each(|id| self.need(id));
+        use Section::*;
+        let is_kept = |section, id| match section {
+            Sources => m.op(id) != Op::String,
+            // A group, or something else that hangs on no target.
+            Decorations => m.is_global(id),
+            Globals => is_root(m, options, id),
+            _ => m.args(id).next().is_some(),
+        };
+        for section in [Sources, Decorations, Capabilities, Extensions, Globals] {
+            m.section(section).filter(|&id| is_kept(section, id)).for_each(|id| self.need(id));
+        }
+        let functions = m.functions().map(|func| m.function(func).def).filter(|&id| is_root(m, options, id));
+        functions.chain(m.late_globals()).for_each(|id| self.need(id));
     }
 
     fn spread(&mut self, m: &Module) {

@@ -15,8 +15,7 @@ use crate::passes::{Context, flow::phis, repair};
 const RULE: &str = "promote.local";
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut promoter = Promoter::default();
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |promoter: &mut Promoter, m, cx, func| {
         // Promoting a pointer can free the variable that it pointed to.
         for _ in 0..3 {
             if !promoter.promote(m, &mut cx.remarks, func) {

@@ -15,8 +15,7 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 8;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut splitter = Splitter::default();
-    cx.each_function(m, |m, cx, func| {
+    cx.each_function_with(m, |splitter: &mut Splitter, m, cx, func| {
         if m.has_memory_copies() {
             expand_copies(m, func);
         }

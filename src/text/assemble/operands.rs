@@ -137,7 +137,7 @@ impl<'t> Assembler<'t> {
         vocabulary::enumerant(kind, word.as_str()).ok_or_else(|| {
             let spec = kind.spec();
             let numbered = parse_word(word.as_str()).and_then(|value| Some(kind.enumerant(value)?.name));
-            let near = numbered.or_else(|| closest(word.as_str(), &mut spec.enumerants.iter().map(|e| e.name)));
+            let near = numbered.or_else(|| closest(word.as_str(), &mut kind.enumerants().iter().map(|e| e.name)));
             suggest(self.error("text.unknown-enumerant", word, &format!("is not a value of {}", spec.name)), near)
         })
     }

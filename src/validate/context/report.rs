@@ -86,8 +86,13 @@ impl Context<'_> {
     /// Whether the instruction, its result type or an operand is faulty.
     #[inline]
     pub fn touches_faulty(&self, inst: Instruction) -> bool {
-        self.findings.has_faulty.get()
-            && (self.is_faulty_at(inst.index()) || inst.used_ids().chain([inst.type_id()]).any(|id| self.is_faulty(id)))
+        self.findings.has_faulty.get() && self.is_or_uses_faulty(inst.index())
+    }
+
+    #[cold]
+    fn is_or_uses_faulty(&self, index: usize) -> bool {
+        let inst = self.at(index);
+        self.is_faulty_at(index) || inst.used_ids().chain([inst.type_id()]).any(|id| self.is_faulty(id))
     }
 
     /// The diagnostics, in module order.

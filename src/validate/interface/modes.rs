@@ -105,7 +105,7 @@ fn fast_math_default(cx: &Context, inst: Instruction) -> Check {
         let template = "the default must be a 32-bit integer that cannot be specialized, but is {value}";
         bail!(cx, inst, OPERAND, template, flags);
     };
-    let known = OperandKind::FPFastMathMode.spec().enumerants.iter().fold(0, |all, flag| all | flag.value);
+    let known = OperandKind::FPFastMathMode.enumerants().iter().fold(0, |all, flag| all | flag.value);
     require!(cx, inst, mask & !known == 0, OPERAND, "the default, {}, has bits that are no fast-math flags", mask);
     require!(cx, inst, mask & FPFastMathMode::Fast.0 == 0, OPERAND, "the default cannot include Fast");
     fast_math(cx, inst, OPERAND, mask)?;

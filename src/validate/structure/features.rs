@@ -49,7 +49,7 @@ pub fn check(cx: &Context) {
 fn operand(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
     match (kind, kind.spec().category) {
         (Kind::Opcode, _) => match inst.op().spec() {
-            Some(spec) if !is_universal(spec.availability) => opcode(cx, inst, spec.name, spec.availability),
+            Some(spec) if !is_universal(&spec.availability) => opcode(cx, inst, spec.name, &spec.availability),
             _ => Ok(()),
         },
         (_, Category::ValueEnum) => enumerant(cx, inst, kind, value),
@@ -82,7 +82,7 @@ fn opcode(cx: &Context, inst: Instruction, name: &str, needs: &Availability) -> 
 
 fn enumerant(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
     let Some(enumerant) = kind.enumerant(value) else { return Ok(()) };
-    let (name, needs) = (enumerant.name, enumerant.availability);
+    let (name, needs) = (enumerant.name, &enumerant.availability);
     let is_exempt = match kind {
         // Compilers declare all of gl_PerVertex, whether or not the shader uses these.
         Kind::BuiltIn => matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance),

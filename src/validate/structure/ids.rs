@@ -55,7 +55,14 @@ pub fn check(cx: &Context) {
     for it in cx.uses().iter().filter(|it| !is_ordinary(it)) {
         let (user, def) = (cx.ops()[it.user as usize], cx.ops().get(it.def as usize).copied());
         let is_target = def == Some(Op::Label) && matches!(user, Op::Branch | Op::SelectionMerge | Op::LoopMerge);
-        if is_target || (def.is_some() && user == Op::Name) {
+        let is_fine = match sorts.get(it.def as usize) {
+            Some(_) if user == Op::Name => true,
+            Some(Sort::Value) => matches!(user, Op::Decorate | Op::EntryPoint),
+            Some(Sort::Type) if matches!(user, Op::Decorate | Op::MemberDecorate | Op::MemberName) => true,
+            Some(Sort::Type) => it.def < it.user && (Op::TypeVector..=Op::TypeFunction).contains(&user),
+            _ => false,
+        };
+        if is_target || is_fine {
             continue;
         }
         let inst = cx.at(it.user as usize);
