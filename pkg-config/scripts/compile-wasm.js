@@ -29,6 +29,8 @@ const RUSTC_FLAGS = [
   "-Ctarget-feature=+simd128",
   // The data then lies below 1 MiB, where an address takes three bytes.
   "-Clink-arg=-zstack-size=524288",
+  // The default of 325 inlines more than the size budget has room for.
+  "-Cllvm-args=-inlinehint-threshold=160",
 ];
 
 /**

@@ -37,7 +37,8 @@ function buildWasm(quick) {
 function shrink(wasm) {
   const wasmOpt = (/** @type {string[]} */ ...flags) => runTool("binaryen/bin/wasm-opt", [...flags, wasm, "-o", wasm]);
   // These two passes make the file smaller, but the gzipped file larger.
-  wasmOpt("-O2", "--skip-pass=inlining-optimizing", "--skip-pass=memory-packing", "--reorder-functions");
+  const skipped = ["--skip-pass=inlining-optimizing", "--skip-pass=memory-packing"];
+  wasmOpt("-O2", "-O2", ...skipped, "--reorder-functions");
   writeFileSync(wasm, withRanksAsNames(readFileSync(wasm)));
   wasmOpt("--reorder-functions-by-name", "--strip-producers");
 }
