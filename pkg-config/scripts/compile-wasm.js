@@ -17,10 +17,11 @@ const FAST = {
   ir: [""],
   analysis: ["calls", "cfg", "constructs", "effects", "writes"],
   rules: ["engine", "ext", "operation", "site", "uses", "vector"],
-  passes: [
-    ...["Context", "Driver", "dead_code", "dead_lanes", "normalize", "propagate", "redundancy", "simplify"],
-    ...["flow::phis", "globals::unused", "locals::localize", "locals::promote", "locals::survey", "loops::body"],
-  ],
+  passes: ["Context", "Driver", "dead_code", "dead_lanes", "normalize", "propagate", "redundancy", "simplify"],
+  "passes::flow": ["phis"],
+  "passes::globals": ["unused"],
+  "passes::locals": ["localize", "promote", "survey"],
+  "passes::loops": ["body"],
 };
 
 const RUSTC_FLAGS = [
@@ -80,7 +81,7 @@ function flagsForSpeed(symbols) {
   const part = (/** @type {string} */ name) =>
     name && (/^[A-Z]/.test(name) ? `NtB\\w+?_${name.length}${name}` : name.length + name);
   const paths = Object.entries(FAST).flatMap(([folder, items]) =>
-    items.map((item) => [folder, ...item.split("::")].map(part).join("")),
+    items.map((item) => `${folder}::${item}`.split("::").map(part).join("")),
   );
   const isFast = new RegExp(`^_R\\w{0,24}?Cs\\w{1,11}_6spvlab(${paths.join("|")})`);
   const fast = symbols.filter((symbol) => isFast.test(symbol));

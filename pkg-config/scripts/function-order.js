@@ -33,7 +33,11 @@ function ranksBySimilarity(bodies, fixed) {
   /** @type {Map<number, { holders: number[], inWindow: number }>} */
   const byRun = new Map();
   runs.forEach((own, index) => {
-    for (const run of own) byRun.get(run)?.holders.push(index) ?? byRun.set(run, { holders: [index], inWindow: 0 });
+    for (const run of own) {
+      const entry = byRun.get(run);
+      if (entry) entry.holders.push(index);
+      else byRun.set(run, { holders: [index], inWindow: 0 });
+    }
   });
 
   const shared = bodies.map(() => 0);

@@ -1,7 +1,6 @@
 // Builds the npm package's files into dist/.
 import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { compileWasm } from "./compile-wasm.js";
 import { withRanksAsNames } from "./function-order.js";
 import { wasmBindgen } from "./setup.js";
@@ -24,7 +23,8 @@ function buildWasm(quick) {
   const compiled = compileWasm(quick);
   const out = join(dirname(compiled), "package");
   const [bound, wasm] = [join(out, "spvlab_bg.wasm"), join(out, "spvlab.wasm")];
-  if (isStale(wasm, compiled, fileURLToPath(import.meta.url))) {
+  const scripts = ["package.js", "function-order.js"].map((name) => join(import.meta.dirname, name));
+  if (isStale(wasm, compiled, ...scripts)) {
     const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
     run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
     if (!quick) shrink(bound);
