@@ -1,5 +1,8 @@
 //! A SPIR-V assembler, validator, optimizer and interpreter that shows its work.
 
+// A build with neither front end leaves a few of their helpers unused; every other build still finds dead code.
+#![cfg_attr(not(any(feature = "cli", feature = "wasm")), allow(dead_code, unused_imports))]
+
 mod diagnostic;
 
 mod grammar;

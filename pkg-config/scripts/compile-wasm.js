@@ -31,7 +31,7 @@ const RUSTC_FLAGS = [
   // The data then lies below 1 MiB, where an address takes three bytes.
   "-Clink-arg=-zstack-size=524288",
   // The default of 325 inlines more than the size budget has room for.
-  "-Cllvm-args=-inlinehint-threshold=160",
+  "-Cllvm-args=-inlinehint-threshold=200",
 ];
 
 /**

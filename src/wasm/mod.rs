@@ -20,6 +20,10 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::text::{AssembleOptions, DisassembleOptions};
 use convert::{bytes, data, words};
 
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
