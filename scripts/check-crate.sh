@@ -47,7 +47,7 @@ fn main() -> std::io::Result<()> {
 RUST
 cargo run --quiet --manifest-path user/Cargo.toml
 cmp embedded.spv from-package.spv
-if cargo tree --manifest-path user/Cargo.toml | grep -E 'indicatif|tempfile|walkdir|wasm-bindgen|rspirv'; then
+if cargo tree --manifest-path user/Cargo.toml | grep -E 'indicatif|talc|tempfile|walkdir|wasm-bindgen|rspirv'; then
   echo "a library build has dependencies that only the command, wasm or a feature needs" >&2
   exit 1
 fi

@@ -20,6 +20,7 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::text::{AssembleOptions, DisassembleOptions};
 use convert::{bytes, data, words};
 
+// Faster than the default allocator, and smaller.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
