@@ -1,11 +1,11 @@
 //! Brings a module into the form that every other pass assumes: equal types and constants are one instruction,
 //! each decoration hangs on its own target, blocks are in order, and line markers live only on instructions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::diagnostic::Error;
-use crate::grammar::{Decoration, ExtSet, Op};
+use crate::grammar::{Decoration, ExtSet, Op, StorageClass};
 use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
@@ -94,7 +94,7 @@ pub fn merge_duplicates(m: &mut Module, cx: &mut Context) {
 
 /// Returns whether any type was merged.
 fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
-    let mut merged_types = false;
+    let (mut merged_types, mut kept_nulls) = (false, None);
     m.forget_interned();
     for id in m.section(Section::Globals).collect::<Vec<_>>() {
         let (op, ty) = (m.op(id), m.resolve(m.ty(id)));
@@ -116,6 +116,7 @@ fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
             }
         } else if op == Op::ConstantNull
             && let Some(scalar) = m.scalar(ty)
+            && !kept_nulls.get_or_insert_with(|| workgroup_initializers(m)).contains(&id)
         {
             let (op, words) = m.scalar_definition(ty, scalar, 0);
             m.rewrite(id, op, &words);
@@ -131,6 +132,14 @@ fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     merged_types
+}
+
+/// Vulkan takes `OpConstantNull` there, and no other spelling of zero.
+fn workgroup_initializers(m: &Module) -> FxHashSet<Id> {
+    let is_shared = |&id: &Id| {
+        matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR) && m.lit(id, 0) == StorageClass::Workgroup.0
+    };
+    m.section(Section::Globals).filter(is_shared).flat_map(|variable| m.args(variable)).collect()
 }
 
 /// Structs and opaque types keep their identity; so does anything that may be continued in the next instruction.

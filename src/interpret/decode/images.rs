@@ -41,7 +41,7 @@ impl Look {
 impl Decoder<'_> {
     pub fn image(&mut self, instruction: Instruction<'_>) -> Option<()> {
         let (op, args) = (instruction.op(), instruction.args());
-        let image = self.value(args[0])?;
+        let image = self.value(*args.first()?)?;
         match op {
             Op::Image => return self.forward(instruction, image.slot),
             Op::SampledImage => {

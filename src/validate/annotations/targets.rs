@@ -127,6 +127,7 @@ fn access(cx: &Context, target: Instruction, applied: &Applied) -> Check {
             true
         }
         (_, S::StorageBuffer | S::Uniform) if is_untyped || cx.is_block(held) => true,
+        (_, S::TileAttachmentQCOM) => true,
         (_, S::UniformConstant) => held.op == Op::TypeTensorARM || (held.op == Op::TypeImage && held.arg(5) == 2),
         _ => false,
     };

@@ -52,6 +52,15 @@ fn what_cannot_be_executed_is_named_and_is_not_agreement() {
 }
 
 #[test]
+fn an_image_instruction_with_no_operand_is_named() {
+    let scratch = Scratch::new();
+    let text = module(Fragment, "%depth = OpDepthAttachmentReadEXT %float");
+    let tiles = r#"OpCapability TileImageDepthReadAccessEXT  OpExtension "SPV_EXT_shader_tile_image"  %std ="#;
+    scratch.write("tile.spvasm", text.replacen("%std =", tiles, 1));
+    scratch.spvlab("run tile.spvasm").expect(3, "cannot execute OpDepthAttachmentReadEXT");
+}
+
+#[test]
 fn different_interfaces_are_explained() {
     let scratch = Scratch::new();
     let (compute, fragment) = (module(Compute, "OpStore %mine %me"), module(Fragment, ""));

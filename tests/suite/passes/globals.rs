@@ -21,6 +21,15 @@ fn an_unused_input_goes_unless_preserved_and_an_output_stays() {
 }
 
 #[test]
+fn a_workgroup_variable_keeps_its_null_initializer() {
+    let globals =
+        "%to_shared = OpTypePointer Workgroup %uint  %plain = OpConstantNull %uint  %null = OpConstantNull %uint
+                   %shared = OpVariable %to_shared Workgroup %null";
+    let main = "%x = OpLoad %uint %shared; %y = OpIAdd %uint %x %null; put %plain %y";
+    Shader { globals, ..code(main) }.after("-O").has(1, "OpConstantNull").has(0, "OpIAdd");
+}
+
+#[test]
 fn unused_capabilities_go() {
     let capabilities = "OpCapability Float64 OpCapability GroupNonUniformVote OpCapability GroupNonUniformBallot";
     let main = "%x = get %c0; %y = OpGroupNonUniformBroadcastFirst %uint %c3 %x; put %c1 %y";

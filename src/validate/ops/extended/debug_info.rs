@@ -176,7 +176,10 @@ fn is_sort(cx: &Context, inst: Instruction, def: Instruction, sort: Sort) -> boo
         Sort::ReturnType => is_type() || is_parameter() || op == Op::TypeVoid,
         Sort::Class => is(&[D::DebugTypeComposite]) && matches!(Tag(def.arg(3)), Tag::Class | Tag::Structure),
         Sort::Storage => matches!(op, Op::Variable | Op::FunctionParameter),
-        Sort::Global => op == Op::Variable || op.is_constant() || is_none,
+        Sort::Global => {
+            let is_replicated = matches!(op, Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT);
+            op == Op::Variable || (op.is_constant() && !is_replicated) || is_none
+        }
         Sort::Function => op == Op::Function,
         Sort::FunctionOrNone => op == Op::Function || is_none,
         Sort::Debug(ops) => is(ops),
@@ -212,7 +215,7 @@ fn describe(sort: Sort) -> String {
         Sort::ReturnType => "a debug type, a template parameter or OpTypeVoid",
         Sort::Class => "a DebugTypeComposite that is a class or a structure",
         Sort::Storage => "an OpVariable or an OpFunctionParameter",
-        Sort::Global => "an OpVariable, a constant or DebugInfoNone",
+        Sort::Global => "an OpVariable, a constant that is not replicated, or DebugInfoNone",
         Sort::Function => "an OpFunction",
         Sort::FunctionOrNone => "an OpFunction or DebugInfoNone",
         Sort::Debug(ops) => {
