@@ -99,7 +99,7 @@ impl<'t> Interface<'t> {
                 let fullest = views
                     .rev()
                     .max_by_key(|view| (types[view.ty].tail_stride != 0, types[view.ty].size, view.descriptors));
-                interface.add(fullest.unwrap_or(port), stage, &mut room).ok_or_else(out_of_memory)?;
+                interface.add(fullest.unwrap_or(port), stage, &mut room)?;
             }
         }
         let mut next = 0;
@@ -108,14 +108,23 @@ impl<'t> Interface<'t> {
                 resource.leaves.iter().filter_map(|leaf| interface.pointer_type(leaf)).collect();
             pointers.dedup();
             for pointer in pointers {
-                interface.add_pointee(pointer, stage, &mut room).ok_or_else(out_of_memory)?;
+                interface.add_pointee(pointer, stage, &mut room)?;
             }
             next += 1;
         }
         Ok(interface)
     }
 
-    fn add(&mut self, port: &Port, stage: Option<Stage>, room: &mut u64) -> Option<()> {
+    fn add(&mut self, port: &Port, stage: Option<Stage>, room: &mut u64) -> Result<(), Error> {
+        if self.types[port.ty].overlaps {
+            let name = port.name.clone().unwrap_or_else(|| port.key.to_string());
+            let message = format!("cannot make values for `{name}`, whose layout puts parts on top of each other");
+            return Err(cannot_execute(Diagnostic::error("run.unsupported", message)));
+        }
+        self.add_within(port, stage, room).ok_or_else(out_of_memory)
+    }
+
+    fn add_within(&mut self, port: &Port, stage: Option<Stage>, room: &mut u64) -> Option<()> {
         let (types, is_compute) = (self.types, stage == Some(Stage::Compute));
         let image = types.image_type(port.ty);
         let extent = image.map_or([0; 3], default_extent);
@@ -162,15 +171,16 @@ impl<'t> Interface<'t> {
         if is_compute { self.dispatch.invocations().saturating_mul(2).max(256) } else { 64 }
     }
 
-    fn add_pointee(&mut self, pointer: TypeId, stage: Option<Stage>, room: &mut u64) -> Option<()> {
+    fn add_pointee(&mut self, pointer: TypeId, stage: Option<Stage>, room: &mut u64) -> Result<(), Error> {
         if self.addresses.iter().all(|(known, _)| *known != pointer) {
-            let Some(buffer) = self.types.pointer(pointer)?.buffer else { return Some(()) };
+            let Some(buffer) = self.types.pointer(pointer).and_then(|it| it.buffer) else { return Ok(()) };
             let key = Key::Pointee(self.addresses.len() as u32);
+            let object = self.resources.last().map_or(0, |last| last.objects.end);
             self.add(&Port::new(key, None, buffer, Link::None), stage, room)?;
-            let object = self.resources.last()?.objects.start;
-            self.addresses.push((pointer, self.types.addresses.address(Owner::Object(object))?));
+            let address = self.types.addresses.address(Owner::Object(object)).ok_or_else(out_of_memory)?;
+            self.addresses.push((pointer, address));
         }
-        Some(())
+        Ok(())
     }
 
     /// A 64-bit integer counts as a pointer in a shader that makes pointers from integers.

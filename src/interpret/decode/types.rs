@@ -24,6 +24,10 @@ pub struct Type {
     pub size: u64,
     /// The stride of the runtime array that ends the type, or zero.
     pub tail_stride: u64,
+    /// Whether its strides or offsets put parts on top of each other, so that its size does not bound them.
+    pub overlaps: bool,
+    /// The size without the padding at its end.
+    reach: u64,
     align: u64,
     depth: u8,
 }
@@ -113,6 +117,13 @@ impl std::ops::Index<TypeId> for Types {
 
     fn index(&self, ty: TypeId) -> &Type {
         &self.list[ty.0 as usize]
+    }
+}
+
+impl Type {
+    /// A type with no parts or padding.
+    fn plain(kind: Kind, lanes: u32, size: u64, align: u64) -> Self {
+        Self { kind, lanes, size, tail_stride: 0, overlaps: false, reach: size, align, depth: 0 }
     }
 }
 
@@ -222,17 +233,17 @@ impl Types {
 
     fn number(&mut self, scalar: Scalar, signed: bool) -> TypeId {
         let size = scalar.bits().div_ceil(8).into();
-        self.push(Type { kind: Kind::Number { scalar, signed }, lanes: 1, size, tail_stride: 0, align: size, depth: 0 })
+        self.push(Type::plain(Kind::Number { scalar, signed }, 1, size, size))
     }
 
     fn opaque(&mut self, kind: Kind, lanes: u32) -> TypeId {
         let align = u64::from(self.addresses.scalar().bits() / 8);
-        self.push(Type { kind, lanes, size: align * u64::from(lanes), tail_stride: 0, align, depth: 0 })
+        self.push(Type::plain(kind, lanes, align * u64::from(lanes), align))
     }
 
     /// With no stride given, the layout is OpenCL C's.
     fn sequence(&mut self, form: Form, element: TypeId, count: u32, stride: Option<u64>) -> TypeId {
-        let Type { lanes, size: element_size, align, depth, .. } = self[element];
+        let Type { lanes, size: element_size, overlaps, reach, align, depth, .. } = self[element];
         let natural_vector = form == Form::Vector && stride.is_none();
         let stride = stride.unwrap_or(element_size).max(1);
         let size = match u64::from(if natural_vector && count == 3 { 4 } else { count }) {
@@ -244,6 +255,8 @@ impl Types {
             lanes: lanes.saturating_mul(count),
             size,
             tail_stride: if count == 0 { stride } else { 0 },
+            overlaps: overlaps || (form == Form::Array && stride < reach),
+            reach: count.checked_sub(1).map_or(0, |last| stride.saturating_mul(last.into()).saturating_add(reach)),
             align: if natural_vector { size.max(1) } else { align },
             depth: depth + 1,
         })
@@ -251,7 +264,7 @@ impl Types {
 
     fn structure(&mut self, declaration: Instruction<'_>, notes: &Annotations<'_>) -> Option<TypeId> {
         let id = declaration.result_id();
-        let mut whole = Type { kind: Kind::Void, lanes: 0, size: 0, tail_stride: 0, align: 1, depth: 0 };
+        let mut whole = Type::plain(Kind::Void, 0, 0, 1);
         let mut members = Vec::<Member>::new();
         for (index, &member) in declaration.args().iter().enumerate() {
             let (target, mut ty) = (Target(id, index as u32), self.of(member)?);
@@ -270,12 +283,15 @@ impl Types {
                 name: name.unwrap_or_else(|| index.to_string()),
             });
             let end = offset.saturating_add(member.size);
+            whole.overlaps |= member.overlaps || (member.tail_stride != 0 && whole.reach > offset);
+            whole.reach = whole.reach.max(offset.saturating_add(member.reach));
             whole.size = if member.tail_stride == 0 { whole.size.max(end) } else { end };
             whole.tail_stride = member.tail_stride;
             whole.lanes = whole.lanes.saturating_add(member.lanes);
             whole.align = whole.align.max(align);
             whole.depth = whole.depth.max(member.depth + 1);
         }
+        whole.overlaps |= u64::from(whole.lanes) > whole.reach;
         whole.size = whole.size.checked_next_multiple_of(whole.align)?;
         let is_block = notes.has(id, Decoration::Block) || notes.has(id, Decoration::BufferBlock);
         Some(self.push(Type { kind: Kind::Struct { members, is_block }, ..whole }))

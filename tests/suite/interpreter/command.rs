@@ -61,6 +61,15 @@ fn an_image_instruction_with_no_operand_is_named() {
 }
 
 #[test]
+fn a_buffer_whose_elements_overlap_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("tight.spvasm", module(Compute, "OpStore %mine %me").replace("ArrayStride 4", "ArrayStride 2"));
+    scratch
+        .spvlab("run --skip-block-layout tight.spvasm")
+        .expect(3, "`a`, whose layout puts parts on top of each other");
+}
+
+#[test]
 fn different_interfaces_are_explained() {
     let scratch = Scratch::new();
     let (compute, fragment) = (module(Compute, "OpStore %mine %me"), module(Fragment, ""));
