@@ -50,8 +50,8 @@ fn dimensions(cx: &Context, function: u32, inst: Instruction, is_overridden: boo
     else {
         return Ok(());
     };
-    // An empty WorkgroupSize constant is refused with the other built-ins.
-    let is_empty = [x, y, z].contains(&0) && inst.op() != Op::ConstantComposite;
+    // The WorkgroupSize built-in takes the place of a mode, and an empty one is refused with the other built-ins.
+    let is_empty = [x, y, z].contains(&0) && !is_overridden && inst.op() != Op::ConstantComposite;
     require!(cx, inst, !is_empty, EMPTY, "a workgroup of {} x {} x {} has no invocations", x, y, z);
     if !is_overridden && cx.has_mode(function, M::DerivativeGroupQuadsKHR) {
         let template = "{id} takes derivatives in quads, so its workgroup's width and height must be even, not {} x {}";
