@@ -1,6 +1,7 @@
 //! Times spvlab against SPIRV-Tools, in one run. `docs/benchmarks.md` describes the method.
 //!
-//! This process starts a copy of itself for each tool, job and folder, so that each has its own peak memory.
+//! This process starts a copy of itself for each tool, job and folder, so that each has its own peak memory. One
+//! tool alone gets a copy too: on Linux a process's peak starts at that of its parent, and cargo's is large.
 
 mod spirv_tools;
 mod worker;
@@ -16,16 +17,17 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "\
 usage: cargo bench --bench versus -- [--only opt|val] [--rounds N] [--json] FOLDER...
-       cargo bench --bench versus -- --worker spvlab|spirv-tools --only opt|val [--rounds N] FOLDER
+       cargo bench --bench versus -- --alone spvlab|spirv-tools --only opt|val [--rounds N] FOLDER
 
 SPIRV-Tools' shared libraries are looked for in $SPIRV_TOOLS_LIB, or in ../lib from the spirv-opt on PATH.
---worker measures one tool alone, and prints {\"seconds\": {module: time or null}, \"peakBytes\": n}.";
+--alone measures one tool, and prints {\"seconds\": {module: time or null}, \"peakBytes\": n}.";
 
 struct Settings {
     jobs: Vec<Job>,
     rounds: usize,
     json: bool,
-    worker: Option<Tool>,
+    alone: Option<Tool>,
+    is_copy: bool,
     folders: Vec<String>,
 }
 
@@ -40,13 +42,15 @@ fn main() -> ExitCode {
 }
 
 fn settings() -> Result<Settings> {
-    let mut settings = Settings { jobs: Job::ALL.into(), rounds: 3, json: false, worker: None, folders: Vec::new() };
+    let mut settings =
+        Settings { jobs: Job::ALL.into(), rounds: 3, json: false, alone: None, is_copy: false, folders: Vec::new() };
     let mut words = std::env::args().skip(1);
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or(USAGE);
         match word.as_str() {
             "--only" => settings.jobs = vec![Job::named(&value()?).ok_or(USAGE)?],
-            "--worker" => settings.worker = Some(Tool::named(&value()?).ok_or(USAGE)?),
+            "--alone" => settings.alone = Some(Tool::named(&value()?).ok_or(USAGE)?),
+            "--copy" => settings.is_copy = true,
             "--rounds" => settings.rounds = value()?.parse().ok().filter(|&rounds| rounds > 0).ok_or(USAGE)?,
             "--json" => settings.json = true,
             // Cargo adds this.
@@ -59,9 +63,14 @@ fn settings() -> Result<Settings> {
 }
 
 fn run(settings: Settings) -> Result<()> {
-    match (settings.worker, &settings.jobs[..], &settings.folders[..]) {
+    match (settings.alone, &settings.jobs[..], &settings.folders[..]) {
         (Some(tool), &[job], [folder]) => {
-            println!("{}", json!(worker::measure(tool, job, folder.as_ref(), settings.rounds)?));
+            let measurement = if settings.is_copy {
+                worker::measure(tool, job, folder.as_ref(), settings.rounds)?
+            } else {
+                in_own_process(tool, job, folder, settings.rounds)?
+            };
+            println!("{}", json!(measurement));
             return Ok(());
         }
         (None, _, [_, ..]) => {}
@@ -81,7 +90,7 @@ fn run(settings: Settings) -> Result<()> {
 }
 
 fn in_own_process(tool: Tool, job: Job, folder: &str, rounds: usize) -> Result<Measurement> {
-    let arguments = ["--worker", tool.name(), "--only", job.name(), "--rounds", &rounds.to_string(), folder];
+    let arguments = ["--copy", "--alone", tool.name(), "--only", job.name(), "--rounds", &rounds.to_string(), folder];
     let done = Command::new(std::env::current_exe()?).args(arguments).stderr(Stdio::inherit()).output()?;
     if !done.status.success() {
         return Err(format!("measuring {} on {folder} failed: {}", tool.name(), done.status).into());

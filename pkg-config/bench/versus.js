@@ -25,12 +25,12 @@ console.log(`|${" --- |".repeat(9)}`);
 for (const job of ["opt", "val"]) {
   for (const name of positionals) {
     const folder = resolve(name);
-    const worker = ["--worker", "spirv-tools", "--only", job, "--rounds", values.rounds, folder];
+    const alone = ["--alone", "spirv-tools", "--only", job, "--rounds", values.rounds, folder];
     /** @type {Measurement[]} */
     const sides = [
       JSON.parse(node(project, "worker.js", job, values.rounds, folder)),
       JSON.parse(
-        outputOf("cargo", [...PEER, "--", ...worker]) ?? fail(`cargo ${PEER.join(" ")} -- ${worker.join(" ")} failed`),
+        outputOf("cargo", [...PEER, "--", ...alone]) ?? fail(`cargo ${PEER.join(" ")} -- ${alone.join(" ")} failed`),
       ),
     ];
     const modules = Object.keys(sides[0].seconds).filter((path) => {
