@@ -2,12 +2,43 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Input = 0,
     Output = 1,
     Error = 2,
+}
+
+/// Another program to run.
+pub struct Child<'c> {
+    /// A path, or a name to look for on `PATH`.
+    pub program: &'c str,
+    pub arguments: &'c [String],
+    /// Its standard input.
+    pub input: &'c [u8],
+    pub time_limit: Duration,
+}
+
+#[allow(dead_code)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    /// A signal ended it.
+    Crashed,
+    /// It was stopped at its time limit.
+    TimedOut,
+    /// It was stopped because the user interrupted us.
+    Interrupted,
+}
+
+/// What a [`Child`] left.
+#[allow(dead_code)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
 }
 
 pub trait Host: Sync {
@@ -32,6 +63,13 @@ pub trait Host: Sync {
 
     /// A steady clock, in milliseconds.
     fn now(&self) -> f64;
+
+    /// Runs a program to its end. The error is `NotFound` if there is no such program, and `Unsupported` if this
+    /// host runs none.
+    #[allow(dead_code)]
+    fn run(&self, _child: &Child<'_>) -> io::Result<Finished> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Calls `work` with each index below `count`, on up to `threads` threads, or on one a core.
     fn for_each(&self, count: usize, _threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {

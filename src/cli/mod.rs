@@ -3,6 +3,8 @@
 mod assemble;
 mod batch;
 mod check;
+#[cfg(feature = "cli")]
+mod child;
 mod completions;
 mod console;
 mod disassemble;

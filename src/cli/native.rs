@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use walkdir::WalkDir;
 
-use super::{Host, Status, Stream};
+use super::host::{Child, Finished};
+use super::{Host, Status, Stream, child};
 
 /// A batch that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -99,6 +100,10 @@ impl Host for Native {
 
     fn now(&self) -> f64 {
         self.started.elapsed().as_secs_f64() * 1000.0
+    }
+
+    fn run(&self, child: &Child<'_>) -> io::Result<Finished> {
+        child::run(child, None)
     }
 
     fn for_each(&self, count: usize, threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {
