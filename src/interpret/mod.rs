@@ -5,12 +5,13 @@
 //! objects of an `interface`, which `generate` and `values` fill.
 
 mod check;
-mod decode;
+pub mod decode;
 mod execute;
 mod generate;
+pub mod given;
 mod interface;
 mod memory;
-mod program;
+pub mod program;
 mod random;
 mod run;
 mod values;

@@ -263,7 +263,7 @@ pub struct Collective {
 }
 
 /// What an input or an output is to the world outside, whatever a module calls it.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Input {
         location: u32,

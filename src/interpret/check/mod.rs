@@ -9,6 +9,7 @@ use super::Settings;
 use super::decode::{Entry, Globals, Specialization};
 use super::execute::{Fault, FaultKind, Machine};
 use super::generate::{Style, cross, generate};
+use super::given::GivenInput;
 use super::interface::{Interface, dispatch};
 use super::memory::Object;
 use super::program::Port;
@@ -37,6 +38,8 @@ pub struct CheckSettings {
     pub sweep: bool,
     /// Leaves specialization constants at their defaults, apart from those given.
     pub default_spec: bool,
+    /// Stands in for every generated input.
+    pub given: Option<GivenInput>,
 }
 
 /// Both modules, specialized alike.
@@ -120,7 +123,7 @@ fn check_entry(
         |halt: &Halt| matches!(halt, Halt::Failed(_, error) if error.diagnostics[0].code == "run.budget");
     if settings.common.length.is_none() && result.as_ref().is_err_and(is_over_budget) {
         let common = Settings { length: Some(SHORT_LENGTH), ..settings.common.clone() };
-        match check_specializations(pairs, entries, &CheckSettings { common, ..*settings }, report) {
+        match check_specializations(pairs, entries, &CheckSettings { common, ..settings.clone() }, report) {
             Err(Halt::Failed(..)) => {}
             second => result = second,
         }
@@ -198,6 +201,9 @@ fn compare(
         let is_exploring = report.blocks_reached < report.blocks && !settings.sweep && (trial + trial / 16) % 2 == 1;
         if let Some(pioneer) = pioneer.as_ref().filter(|_| is_exploring && trial >= LEAST_TRIALS) {
             cross(&interface, &mut inputs, pioneer, seed);
+        }
+        if let Some(given) = &settings.given {
+            inputs = given.objects(&interface);
         }
         match judge.judge(&inputs, SHAKES)? {
             Judgement::LeftOut(fault) => (report.left_out, last_fault) = (report.left_out + 1, Some(fault)),

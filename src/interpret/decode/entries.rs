@@ -10,7 +10,7 @@ pub struct Entry {
     pub name: String,
     /// `None` for an exported function.
     pub model: Option<ExecutionModel>,
-    pub(super) function: u32,
+    pub function: u32,
     /// The index of its `OpEntryPoint` or `OpFunction`.
     pub(super) declaration: usize,
 }
@@ -50,7 +50,7 @@ impl<'m> Globals<'m> {
     }
 
     /// The operands of each of the entry point's execution modes of this kind.
-    pub(super) fn modes(&self, entry: &Entry, mode: ExecutionMode) -> Vec<&'m [u32]> {
+    pub fn modes(&self, entry: &Entry, mode: ExecutionMode) -> Vec<&'m [u32]> {
         let head =
             self.module.instructions().take_while(|it| !matches!(it.op(), Op::Name | Op::Decorate | Op::Function));
         head.filter(|it| matches!(it.op(), Op::ExecutionMode | Op::ExecutionModeId))

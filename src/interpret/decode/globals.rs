@@ -18,12 +18,12 @@ pub struct Globals<'m> {
     pub specializations: Vec<Specialization>,
     /// The starting contents of each [`Space`].
     pub initial: [Bytes; 3],
-    pub(super) notes: Annotations<'m>,
+    pub notes: Annotations<'m>,
     /// Constants, and the addresses of the module's own variables.
     pub(super) constants: FxHashMap<u32, Vec<Lane>>,
     pub(super) variables: Vec<Variable>,
     /// With the id of the variable that each is, or is part of.
-    pub(super) ports: Vec<(u32, Port)>,
+    pub ports: Vec<(u32, Port)>,
     /// Pointees that their pointers' types do not give.
     pub(super) pointees: FxHashMap<u32, TypeId>,
     pub(super) budget: Budget,
