@@ -58,6 +58,7 @@ const sets = readdirSync(folder)
 
 const quote = JSON.stringify;
 const list = (/** @type {string[]} */ items) => `&[${items.join(", ")}]`;
+const strings = (/** @type {string[]} */ items = []) => list(items.map((item) => quote(item)));
 const identifier = (/** @type {string} */ name) => name.replace(/^\d/, "_$&");
 const camelCase = (/** @type {string} */ name) =>
   name.replace(/(?:[^a-z\d]+|^)(.)/gi, (_, /** @type {string} */ first) => first.toUpperCase());
@@ -67,69 +68,49 @@ const kinds = [{ name: "", grammar: core }, ...sets].flatMap((owner) =>
   (owner.grammar.operand_kinds ?? []).map((kind) => ({ ...kind, rustName: owner.name + kind.kind, owner })),
 );
 
-const WORD_KINDS = ["Opcode", "Continuation", "Unknown"];
-
-/**
- * Each operand is the index of its kind, or nothing for IdRef; then `?`, `*` or a space; then its name.
- * @type {(operands: Operand[] | undefined, grammar: Grammar) => string}
- */
+/** @type {(operands: Operand[] | undefined, grammar: Grammar) => string} */
 function operandSpecs(operands = [], grammar) {
-  const specs = operands.map(({ kind, quantifier = " ", name = "" }) => {
-    const named = kinds.filter((candidate) => candidate.kind === kind);
-    const found = named.find((candidate) => candidate.owner.grammar === grammar) ?? named[0];
-    if (!found) throw new Error(`unknown operand kind ${kind}`);
-    const label = (name.split("\n")[0] ?? "").replace(/'|, \+$/g, "");
-    if (/[;\t]/.test(label)) throw new Error(`the operand name "${label}" holds a separator`);
-    return `${kind === "IdRef" ? "" : WORD_KINDS.length + kinds.indexOf(found)}${quantifier}${label}`;
-  });
-  return specs.join(";");
+  return list(
+    operands.map(({ kind, quantifier, name = "" }) => {
+      const named = kinds.filter((candidate) => candidate.kind === kind);
+      const found = named.find((candidate) => candidate.owner.grammar === grammar) ?? named[0];
+      if (!found) throw new Error(`unknown operand kind ${kind}`);
+      const make = quantifier === "?" ? "optional" : quantifier === "*" ? "many" : "one";
+      const label = (name.split("\n")[0] ?? "").replace(/'|, \+$/g, "");
+      return `${make}(K::${found.rustName}, ${quote(label)})`;
+    }),
+  );
 }
 
-/** @type {(name: string) => number} */
-function capabilityNumber(name) {
-  const all = kinds.find(({ kind }) => kind === "Capability")?.enumerants ?? [];
-  const found = all.find(({ enumerant, aliases = [] }) => [enumerant, ...aliases].includes(name));
-  if (!found) throw new Error(`unknown capability ${name}`);
-  return Number(found.value);
+/** Most entries share their conditions, so each distinct one is written once. @type {Map<string, string>} */
+const availabilities = new Map();
+
+/** @type {(entry: Gated) => string} */
+function availability({ version = "1.0", lastVersion, capabilities = [], extensions }) {
+  const since = (/** @type {string | undefined} */ text) =>
+    text && text !== "None" ? `Some(Version::new(${text.replace(".", ", ")}))` : "None";
+  const fields =
+    `version: ${since(version)}, last_version: ${since(lastVersion)}, ` +
+    `capabilities: ${list(capabilities.map((name) => `Capability::${name}`))}, extensions: ${strings(extensions)}`;
+  if (!availabilities.has(fields)) availabilities.set(fields, `A${availabilities.size}`);
+  return `${availabilities.get(fields)}`;
 }
 
-/**
- * One table of rows.tsv. The columns are: the number, or nothing for the next one; the name and its aliases; the
- * operands; the first and last minor version; the capabilities; the extensions; and `more`.
- * @typedef {Gated & { number: number, name: string, operands: string, more: (string | number)[] }} Row
- * @type {(heading: string, rows: Row[]) => string}
- */
-function table(heading, rows) {
-  const minor = (/** @type {string} */ version) => (version === "None" ? "" : version.replace(/^1\./, ""));
-  const lines = rows
-    .toSorted((a, b) => a.number - b.number)
-    .map(({ number, name, aliases = [], operands, version = "1.0", lastVersion, ...row }, index, sorted) => [
-      number === (sorted[index - 1]?.number ?? -1) + 1 ? "" : number,
-      [name, ...aliases],
-      operands,
-      [version, ...(lastVersion ? [lastVersion] : [])].map(minor),
-      row.capabilities?.map(capabilityNumber),
-      row.extensions,
-      ...row.more,
-    ]);
-  return `[${heading}]\n${lines.map((columns) => `${columns.join("\t").replace(/\t+$/, "")}\n`).join("")}`;
-}
-
-/**
- * An instruction has two more columns: `t` for a result type and `r` for a result, and the index of its class.
- * @type {(heading: string, grammar: Grammar) => string}
- */
-function instructionTable(heading, grammar) {
-  const rows = grammar.instructions.map((instruction) => {
-    const operands = instruction.operands ?? [];
-    const has = (/** @type {string} */ kind) => operands.some((operand) => operand.kind === kind);
-    const rest = operands.filter(({ kind }) => kind !== "IdResultType" && kind !== "IdResult");
-    const result = (has("IdResultType") ? "t" : "") + (has("IdResult") ? "r" : "");
-    const more = [result, classes.indexOf(classOf(instruction))];
-    const { opcode: number, opname: name } = instruction;
-    return { ...instruction, number, name, operands: operandSpecs(rest, grammar), more };
-  });
-  return table(heading, rows);
+/** @type {(instructions: Instruction[], grammar: Grammar) => string} */
+function instructionSpecs(instructions, grammar) {
+  const rows = instructions
+    .toSorted((a, b) => a.opcode - b.opcode)
+    .map((instruction) => {
+      const operands = instruction.operands ?? [];
+      const has = (/** @type {string} */ kind) => operands.some((operand) => operand.kind === kind);
+      const rest = operands.filter(({ kind }) => kind !== "IdResultType" && kind !== "IdResult");
+      return (
+        `    InstructionSpec { name: ${quote(instruction.opname)}, aliases: ${strings(instruction.aliases)}, ` +
+        `number: ${instruction.opcode}, class: Class::${classOf(instruction)}, has_type: ${has("IdResultType")}, ` +
+        `has_result: ${has("IdResult")}, operands: ${operandSpecs(rest, grammar)}, availability: ${availability(instruction)} },\n`
+      );
+    });
+  return `[\n${rows.join("")}]`;
 }
 
 /** @type {(instruction: Instruction) => string} */
@@ -180,45 +161,43 @@ const vocabulary = [
   ),
 ];
 
-const rows = [
-  instructionTable("Core", core),
-  ...WORD_KINDS.map((name) => table(name, [])),
-  ...kinds.map(({ rustName, enumerants = [], owner }) =>
-    table(
-      rustName,
-      enumerants.map((e) => {
-        const operands = operandSpecs(e.parameters, owner.grammar);
-        return { ...e, number: Number(e.value), name: e.enumerant, operands, more: [] };
-      }),
-    ),
-  ),
-  ...sets.map(({ name, grammar }) => instructionTable(name, grammar)),
-];
-
-const kindRows = [
-  ...WORD_KINDS.map((kind) => ({ kind, rustName: kind, category: "Literal", bases: [] })),
-  ...kinds,
-].map(({ kind, rustName, category, bases = [] }) => {
+const kindRows = kinds.map(({ kind, category, enumerants = [], bases = [], owner }) => {
+  const rows = enumerants
+    .toSorted((a, b) => Number(a.value) - Number(b.value))
+    .map(
+      (e) =>
+        `\n        Enumerant { name: ${quote(e.enumerant)}, aliases: ${strings(e.aliases)}, value: ${e.value}, ` +
+        `parameters: ${operandSpecs(e.parameters, owner.grammar)}, availability: ${availability(e)} }`,
+    );
   const parts = list(bases.map((base) => `K::${base}`));
-  return `    KindSpec { kind: K::${rustName}, name: ${quote(kind)}, category: Category::${category}, parts: ${parts} },\n`;
+  return `    KindSpec { name: ${quote(kind)}, category: Category::${category}, parts: ${parts}, enumerants: ${list(rows)} },\n`;
 });
-
-const setRows = sets.map(
-  ({ name, importName }) => `    ExtSetSpec { set: ExtSet::${name}, import_name: ${quote(importName)} },\n`,
-);
 
 const generators = [
   ...readText("spir-v.xml").matchAll(/<id value="(\d+)"\s+vendor="([^"]*)"(?:\s+tool="([^"]*)")?/g),
 ].map(([, id, vendor, tool]) => `    (${id}, ${quote(tool ? `${vendor} ${tool}` : vendor)}),\n`);
 
 const tables = [
-  "use super::super::spec::{Category, ExtSetSpec, KindSpec};\n" +
-    "use super::vocabulary::{Class, ExtSet, OperandKind as K};\n",
-  `pub static CLASSES: &[Class] = ${list(classes.map((name) => `Class::${name}`))};\n`,
-  `/// In the order of \`OperandKind\`.\npub static KINDS: [KindSpec; ${kindRows.length}] = [\n${kindRows.join("")}];\n`,
-  `/// In the order of \`ExtSet\`.\npub static EXT_SETS: [ExtSetSpec; ${sets.length}] = [\n${setRows.join("")}];\n`,
+  "use super::super::Version;\n" +
+    "use super::super::spec::{Availability, Category, Enumerant, ExtSetSpec, InstructionSpec, KindSpec, many, one, optional};\n" +
+    "use super::vocabulary::{Capability, Class, ExtSet, OperandKind as K};\n",
+  `pub static INSTRUCTIONS: [InstructionSpec; ${core.instructions.length}] = ${instructionSpecs(core.instructions, core)};\n`,
+  `/// In the order of \`OperandKind\`.\npub static KINDS: [KindSpec; ${kinds.length + 3}] = [\n` +
+    ["Opcode", "Continuation", "Unknown"]
+      .map((name) => `    KindSpec { name: "${name}", category: Category::Literal, parts: &[], enumerants: &[] },\n`)
+      .join("") +
+    `${kindRows.join("")}];\n`,
+  `/// In the order of \`ExtSet\`.\npub static EXT_SETS: [ExtSetSpec; ${sets.length}] = [\n${sets
+    .map(
+      ({ name, importName, grammar }) =>
+        `ExtSetSpec { set: ExtSet::${name}, import_name: ${quote(importName)}, instructions: &${instructionSpecs(grammar.instructions, grammar)} },\n`,
+    )
+    .join("")}];\n`,
   `pub static GENERATORS: &[(u16, &str)] = &[\n${generators.join("")}];\n`,
 ];
+tables.push(
+  [...availabilities].map(([fields, name]) => `const ${name}: Availability = Availability { ${fields} };\n`).join(""),
+);
 
 const header =
   "// Generated by scripts/generate-grammar.mjs from Khronos's SPIR-V grammar. Do not edit.\n" +
@@ -226,4 +205,3 @@ const header =
 mkdirSync(output, { recursive: true });
 writeFileSync(join(output, "vocabulary.rs"), header + vocabulary.join("\n"));
 writeFileSync(join(output, "tables.rs"), header + tables.join("\n"));
-writeFileSync(join(output, "rows.tsv"), header + rows.join(""));

@@ -1,8 +1,7 @@
 // Builds the npm package's files into dist/.
-import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { compileWasm } from "./compile-wasm.js";
-import { withRanksAsNames } from "./function-order.js";
 import { wasmBindgen } from "./setup.js";
 import { isStale, root, run, runTool } from "./shell.js";
 
@@ -23,24 +22,13 @@ function buildWasm(quick) {
   const compiled = compileWasm(quick);
   const out = join(dirname(compiled), "package");
   const [bound, wasm] = [join(out, "spvlab_bg.wasm"), join(out, "spvlab.wasm")];
-  const scripts = ["package.js", "function-order.js"].map((name) => join(import.meta.dirname, name));
-  if (isStale(wasm, compiled, ...scripts)) {
+  if (isStale(wasm, compiled, import.meta.filename)) {
     const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
     run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
-    if (!quick) shrink(bound);
+    if (!quick) runTool("binaryen/bin/wasm-opt", ["-O2", "--strip-producers", bound, "-o", bound]);
     renameSync(bound, wasm);
   }
   return { wasm, bindings: join(out, "spvlab.js") };
-}
-
-/** @param {string} wasm */
-function shrink(wasm) {
-  const wasmOpt = (/** @type {string[]} */ ...flags) => runTool("binaryen/bin/wasm-opt", [...flags, wasm, "-o", wasm]);
-  // These two passes make the file smaller, but the gzipped file larger.
-  const skipped = ["--skip-pass=inlining-optimizing", "--skip-pass=memory-packing"];
-  wasmOpt("-O2", "-O2", ...skipped, "--reorder-functions");
-  writeFileSync(wasm, withRanksAsNames(readFileSync(wasm)));
-  wasmOpt("--reorder-functions-by-name", "--strip-producers");
 }
 
 /** @param {string} bindings the script that wasm-bindgen wrote */

@@ -5,7 +5,6 @@
 
 mod generated;
 mod opcode;
-mod rows;
 mod spec;
 mod target;
 

@@ -2,21 +2,34 @@
 
 use std::fmt;
 
-use super::rows::ROWS;
+use super::generated::tables::INSTRUCTIONS;
 use super::{Class, InstructionSpec};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Op(pub u16);
 
+const OPCODE_LIMIT: usize = INSTRUCTIONS[INSTRUCTIONS.len() - 1].number as usize + 1;
+
+/// Each opcode's row in `INSTRUCTIONS`, or a row past its end.
+static ROWS: [u16; OPCODE_LIMIT] = {
+    let mut rows = [u16::MAX; OPCODE_LIMIT];
+    let mut row = 0;
+    while row < INSTRUCTIONS.len() {
+        rows[INSTRUCTIONS[row].number as usize] = row as u16;
+        row += 1;
+    }
+    rows
+};
+
 impl Op {
     /// Every core instruction, by rising opcode.
     pub fn all() -> &'static [InstructionSpec] {
-        ROWS.instructions
+        &INSTRUCTIONS
     }
 
     #[inline]
     pub fn spec(self) -> Option<&'static InstructionSpec> {
-        *ROWS.by_opcode.get(usize::from(self.0))?
+        INSTRUCTIONS.get(usize::from(*ROWS.get(usize::from(self.0))?))
     }
 
     pub fn class(self) -> Option<Class> {

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::generated::tables::{EXT_SETS, KINDS};
-use super::rows::ROWS;
 use super::{Capability, Class, ExtSet, OperandKind, Version};
 
 /// What a module needs in order to use an instruction or an enumerant.
@@ -48,6 +47,18 @@ pub struct OperandSpec {
     pub name: &'static str,
 }
 
+pub const fn one(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::One, name }
+}
+
+pub const fn optional(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Optional, name }
+}
+
+pub const fn many(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Many, name }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     BitEnum,
@@ -59,11 +70,12 @@ pub enum Category {
 
 #[derive(Debug)]
 pub struct KindSpec {
-    pub kind: OperandKind,
     pub name: &'static str,
     pub category: Category,
     /// The halves of a pair.
     pub parts: &'static [OperandKind],
+    /// Sorted by value.
+    pub enumerants: &'static [Enumerant],
 }
 
 #[derive(Debug)]
@@ -80,18 +92,19 @@ pub struct ExtSetSpec {
     pub set: ExtSet,
     /// A name that ends in a dot takes any version after it.
     pub import_name: &'static str,
+    pub instructions: &'static [InstructionSpec],
 }
 
 impl OperandKind {
     #[cfg(feature = "wasm")]
-    pub fn all() -> impl Iterator<Item = Self> {
-        KINDS.iter().map(|spec| spec.kind)
+    pub fn all_specs() -> &'static [KindSpec] {
+        &KINDS
     }
 
     /// Sorted by value.
     #[inline]
     pub fn enumerants(self) -> &'static [Enumerant] {
-        ROWS.enumerants[self as usize]
+        self.spec().enumerants
     }
 
     pub fn spec(self) -> &'static KindSpec {
@@ -149,7 +162,7 @@ impl ExtSet {
 
     /// Sorted by number.
     pub fn instructions(self) -> &'static [InstructionSpec] {
-        ROWS.extended.get(self as usize).copied().unwrap_or_default()
+        EXT_SETS.get(self as usize).map_or(&[], |spec| spec.instructions)
     }
 
     pub fn instruction(self, number: u32) -> Option<&'static InstructionSpec> {

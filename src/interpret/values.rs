@@ -124,10 +124,7 @@ impl Spot {
         match &types[self.ty].kind {
             Kind::Sequence { .. } => parts.collect(),
             Kind::Struct { members, .. } => {
-                // Collecting would bring a sort of its own into the wasm.
-                let mut fields = serde_json::Map::new();
-                fields.extend(members.iter().map(|member| member.name.clone()).zip(parts));
-                Value::Object(fields)
+                Value::Object(members.iter().map(|member| member.name.clone()).zip(parts).collect())
             }
             _ => show_lane(types, self.ty, types.scalar(self.ty).and_then(|scalar| bytes.read(self.offset, scalar))),
         }

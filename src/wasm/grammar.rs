@@ -51,11 +51,10 @@ impl<T: Serialize> Serialize for ByName<T> {
 
 pub fn grammar() -> Grammar {
     let (mut enums, mut extended_sets) = (ByName(Vec::new()), ByName(Vec::new()));
-    for kind in OperandKind::all().filter(|kind| !kind.enumerants().is_empty()) {
+    for kind in OperandKind::all_specs().iter().filter(|kind| !kind.enumerants.is_empty()) {
         let enumerants =
-            kind.enumerants().iter().map(|it| Enumerant { name: it.name, parameters: operands(it.parameters) });
-        let spec = kind.spec();
-        enums.0.push((spec.name, Enum { mask: spec.category == Category::BitEnum, enumerants: enumerants.collect() }));
+            kind.enumerants.iter().map(|it| Enumerant { name: it.name, parameters: operands(it.parameters) });
+        enums.0.push((kind.name, Enum { mask: kind.category == Category::BitEnum, enumerants: enumerants.collect() }));
     }
     for set in ExtSet::known() {
         extended_sets.0.push((set.import_name(), instructions(set.instructions())));

@@ -126,8 +126,7 @@ impl Decoder<'_> {
         while let Some(function) = self.functions_to_decode.pop() {
             self.function(function)?;
         }
-        self.program.constants.sort_by_cached_key(|&(_, lane)| lane);
-        self.program.constants.sort_by_cached_key(|&(scalar, _)| scalar as u64);
+        self.program.constants.sort_unstable_by_key(|&(scalar, lane)| (scalar as u8, lane));
         self.program.constants.dedup();
         if matches!(self.stage, Stage::Fragment | Stage::Function) {
             let used = self.program.steps.iter().any(|step| matches!(step, Step::Kill | Step::Demote));

@@ -47,10 +47,7 @@ impl<'t> Ids<'t> {
     }
 
     pub fn into_names(mut self) -> Vec<(u32, Span)> {
-        // Only preserved numbers can be out of order.
-        if !self.preserved.is_empty() {
-            self.names.sort_by_cached_key(|&(id, _)| u64::from(id));
-        }
+        self.names.sort_unstable_by_key(|&(id, _)| id);
         self.names
     }
 }

@@ -65,11 +65,7 @@ impl<'m> Collector<'m> {
 
     /// By target, member and kind, and then in the order of the instructions.
     fn sort(&mut self) {
-        // A module has under 2^24 instructions and an instruction under 2^16 members; kinds are 16 bits too.
-        self.applied.sort_by_cached_key(|(index, it)| {
-            let member = it.member.map_or(0, |member| member.min(0xFFFF) + 1);
-            u64::from(*index) << 40 | u64::from(member) << 16 | u64::from(it.decoration.0)
-        });
+        self.applied.sort_by_key(|(index, it)| (*index, it.member, it.decoration));
     }
 
     fn expand_groups(&mut self, module: &Module) {

@@ -112,7 +112,7 @@ impl<'m> Collector<'m> {
         let numbered = |&(caller, callee): &(u32, u32)| Some((caller, functions.number_of(module, callee)? as u32));
         let calls: Vec<_> = self.calls.iter().filter_map(numbered).collect();
         functions.callees = Lists::new(functions.all.len(), &calls);
-        functions.modes.sort_by_cached_key(|mode| u64::from(mode.arg(0)) << 32 | u64::from(mode.arg(1)));
+        functions.modes.sort_by_key(|mode| (mode.arg(0), mode.arg(1)));
         let mut work = Vec::new();
         for entry in &functions.entry_points {
             let own = functions.entry_stages.entry(entry.function).or_default();

@@ -98,8 +98,7 @@ impl Context<'_> {
     /// The diagnostics, in module order.
     pub fn finish(self) -> Vec<Diagnostic> {
         let mut diagnostics = self.findings.diagnostics.into_inner();
-        diagnostics
-            .sort_by_cached_key(|diagnostic| diagnostic.place.instruction.map_or(0, |index| u64::from(index) + 1));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.place.instruction);
         diagnostics.dedup();
         crate::validate::origin::annotate(self.module, &mut diagnostics);
         let omitted = self.findings.omitted.get();

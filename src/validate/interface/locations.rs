@@ -54,7 +54,7 @@ impl Locations {
         }
         self.owners = FxHashMap::with_capacity_and_hasher(entry.interface.len() * 2, Default::default());
         let mut ids = entry.interface.to_vec();
-        ids.sort_by_cached_key(|&id| u64::from(id));
+        ids.sort_unstable();
         ids.dedup();
         for inst in ids.into_iter().filter_map(|id| cx.variable(id)).filter(|&inst| !cx.touches_faulty(inst)) {
             if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT)

@@ -195,7 +195,7 @@ impl<'c> Checker<'c> {
             require!(cx, inst, offset != Bytes::Missing, MISSING, template, member, ty, task.storage, task.reason());
             members.extend(offset.known().map(|offset| (offset, member)));
         }
-        members.sort_by_cached_key(|&(offset, _)| offset);
+        members.sort_by_key(|&(offset, _)| offset);
         let mut free = 0;
         for (position, &(offset, index)) in members.iter().enumerate() {
             let (member, matrices) = (cx.ty(ty.arg(index)), MatrixLayout::of(cx, ty, index));

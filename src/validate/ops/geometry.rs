@@ -32,7 +32,7 @@ pub fn check_module(cx: &Context) {
     for (index, mode) in [ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT].into_iter().enumerate() {
         let meshes = cx.entry_points().iter().filter(|entry| entry.stage == Stages::MESH_EXT);
         let mut limits: Vec<_> = meshes.filter_map(|entry| cx.mode(entry.function, mode)).collect();
-        limits.sort_by_cached_key(|limit| u64::from(limit.arg(2)));
+        limits.sort_by_key(|limit| limit.arg(2));
         let mut is_seen = vec![false; cx.functions().len()];
         for limit in limits {
             let mut work = Vec::from_iter(cx.function(limit.arg(0)).map(|function| function.number as u32));

@@ -170,7 +170,7 @@ impl<'m> Subject<'_, 'm> {
                 }
             }
         }
-        reach.uses.sort_by_cached_key(|(inst, _)| inst.index() as u64);
+        reach.uses.sort_by_key(|(inst, _)| inst.index());
         Ok(Some(reach))
     }
 
