@@ -93,12 +93,20 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.place {
-            Place { line: Some(line), column: Some(column), .. } => write!(f, "line {line}, column {column}: ")?,
-            Place { instruction: Some(index), .. } => write!(f, "instruction {index}: ")?,
-            _ => {}
+        write!(f, "{}{} [{}]", Prefix(self.place), self.message, self.code)
+    }
+}
+
+/// A place, as it is written before a message.
+struct Prefix(Place);
+
+impl fmt::Display for Prefix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Place { line: Some(line), column: Some(column), .. } => write!(f, "line {line}, column {column}: "),
+            Place { instruction: Some(index), .. } => write!(f, "instruction {index}: "),
+            _ => Ok(()),
         }
-        write!(f, "{} [{}]", self.message, self.code)
     }
 }
 
@@ -144,6 +152,10 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, diagnostic) in self.diagnostics.iter().enumerate() {
             write!(f, "{}{diagnostic}", if index == 0 { "" } else { "\n" })?;
+            diagnostic
+                .notes
+                .iter()
+                .try_for_each(|note| write!(f, "\n  note: {}{}", Prefix(note.place), note.message))?;
         }
         Ok(())
     }

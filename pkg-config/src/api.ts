@@ -4,17 +4,30 @@ import { bytesOf } from "./arguments.js";
 import { ASSEMBLE, CHECK, DISASSEMBLE, RUN, VALIDATE, optimizeFlags, toFlags } from "./options.js";
 import { call } from "./runtime.js";
 import type { Catalog, Grammar } from "./types/catalog.js";
-import type { Input } from "./types/common.js";
+import type { Input, InputForm } from "./types/common.js";
 import type * as Core from "./types/core.js";
-import type { CheckOptions, CheckResult, RunOptions, RunResult } from "./types/execution.js";
+import type { CheckOptions, CheckResult, ExecutionOptions, RunOptions, RunResult } from "./types/execution.js";
 
 export type * from "./types/catalog.js";
 export type * from "./types/common.js";
 export type * from "./types/core.js";
 export type * from "./types/execution.js";
 export type * from "./types/trace.js";
-export { controlFlow, diff, history, listing, trace } from "./tracing.js";
+export { assembly, controlFlow, diff, history, listing, trace } from "./tracing.js";
 export { optimizeFlags };
+
+/**
+ * What every other function takes this input for. An array or assembly may still have errors; for `"other"`, any of
+ * them throws a diagnostic that says what the input is.
+ */
+export function inputForm(input: Input): InputForm {
+  return call(() => wasm.inputForm(bytesOf(input)));
+}
+
+/** A text file's contents as the assembler reads them: decoded, with line feeds and without colour codes. */
+export function textOf(input: Input): string {
+  return call(() => wasm.textOf(bytesOf(input)));
+}
 
 /**
  * Turns assembly into a binary, as `spirv-as` does.
@@ -53,7 +66,9 @@ export function optimize(input: Input, options: Core.OptimizeOptions = {}): Core
  * @throws {SpvlabError} for bad options, an invalid module, or what the interpreter cannot execute
  */
 export function run(input: Input, options: RunOptions = {}): RunResult {
-  return call(() => wasm.run(bytesOf(input), toFlags(RUN, options), options.json));
+  const flags = toFlags(RUN, options);
+  const original = options.inputsOf === undefined ? undefined : bytesOf(options.inputsOf, "`inputsOf`");
+  return call(() => wasm.run(bytesOf(input), flags, options.json, original, optimization(options)));
 }
 
 /**
@@ -61,7 +76,20 @@ export function run(input: Input, options: RunOptions = {}): RunResult {
  * @throws {SpvlabError} for bad options or an invalid module
  */
 export function check(before: Input, after: Input, options: CheckOptions = {}): CheckResult {
-  return call(() => wasm.check(bytesOf(before, "`before`"), bytesOf(after, "`after`"), toFlags(CHECK, options)));
+  const flags = toFlags(CHECK, options);
+  return call(() => wasm.check(bytesOf(before, "`before`"), bytesOf(after, "`after`"), flags, optimization(options)));
+}
+
+function optimization({ optimizedWith }: ExecutionOptions): string[] | undefined {
+  return optimizedWith === undefined ? undefined : optimizeFlags(optimizedWith);
+}
+
+/**
+ * The entry points and exported functions, as the option `entry` takes them.
+ * @throws {SpvlabError} for a module that cannot be parsed
+ */
+export function entries(input: Input): string[] {
+  return call(() => wasm.entries(bytesOf(input)));
 }
 
 /** The passes, pipelines, rules and target environments of this release. */

@@ -1,7 +1,7 @@
 // The types of the script that wasm-bindgen makes from src/wasm. Its own would say `any` for each result.
 // A function that fails throws a `Failure`.
 import type { Catalog, Grammar } from "./types/catalog.js";
-import type { WasmSource } from "./types/common.js";
+import type { InputForm, WasmSource } from "./types/common.js";
 import type { Optimized, Validation } from "./types/core.js";
 import type { CheckResult, RunResult } from "./types/execution.js";
 import type * as T from "./types/trace.js";
@@ -10,12 +10,26 @@ export default function instantiate(options: { module_or_path: WasmSource | Prom
 export function initSync(options: { module: Uint8Array }): unknown;
 export function __wbg_reset_state(): void;
 
+export function inputForm(input: Uint8Array): InputForm;
+export function textOf(input: Uint8Array): string;
 export function assemble(input: Uint8Array, flags: string[]): Uint32Array;
 export function disassemble(input: Uint8Array, flags: string[]): string;
 export function validate(input: Uint8Array, flags: string[]): Validation;
 export function optimize(input: Uint8Array, flags: string[]): Optimized;
-export function run(input: Uint8Array, flags: string[], json: string | undefined): RunResult;
-export function check(before: Uint8Array, after: Uint8Array, flags: string[]): CheckResult;
+export function run(
+  input: Uint8Array,
+  flags: string[],
+  json: string | undefined,
+  original: Uint8Array | undefined,
+  optimizedWith: string[] | undefined,
+): RunResult;
+export function check(
+  before: Uint8Array,
+  after: Uint8Array,
+  flags: string[],
+  optimizedWith: string[] | undefined,
+): CheckResult;
+export function entries(input: Uint8Array): string[];
 export function catalog(): Catalog;
 export function grammar(): Grammar;
 
@@ -33,7 +47,8 @@ export interface Selection {
   snapshots: T.Snapshot[];
 }
 
-export function listing(selection: Selection, start: number, end: number): T.Line[];
+export function listing(selection: Selection, start: number, end: number, written: Uint32Array | undefined): T.Line[];
+export function assembly(selection: Selection, written: Uint32Array): string;
 export function diff(selection: Selection, context: number | undefined): T.Diff;
 export function history(selection: Selection, identity: number): T.HistoryEvent[];
 export function controlFlow(selection: Selection): T.FunctionGraph[];
@@ -43,7 +58,7 @@ export interface Host {
   read(path: string | undefined, limit: number): Uint8Array;
   write(path: string, bytes: Uint8Array): void;
   createFolder(path: string): void;
-  filesIn(path: string): string[] | undefined;
+  contents(path: string): { files: string[]; unreadable: string[] } | undefined;
   print(stream: number, bytes: Uint8Array): void;
   isTerminal(stream: number): boolean;
   variable(name: string): string | undefined;

@@ -1,9 +1,9 @@
 // The files and streams of `npx spvlab`. Each method keeps the promise that src/cli/host.rs makes for it.
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { join, posix } from "node:path";
 import { isatty } from "node:tty";
 import type { Host } from "spvlab-bindings";
+import { write } from "./output.js";
 
 export const host: Host = {
   read(path, limit) {
@@ -21,29 +21,26 @@ export const host: Host = {
     }
   },
 
-  write(path, bytes) {
-    const existing = fs.statSync(path, { throwIfNoEntry: false });
-    // A device or a pipe must not be replaced; a symbolic link stays, and its target changes.
-    if (existing && !existing.isFile()) return fs.writeFileSync(path, bytes);
-    const target = existing ? fs.realpathSync(path) : path;
-    const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
-    try {
-      fs.writeFileSync(temporary, bytes, { flag: "wx" });
-      if (existing) fs.chmodSync(temporary, existing.mode);
-      fs.renameSync(temporary, target);
-    } finally {
-      fs.rmSync(temporary, { force: true });
-    }
-  },
+  write,
 
   createFolder: (path) => void fs.mkdirSync(path, { recursive: true }),
 
-  filesIn(path) {
+  contents(path) {
     if (!isFolder(path)) return undefined;
-    const entries = fs.readdirSync(path, { recursive: true, withFileTypes: true });
-    const files = entries.map((entry) => join(entry.parentPath, entry.name)).filter((file) => !isFolder(file));
-    // Paths in the wasm know only the forward slash.
-    return files.map((file) => relative(path, file).replaceAll(sep, "/"));
+    const [files, unreadable, folders]: string[][] = [[], [], [""]];
+    for (const folder of folders) {
+      try {
+        for (const entry of fs.readdirSync(join(path, folder), { withFileTypes: true })) {
+          // Paths in the wasm know only the forward slash.
+          const name = posix.join(folder, entry.name);
+          if (entry.isDirectory()) folders.push(name);
+          else if (!isFolder(join(path, name))) files.push(name);
+        }
+      } catch {
+        unreadable.push(folder);
+      }
+    }
+    return { files, unreadable };
   },
 
   print(stream, bytes) {

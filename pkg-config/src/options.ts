@@ -79,11 +79,15 @@ function toJson(value: unknown): string {
   });
 }
 
+/** For an option that the wasm takes as an argument of its own. */
+const passedApart: Translate = () => [];
+
 const EXECUTION: Table<ExecutionOptions> = {
   targetEnv,
   entry: valued("--entry"),
   seed: valued("--seed", wholeNumber),
   specConstants: assignments("--spec", String),
+  optimizedWith: passedApart,
   flags,
 };
 
@@ -91,6 +95,7 @@ const EXECUTION: Table<ExecutionOptions> = {
 export const RUN: Table<RunOptions> = {
   inputs: assignments("--set", toJson),
   json: (value, what) => (text(value, what), []),
+  inputsOf: passedApart,
   ...EXECUTION,
 };
 

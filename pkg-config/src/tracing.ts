@@ -40,10 +40,24 @@ export function trace(input: Input, options: T.TraceOptions = {}): T.Trace {
 
 /** The instructions of one stage, as text. Joined by line breaks, they assemble to that stage's module. */
 export function listing(trace: T.Trace, stage: number, options: T.ListingOptions = {}): T.Line[] {
-  const given = knownOptions(options, ["start", "end"]);
+  const given = knownOptions(options, ["start", "end", "written"]);
   const start = wholeNumber(given.get("start") ?? 0, "`start`");
   const end = wholeNumber(given.get("end") ?? 0xffff_ffff, "`end`");
-  return call(() => wasm.listing(select(trace, [stage]), start, end));
+  const written = given.get("written") ?? false;
+  if (typeof written !== "boolean") throw wrongValue("`written`", "true or false", written);
+  const selection = select(trace, [stage]);
+  return call(() => wasm.listing(selection, start, end, written ? writtenBinary(trace, stage) : undefined));
+}
+
+/** One stage as a text: a header, and then the lines that `listing` gives with `written`. */
+export function assembly(trace: T.Trace, stage: number): string {
+  return call(() => wasm.assembly(select(trace, [stage]), writtenBinary(trace, stage)));
+}
+
+function writtenBinary(trace: T.Trace, stage: number): Uint32Array {
+  const { binary } = stage === trace.passes.length ? trace : snapshotsOf(trace)[stage];
+  if (classOf(binary) !== "Uint32Array") throw notATrace(trace);
+  return binary;
 }
 
 /** What differs from one stage to another. Rows are aligned by identity, so renumbering is no change. */

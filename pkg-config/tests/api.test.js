@@ -139,3 +139,46 @@ for (const [kind, message, work] of MISTAKES) {
     assert.deepEqual(assemble(SHADER), binary);
   });
 }
+
+test("inputForm gives the verdict that the other functions act on", () => {
+  const array = `{ ${binary.join(", ")} }`;
+  const forms = {
+    binary: [binary, new Uint8Array(binary.buffer, 0, 22)],
+    array: [array, `#if 0\n${SHADER}#endif\nconst int a[] = ${array};`, "{ 0x07230203, 0x1000g }"],
+    assembly: [SHADER, "OpCapabilty Shader", "; 0x07230203 0x00010000"],
+    other: ["", "Buy milk.", "#version 450\nOpResult r;", "// 0x07230203, 0x00010000"],
+  };
+  for (const [form, inputs] of Object.entries(forms)) {
+    for (const input of inputs) assert.equal(spvlab.inputForm(input), form, String(input));
+  }
+  assert.equal(spvlab.textOf(Buffer.from("\ufeff\x1b[34mOpNop\x1b[0m\r\n", "utf16le")), "OpNop\n");
+});
+
+test("an error's message has its notes, and names a bad word", () => {
+  assert.match(errorOf(() => assemble("#version 450")).message, /looks like GLSL.*\n.*compile it with `glslang/);
+  assert.match(errorOf(() => assemble("{ 0x07230203, 0x1000g }")).message, /`0x1000g`/);
+});
+
+test("a typo hides no other error", () => {
+  const { diagnostics } = errorOf(() => optimize(INVALID.replace("OpReturn\n", "OpRetrun\n")));
+  assert.deepEqual(
+    diagnostics.map(({ code }) => code),
+    ["memory.type", "text.unknown-opcode"],
+  );
+});
+
+test("check and run allow for the options of an optimization", () => {
+  const optimizedWith = { flags: ["--set-spec-const-default-value=5:0", "--freeze-spec-const", "-O", "--strip-debug"] };
+  const output = optimize(SHADER, optimizedWith).binary;
+  assert.equal(check(SHADER, output).verdict, "different");
+  assert.equal(check(SHADER, output, { optimizedWith }).verdict, "same");
+
+  const options = { optimizedWith, inputsOf: SHADER, inputs: { data: [[2, 0]] }, entry: spvlab.entries(output)[0] };
+  for (const module of [SHADER, output]) {
+    assert.deepEqual(
+      run(module, options).outputs.map(({ name, value }) => [name, Object.values(value ?? {})]),
+      [["data", [[2, 6]]]],
+    );
+  }
+  assert.deepEqual(spvlab.entries(SHADER), ["main"]);
+});

@@ -61,7 +61,10 @@ const CASES = [
   [1, "opt -O -j 1 --out-dir out cut.spv in.spv"],
   [1, "opt -O invalid.spvasm -o existing.spv"],
   [2, "opt --no-such-pass in.spv -o out.spv"],
+  [1, "dis cut.spv"],
+  [0, "as shader.spvasm -o /dev/stdout"],
   [0, "run in.spv"],
+  [0, "run in.spv --inputs-of shader.spvasm --optimized-with=-O --scalar-block-layout"],
   [0, "check shader.spvasm in.spv"],
   [1, "check shader.spvasm altered.spvasm"],
 ];
@@ -79,6 +82,32 @@ test("a missing file is named", () => {
   assert.equal(status, observe(NATIVE, "dis missing.spv").status);
   assert.match(stderr, /missing\.spv.*no such file/i);
 });
+
+/** Lines of bash that succeed where outputs and folders are treated as other compilers treat them. */
+const FILE_CASES = {
+  "standard output keeps what it holds": `{ echo x; $S as a.spvasm -o /dev/stdout; } > out; (echo x; cat a.spv) | cmp out`,
+  "an open file is written in place": `exec 3> open; $S as a.spvasm -o /dev/fd/3 && cmp /dev/fd/3 a.spv`,
+  "a dangling link is followed": `ln -s new link; $S as a.spvasm -o link && test -L link && cmp new a.spv`,
+  "a hard link shares the output": `touch one; ln one two; $S as a.spvasm -o one && cmp two a.spv`,
+  "a read-only file is kept": `touch kept; chmod 444 kept; ! $S as a.spvasm -o kept && test ! -s kept`,
+  "a file in a read-only folder is written": `mkdir d; touch d/out; chmod 555 d; $S as a.spvasm -o d/out; chmod 755 d
+    cmp d/out a.spv`,
+  "an unreadable folder does not stop a batch": `mkdir -p in/locked in/z; cp a.spv in/z; chmod 0 in/locked
+    ! $S dis --out-dir out in 2> log; failed=$?; chmod 755 in/locked
+    test $failed = 0 -a -s out/z/a.spvasm && grep -i 'in/locked.*permission denied' log`,
+};
+
+for (const [name, line] of Object.entries(FILE_CASES)) {
+  test(name, { skip: process.platform === "win32" }, () => {
+    // Permissions bind root only once it has given up the capabilities that override them.
+    const asRoot = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"];
+    const [program, ...args] = [...(process.getuid?.() === 0 ? asRoot : []), "bash", "-c", line];
+    const cwd = scratchFolder({ "a.spvasm": SHADER, "a.spv": binary });
+    const env = { ...process.env, S: join(project, "node_modules/.bin/spvlab") };
+    const { status, stderr } = spawnSync(program, args, { cwd, env, encoding: "utf8" });
+    assert.equal(status, 0, stderr);
+  });
+}
 
 test("npx finds the command", () => {
   npm(project, "exec", "--offline", "--", "spvlab", "opt", "-O", "shader.spvasm", "-o", "out.spv");

@@ -60,7 +60,7 @@ test("the exports, and the shapes of results", () => {
     trace: traced,
     diff: spvlab.diff(traced, 0, traced.passes.length, { context: 0 }).rows.filter(({ kind }) => kind === "skipped"),
     history: spvlab.history(traced, 1),
-    listing: spvlab.listing(traced, 0),
+    listing: [spvlab.listing(traced, 0), spvlab.listing(traced, 0, { written: true })].flat(),
     controlFlow: spvlab.controlFlow(traced, 0),
     catalog: spvlab.catalog(),
     grammar: { instructions, enums: Object.values(enums), extendedSets: Object.values(extendedSets) },

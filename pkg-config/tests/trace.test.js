@@ -1,7 +1,19 @@
 // The trace and its views, on a real run of the optimizer.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assemble, catalog, controlFlow, diff, history, listing, optimize, trace, validate } from "spvlab";
+import {
+  assemble,
+  assembly,
+  catalog,
+  controlFlow,
+  diff,
+  disassemble,
+  history,
+  listing,
+  optimize,
+  trace,
+  validate,
+} from "spvlab";
 import { SHADER, errorOf } from "./support.js";
 
 const traced = trace(SHADER);
@@ -94,4 +106,23 @@ test("a structured clone serves as well, and anything else is refused", () => {
   assert.match(errorOf(() => diff(traced, 0, last + 1)).message, new RegExp(`from 0 to ${last}`));
   const input = { ...traced.input, identities: new Uint32Array(1) };
   assert.match(errorOf(() => controlFlow({ ...traced, input }, 0)).message, /altered/);
+});
+
+test("the written listing is the text to copy, and finds each id of the binary", () => {
+  const compact = trace(SHADER, { flags: ["-O", "--compact-ids"] });
+  const lines = listing(compact, compact.passes.length, { written: true });
+  const text = lines.map((line) => `${line.text}\n`).join("");
+  assert.equal(assembly(compact, compact.passes.length), `; SPIR-V\n; Version: 1.6\n${text}`);
+  const raw = disassemble(compact.binary, { rawId: true, noHeader: true, noIndent: true }).trimEnd().split("\n");
+  assert.deepEqual(
+    lines.map(({ id }) => id && `%${id}`),
+    raw.map((line) => /^%\d+/.exec(line)?.[0]),
+  );
+  assert.match(text, /^%main = OpFunction .* ; %1$/m);
+});
+
+test("a case's edge has its value", () => {
+  const switched = SHADER.replace("OpBranchConditional %large %then %else", "OpSwitch %input %else 7 %then");
+  const { edges } = controlFlow(trace(switched), 0)[0].blocks[0];
+  assert.deepEqual(edges.at(-1), { to: 1, kind: "case", value: "7" });
 });

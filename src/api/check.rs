@@ -1,18 +1,20 @@
 //! Comparing two modules by running both.
 
-use super::ValidateOptions;
 use super::flags::{Flag, Flags, Given};
 use super::run::{SHARED_FLAGS, apply_shared};
+use super::{OptimizeOptions, ValidateOptions};
 use crate::diagnostic::{Error, Place};
 use crate::interpret::{self, CheckSettings, Comparison, Side};
 use crate::ir::FpMode;
-use crate::text::{Input, Source};
+use crate::text::Input;
 
 /// What to compare, and how hard to try.
 #[derive(Clone, Debug, Default)]
 pub struct CheckOptions {
     settings: CheckSettings,
     validation: ValidateOptions,
+    /// How the second module was made from the first.
+    optimization: Option<OptimizeOptions>,
 }
 
 /// Runs both modules on the same generated inputs, and looks for one on which `after` does something that `before`
@@ -49,10 +51,18 @@ impl CheckOptions {
         Self::default().with_flags(flags)
     }
 
+    /// Says that the second module is the first after an optimization with these options. Their target, validator
+    /// flags and `--fp` replace what was set before, and the constants that they set or freeze are so in both modules.
+    #[must_use]
+    pub fn optimized_with(mut self, options: &OptimizeOptions) -> Self {
+        (self.settings.fp, self.validation) = (options.passes.fp, options.validation.clone());
+        Self { optimization: Some(options.clone()), ..self }
+    }
+
     /// An error comes with the module that it is about, if it is about one.
     pub(crate) fn compare(&self, inputs: [Input<'_>; 2]) -> Result<Comparison, (Option<Side>, Error)> {
         let read = |side: Side| {
-            let source = Source::read_for(inputs[side as usize], self.validation.0.target_env);
+            let source = self.validation.read(inputs[side as usize]);
             source.map_err(|error| (Some(side), error))
         };
         let sources = [read(Side::Before)?, read(Side::After)?];
@@ -62,7 +72,12 @@ impl CheckOptions {
             module.map_err(|error| (Some(side), error))
         };
         let (before, after) = (valid(Side::Before)?, valid(Side::After)?);
-        let mut comparison = interpret::check(&before, &after, &self.settings).map_err(|error| (None, error))?;
+        let mut settings = self.settings.clone();
+        if let Some(implied) = self.optimization.as_ref().map(|options| options.check_settings(&before)) {
+            settings.default_spec |= implied.default_spec;
+            settings.common.spec.splice(..0, implied.common.spec);
+        }
+        let mut comparison = interpret::check(&before, &after, &settings).map_err(|error| (None, error))?;
         for side in [Side::Before, Side::After] {
             for diagnostic in comparison.diagnostics_of(side) {
                 sources[side as usize].locate(std::slice::from_mut(diagnostic));
@@ -80,7 +95,7 @@ impl Flags for CheckOptions {
             Flag::switch("--sweep", "Step through all 8-bit integers and all edge floats instead of drawing inputs"),
             Flag::switch("--default-spec", "Try no other values of the specialization constants"),
         ];
-        [&own[..], &SHARED_FLAGS].concat()
+        [&own[..], &SHARED_FLAGS, &ValidateOptions::flags()].concat()
     }
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {

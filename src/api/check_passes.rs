@@ -20,6 +20,11 @@ impl OptimizeOptions {
                 format!("a pass made the module invalid, which --validate-after-all explains: {}", error.message);
             return Err(Diagnostic::error("internal.invalid-after-pass", message).into());
         }
+        interpret::check(&before, &after, &self.check_settings(&before))
+    }
+
+    /// How to run `before` and what these options make of it, so that both should give the same results.
+    pub(super) fn check_settings(&self, before: &Module<'_>) -> CheckSettings {
         let mut settings =
             CheckSettings { fp: self.passes.fp, default_spec: self.freezes_constants(), ..Default::default() };
         for (id, text) in &self.passes.spec_defaults {
@@ -29,7 +34,7 @@ impl OptimizeOptions {
                 settings.common.spec.push((id.to_string(), value));
             }
         }
-        interpret::check(&before, &after, &settings)
+        settings
     }
 
     fn freezes_constants(&self) -> bool {

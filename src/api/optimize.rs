@@ -144,7 +144,7 @@ impl OptimizeOptions {
     }
 
     pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
-        Source::read_for(input, self.passes.target_env)
+        if self.skip_validation { Source::read_for(input, self.passes.target_env) } else { self.validation.read(input) }
     }
 
     /// Optimizes `source`. `observers` see each pass, in their order, before the checks that the options ask for.

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::ValidateOptions;
 use super::flags::{Flag, Flags, Given};
+use super::{OptimizeOptions, ValidateOptions};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::interpret::{self, Execution, RunSettings, Settings, extent, unknown};
 use crate::text::{Input, Source};
@@ -29,6 +29,7 @@ pub(super) const SHARED_FLAGS: [Flag; 10] = [
 pub struct RunOptions {
     settings: RunSettings,
     validation: ValidateOptions,
+    optimization: Option<OptimizeOptions>,
 }
 
 /// Executes an entry point or an exported function, and returns its outputs by name.
@@ -45,18 +46,40 @@ pub struct RunOptions {
 /// # Ok::<(), spvlab::Error>(())
 /// ```
 pub fn run<'a>(input: impl Into<Input<'a>>, options: &RunOptions) -> Result<Execution, Error> {
-    let source = Source::read_for(input.into(), options.validation.0.target_env)?;
-    let module = source.module()?;
-    options.validation.check(&source, &module)?;
-    let mut execution = interpret::run(&module, &options.settings).map_err(|error| source.located(error))?;
-    source.locate(&mut execution.diagnostics);
-    Ok(execution)
+    options.execute(input.into(), None)
 }
 
 impl RunOptions {
     /// The options that these flags of `spvlab run` stand for.
     pub fn from_flags(flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
         Self::default().with_flags(flags)
+    }
+
+    /// Says that the module is from an optimization with these options, at any stage. Their target and validator flags
+    /// replace what was set before, and specialization constants have the defaults that they give.
+    #[must_use]
+    pub fn optimized_with(self, options: &OptimizeOptions) -> Self {
+        Self { validation: options.validation.clone(), optimization: Some(options.clone()), ..self }
+    }
+
+    /// With an `original`, inputs and outputs are named, laid out and generated as that module has them.
+    pub(crate) fn execute(&self, input: Input<'_>, original: Option<Input<'_>>) -> Result<Execution, Error> {
+        let source = self.validation.read(input)?;
+        let module = source.module()?;
+        self.validation.check(&source, &module)?;
+        let original = original.map(|input| self.validation.read(input)).transpose().map_err(about_original)?;
+        let valid = |source| Source::module(source).and_then(|it| self.validation.check(source, &it).map(|_| it));
+        let original = original.as_ref().map(valid).transpose().map_err(about_original)?;
+
+        let mut settings = self.settings.clone();
+        if let Some(options) = &self.optimization {
+            let implied = options.check_settings(original.as_ref().unwrap_or(&module));
+            settings.common.spec.splice(..0, implied.common.spec);
+        }
+        let mut execution =
+            interpret::run(&module, original.as_ref(), &settings).map_err(|error| source.located(error))?;
+        source.locate(&mut execution.diagnostics);
+        Ok(execution)
     }
 
     /// Adds what an input file gives: an object with any of `entry`, `seed`, `groups`, `localSize`, `invocations`,
@@ -89,6 +112,14 @@ impl RunOptions {
         }
         Ok(self)
     }
+}
+
+/// The places in such an error would be taken for those of the module that runs.
+fn about_original(error: Error) -> Error {
+    let restate = |found: &Diagnostic| {
+        Diagnostic::error(found.code, format!("in the module that gives the inputs: {}", found.message))
+    };
+    Error { kind: error.kind, diagnostics: error.diagnostics.iter().map(restate).collect() }
 }
 
 /// A word that is not JSON, such as `inf` or `0x7f`, is taken as a string.
@@ -136,7 +167,7 @@ impl Flags for RunOptions {
             Flag::valued("--set", "PATH=VALUE", "Give an input or a part of one, as JSON: ubo.lights[0].color=[1,0,0]"),
             Flag::switch("--zero", "Make what is not given zero instead of generating it"),
         ];
-        [&own[..], &SHARED_FLAGS].concat()
+        [&own[..], &SHARED_FLAGS, &ValidateOptions::flags()].concat()
     }
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {

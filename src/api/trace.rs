@@ -91,6 +91,13 @@ impl Trace {
         self.stage(stage).lines(instructions)
     }
 
+    /// A stage as assembly with the trace's names. A name that is a number is that id in the stage's binary, which for
+    /// the last stage is the result's, and each other result has its id in a comment.
+    pub fn assembly(&self, stage: usize) -> String {
+        let binary = if stage == self.passes.len() { &self.optimized.binary } else { self.binary(stage) };
+        trace::written_text(&self.stage(stage), binary).expect("the result has the last snapshot's instructions")
+    }
+
     /// What differs from one stage to another. With a `context`, only that many unchanged rows stand around each change.
     pub fn diff(&self, from: usize, to: usize, context: Option<usize>) -> Diff {
         trace::diff(&self.stage(from), &self.stage(to), context)

@@ -8,7 +8,7 @@ use super::flags::{Flag, Flags, Given};
 use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::grammar::TargetEnv;
-use crate::text::{Input, Source};
+use crate::text::{Input, Salvage, Source};
 
 /// Which rules to enforce. The default is `spirv-val` with no flags: the universal rules of SPIR-V 1.6.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +39,8 @@ pub struct Validation {
 /// assert_eq!(verdict.diagnostics[0].place.line, Some(2));
 /// ```
 pub fn validate<'a>(input: impl Into<Input<'a>>, options: &ValidateOptions) -> Validation {
-    let diagnostics = Source::read_for(input.into(), options.0.target_env)
+    let diagnostics = options
+        .read(input.into())
         .and_then(|source| options.check(&source, &source.module()?))
         .unwrap_or_else(|error| error.diagnostics);
     Validation::new(diagnostics)
@@ -69,12 +70,43 @@ impl ValidateOptions {
         self
     }
 
+    /// Reads an input that is to be validated. Assembly with errors fails with those, and with the errors in the rest.
+    pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
+        Source::read_for(input, self.0.target_env).map_err(|mut error| {
+            if let Some(salvage) = Source::salvage(input, self.0.target_env) {
+                error.diagnostics.extend(self.check_salvage(&salvage));
+                error.diagnostics.sort_by_key(|found| found.place.line.unwrap_or(u32::MAX));
+            }
+            error
+        })
+    }
+
+    fn check_salvage(&self, salvage: &Salvage) -> Vec<Diagnostic> {
+        let source = &salvage.source;
+        let mut diagnostics = match source.module() {
+            Ok(module) => {
+                let mut all = self.check(source, &module).unwrap_or_else(|error| error.diagnostics);
+                all.retain(crate::validate::is_independent(&module, salvage));
+                all
+            }
+            Err(error) => error.diagnostics.into_iter().filter(|found| found.code == "binary.duplicate-id").collect(),
+        };
+        // With instructions left out, an index would mislead.
+        for Diagnostic { place, notes, .. } in &mut diagnostics {
+            notes.iter_mut().map(|note| &mut note.place).chain([place]).for_each(|place| place.instruction = None);
+        }
+        diagnostics
+    }
+
     /// Validates the module of `source`. A valid one gives its warnings.
     pub(crate) fn check(&self, source: &Source, module: &Module<'_>) -> Result<Vec<Diagnostic>, Error> {
         let names = LazyCell::new(|| source.names(module));
         let mut diagnostics = crate::validate::validate(module, &self.0, &|id| names.name(id));
         source.locate(&mut diagnostics);
-        let Validation { valid, diagnostics } = Validation::new(diagnostics);
+        let Validation { valid, mut diagnostics } = Validation::new(diagnostics);
+        if !valid && !source.is_assembly() {
+            crate::validate::explain_cut(module, &mut diagnostics);
+        }
         if valid { Ok(diagnostics) } else { Err(Error::input(diagnostics)) }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use super::batch::{Destination, Form, THREADS, Traffic};
+use super::optimized_with::{self, OPTIMIZED_WITH};
 use super::{Command, Console, Status};
 use crate::api::CheckOptions;
 use crate::api::flags::{Arguments, Flag, Flags};
@@ -24,7 +25,7 @@ pub(super) const COMMAND: Command = Command {
         ("Check an optimized shader", "spvlab check shader.spv optimized.spv"),
         ("Demand every bit, and try harder", "spvlab check --fp=strict --trials 10000 before.spv after.spv"),
     ],
-    flags: || [vec![JSON, THREADS], CheckOptions::flags()].concat(),
+    flags: || [vec![JSON, THREADS, OPTIMIZED_WITH], CheckOptions::flags()].concat(),
     run,
 };
 
@@ -45,7 +46,11 @@ struct Checker<'c> {
 fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error> {
     let destination = Destination::take(&mut arguments)?;
     let as_json = arguments.take(&[JSON.name]).is_some();
-    let options = arguments.apply_to(CheckOptions::default())?;
+    let mut options = CheckOptions::default();
+    if let Some(optimization) = optimized_with::take(&mut arguments)? {
+        options = options.optimized_with(&optimization);
+    }
+    let options = arguments.apply_to(options)?;
     let [before, after] = &arguments.operands[..] else { return Err(Error::usage("name two modules, or two folders")) };
     let traffic = Traffic { reads: &[Form::Binary, Form::Assembly], writes: None, default_output: None };
     let plan = destination.plan(console, &arguments.operands[..1], &traffic)?;

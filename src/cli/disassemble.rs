@@ -6,7 +6,7 @@ use super::{Command, Console, Status, Stream};
 use crate::api::disassemble_bytes;
 use crate::api::flags::{Arguments, Flags};
 use crate::diagnostic::Error;
-use crate::text::DisassembleOptions;
+use crate::text::{DisassembleOptions, disassemble_up_to_fault};
 
 pub(super) const COMMAND: Command = Command {
     name: "dis",
@@ -29,6 +29,11 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     let is_printed = plan.jobs.iter().all(|job| job.output.as_ref().is_some_and(|path| path.as_os_str() == STANDARD));
     options.color = is_printed && console.has_color(Stream::Output);
     plan.run(console, Format::Rendered, &|file| {
-        Ok(Product { output: disassemble_bytes(file.input(), &options)?, ..Product::default() })
+        let text = disassemble_bytes(file.input(), &options);
+        // A file is written whole or not at all, but a reader wants to see what leads up to a fault.
+        if text.is_err() && is_printed {
+            console.print(&disassemble_up_to_fault(file.input(), &options).unwrap_or_default())?;
+        }
+        Ok(Product { output: text?, ..Product::default() })
     })
 }

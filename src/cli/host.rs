@@ -41,18 +41,27 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+/// What a folder holds at any depth, relative to it and in any order.
+#[derive(Default, serde::Deserialize)]
+pub struct Contents {
+    pub files: Vec<PathBuf>,
+    /// The folders that could not be listed. The empty path is the folder itself.
+    pub unreadable: Vec<PathBuf>,
+}
+
 pub trait Host: Sync {
     /// Up to `limit` bytes of a file, or of standard input if there is no path.
     fn read(&self, path: Option<&Path>, limit: usize) -> io::Result<Vec<u8>>;
 
-    /// Replaces a file in one step, so that a failure leaves it as it was.
+    /// Gives a file these contents, as opening it would: through symbolic links, and only if it may be written.
+    /// Where it can, it replaces the file in one step, so that a failure leaves it as it was.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
 
     /// Makes a folder and those above it.
     fn create_folder(&self, path: &Path) -> io::Result<()>;
 
-    /// The files at any depth in a folder, relative to it, in any order. `None` if `path` is not a folder.
-    fn files_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>>;
+    /// `None` if `path` is not a folder.
+    fn contents(&self, path: &Path) -> Option<Contents>;
 
     /// Writes to standard output or standard error.
     fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()>;

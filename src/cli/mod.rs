@@ -12,7 +12,10 @@ mod help;
 mod host;
 #[cfg(feature = "cli")]
 mod native;
+#[cfg(feature = "cli")]
+mod native_output;
 mod optimize;
+mod optimized_with;
 mod pass_log;
 mod run;
 mod trace_report;
@@ -23,7 +26,7 @@ use crate::api::{COLOR, NO_COLOR};
 use crate::diagnostic::{Error, ErrorKind};
 use crate::text::closest;
 use console::Console;
-pub use host::{Host, Stream};
+pub use host::{Contents, Host, Stream};
 #[cfg(feature = "cli")]
 pub use native::command;
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use walkdir::WalkDir;
 
 use super::host::{Child, Finished};
-use super::{Host, Status, Stream, child};
+use super::{Contents, Host, Status, Stream, child, native_output};
 
 /// A batch that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -45,38 +45,27 @@ impl Host for Native {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            // A device or a pipe, such as /dev/null, must not be replaced.
-            return fs::write(path, bytes);
-        }
-        // A symbolic link stays, and its target changes.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        Ok(file.persist(path).map(drop)?)
+        native_output::write(path, bytes)
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
         fs::create_dir_all(path)
     }
 
-    fn files_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>> {
+    fn contents(&self, path: &Path) -> Option<Contents> {
         if !path.is_dir() {
-            return Ok(None);
+            return None;
         }
-        let mut files = Vec::new();
+        let mut contents = Contents::default();
+        let relative = |inner: &Path| inner.strip_prefix(path).unwrap_or(inner).to_owned();
         for entry in WalkDir::new(path) {
-            let entry = entry?;
-            if !entry.path().is_dir() {
-                files.extend(entry.path().strip_prefix(path).map(Path::to_owned));
+            match entry {
+                Ok(entry) if entry.path().is_dir() => {}
+                Ok(entry) => contents.files.push(relative(entry.path())),
+                Err(error) => contents.unreadable.push(relative(error.path().unwrap_or(path))),
             }
         }
-        Ok(Some(files))
+        Some(contents)
     }
 
     fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+use super::optimized_with::{self, OPTIMIZED_WITH};
 use super::{Command, Console, Status};
+use crate::api::RunOptions;
 use crate::api::flags::{Arguments, Flag, Flags};
-use crate::api::{self, RunOptions};
 use crate::diagnostic::Error;
 use crate::text::as_utf8;
 
 const INPUTS: Flag = Flag::valued("--inputs", "FILE", "Read inputs and settings from a JSON file; flags override it");
+const INPUTS_OF: Flag =
+    Flag::valued("--inputs-of", "ORIGINAL", "Name and generate inputs as the module that IN was made from does");
 const JSON: Flag = Flag::switch("--json", "Print the result as one line of JSON");
 
 pub(super) const COMMAND: Command = Command {
@@ -21,7 +24,7 @@ pub(super) const COMMAND: Command = Command {
         ("Shade one quad", "spvlab run shader.spv --set color=[1,0.5,0,1]"),
         ("Run a kernel on four items", "spvlab run kernels.spv --entry scale --groups 4 --set data=[1,2,3,4]"),
     ],
-    flags: || [vec![INPUTS, JSON], RunOptions::flags()].concat(),
+    flags: || [vec![INPUTS, INPUTS_OF, OPTIMIZED_WITH, JSON], RunOptions::flags()].concat(),
     run,
 };
 
@@ -32,10 +35,15 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
         options =
             options.with_json(&String::from_utf8_lossy(&as_utf8(&console.read(Path::new(flag.value()))?.bytes)))?;
     }
+    if let Some(optimization) = optimized_with::take(&mut arguments)? {
+        options = options.optimized_with(&optimization);
+    }
+    let original = arguments.take(&[INPUTS_OF.name]).map(|flag| console.read(Path::new(flag.value()))).transpose()?;
     let options = arguments.apply_to(options)?;
     let [path] = &arguments.operands[..] else { return Err(Error::usage("name one module to run")) };
     let file = console.read(Path::new(path))?;
-    let (status, diagnostics) = match api::run(file.input(), &options) {
+    let (status, diagnostics) = match options.execute(file.input(), original.as_ref().map(|original| original.input()))
+    {
         Ok(execution) => {
             let json = || serde_json::to_string(&execution).expect("an execution is plain data") + "\n";
             console.print(if as_json { json() } else { execution.to_string() }.as_bytes())?;

@@ -131,7 +131,6 @@ impl OperandKind {
 }
 
 impl ExtSet {
-    #[cfg(feature = "wasm")]
     pub fn known() -> impl Iterator<Item = Self> {
         EXT_SETS.iter().map(|spec| spec.set)
     }

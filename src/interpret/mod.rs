@@ -20,6 +20,8 @@ use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 pub use check::{CheckSettings, Comparison, Counterexample, EntryComparison, Side, Verdict, check};
+#[cfg(feature = "wasm")]
+pub use run::entry_names;
 pub use run::{Execution, NamedValue, RunSettings, run};
 pub use values::{extent, unknown};
 

@@ -5,11 +5,12 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::check::compare_interfaces;
 use super::decode::{Entry, Globals};
 use super::execute::{Fault, Machine};
 use super::generate::{Style, generate};
 use super::interface::{Interface, dispatch};
-use super::program::{Key, Port};
+use super::program::{Key, Port, Program};
 use super::values::{Spot, mismatch, parse_lane, unknown};
 use super::{Settings, bad_input, cannot_execute};
 use crate::binary::Module;
@@ -99,12 +100,17 @@ pub fn chosen_entries(all: &[Entry], settings: &Settings) -> Result<Vec<Entry>, 
     }
 }
 
-pub fn run(module: &Module<'_>, settings: &RunSettings) -> Result<Execution, Error> {
-    let common = &settings.common;
-    let mut globals = Globals::new(module, &[], common.max_bytes);
-    if !common.spec.is_empty() {
-        globals = Globals::new(module, &specializations(&globals, common)?, common.max_bytes);
-    }
+/// What [`Settings::entry`] takes to name each entry point and exported function.
+#[cfg(feature = "wasm")]
+pub fn entry_names(module: &Module<'_>) -> Vec<String> {
+    let entries = Globals::new(module, &[], Settings::default().max_bytes).entries();
+    let mut counts = rustc_hash::FxHashMap::<&str, usize>::default();
+    entries.iter().for_each(|entry| *counts.entry(&entry.name).or_default() += 1);
+    entries.iter().map(|entry| if counts[&*entry.name] > 1 { entry.full_name() } else { entry.name.clone() }).collect()
+}
+
+/// The one entry that the settings leave.
+fn only_entry(globals: &Globals<'_>, common: &Settings) -> Result<Entry, Error> {
     let mut entries = chosen_entries(&globals.entries(), common)?;
     if entries.iter().any(|entry| entry.model.is_some()) {
         entries.retain(|entry| entry.model.is_some());
@@ -117,16 +123,50 @@ pub fn run(module: &Module<'_>, settings: &RunSettings) -> Result<Execution, Err
             names.join(", ")
         )));
     };
-    let program = globals.decode(entry, FpMode::Strict)?;
-    let dispatch = dispatch(&globals, entry, &program, common, false)?;
+    Ok(entry.clone())
+}
+
+/// With an `original`, the settings, the inputs and the outputs are those of that module: what `module` was made
+/// from may have inputs, constants and names that it lacks.
+pub fn run(module: &Module<'_>, original: Option<&Module<'_>>, settings: &RunSettings) -> Result<Execution, Error> {
+    let common = &settings.common;
+    let first = original.unwrap_or(module);
+    let mut globals = Globals::new(first, &[], common.max_bytes);
+    let specialized = specializations(&globals, common)?;
+    if !specialized.is_empty() {
+        globals = Globals::new(first, &specialized, common.max_bytes);
+    }
+    let entry = only_entry(&globals, common)?;
+    let program = globals.decode(&entry, FpMode::Strict)?;
+    if original.is_none() {
+        return execute(&entry, [(&globals, &program); 2], settings);
+    }
+
+    let globals = [globals, Globals::new(module, &specialized, common.max_bytes)];
+    let twin = only_entry(&globals[1], &Settings { entry: Some(entry.full_name()), ..common.clone() })?;
+    let programs = [program, globals[1].decode(&twin, FpMode::Strict)?];
+    compare_interfaces(&globals, [&entry, &twin], &programs)
+        .map_err(|how| bad_input(format!("the module (AFTER) cannot take the inputs of the other (BEFORE): {how}")))?;
+    execute(&entry, [0, 1].map(|side| (&globals[side], &programs[side])), settings)
+}
+
+/// Runs the second program on the interface of the first, which is that of `entry`.
+fn execute(
+    entry: &Entry,
+    [(globals, program), running]: [(&Globals<'_>, &Program); 2],
+    settings: &RunSettings,
+) -> Result<Execution, Error> {
+    let common = &settings.common;
+    let dispatch = dispatch(globals, entry, program, common, false)?;
     let wanted = |port: &Port| port.used || port.key != Key::Discarded;
-    let interface = Interface::new(&globals.types, &program, entry.stage(), dispatch, common, &wanted)?;
+    let interface = Interface::new(&globals.types, program, entry.stage(), dispatch, common, &wanted)?;
     let mut inputs =
         generate(&interface, &[], if settings.zero { Style::Zero } else { Style::of_trial(0) }, common.seed);
     for (path, value) in &settings.inputs {
         interface.assign(&mut inputs, path, value, common.max_bytes)?;
     }
-    let outcome = Machine::new(&globals, &program, &interface, common.max_bytes)?.run(&inputs, common.max_steps, None);
+    let outcome =
+        Machine::new(running.0, running.1, &interface, common.max_bytes)?.run(&inputs, common.max_steps, None);
     if let Some(fault) = outcome.fault {
         // A stray read may be what made the value undefined.
         let mut error = Error::from(fault);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::input::starts_with_magic;
+use super::lexer::{Lexer, Token};
 use super::lines::Lines;
 use super::number::strip_hex_prefix;
 use crate::diagnostic::{Diagnostic, Error};
@@ -15,85 +16,189 @@ struct Spelling {
     radix: u32,
 }
 
+/// Source code comes first: where the magic number has a `0x`, a later `10` is ten.
 const SPELLINGS: [Spelling; 4] = [
-    Spelling { bytes: 4, radix: 16 },
-    Spelling { bytes: 1, radix: 16 },
     Spelling { bytes: 4, radix: 10 },
     Spelling { bytes: 1, radix: 10 },
+    Spelling { bytes: 4, radix: 16 },
+    Spelling { bytes: 1, radix: 16 },
 ];
 
 /// The bytes of the first run of numbers that starts with SPIR-V's magic number, if there is one.
 pub fn read(text: &[u8]) -> Option<Result<Vec<u8>, Error>> {
-    let mut words = Words { text, at: 0 };
-    let spelling = loop {
-        let here = words.clone();
+    let mut pieces = Pieces { text, at: 0 };
+    loop {
+        let here = pieces.clone();
         // Every spelling of the magic number, or of its first byte in either order, has one of these digits.
-        if text[words.next()?].iter().any(|digit| b"37".contains(digit))
-            && let Some(found) = SPELLINGS.iter().find(|each| each.starts(here.clone()))
+        if pieces.next()?.text.iter().any(|digit| b"37".contains(digit))
+            && let Some(spelling) = SPELLINGS.iter().find(|each| each.starts(here.clone()))
         {
-            words = here;
-            break found;
+            return Some(spelling.read_all(here));
         }
-    };
-    let mut bytes = Vec::new();
-    for span in words.take_while(|span| !is_closer(text[span.start])) {
-        let Some(element) = spelling.read(&text[span.clone()]) else {
-            let what = if spelling.bytes == 1 { "byte" } else { "word" };
-            let error = Diagnostic::error("input.array", format!("this is not a {what}, as the array's others are"));
-            return Some(Err(error.at(Lines::new(text).place(text, span)).into()));
-        };
-        bytes.extend(element);
     }
-    Some(Ok(bytes))
-}
-
-fn is_closer(byte: u8) -> bool {
-    matches!(byte, b'}' | b']' | b')' | b';')
 }
 
 impl Spelling {
-    fn read(self, word: &[u8]) -> Option<impl Iterator<Item = u8> + use<>> {
-        let word = str::from_utf8(word).ok()?.trim_end_matches(['u', 'U', 'l', 'L']);
-        let prefixed = strip_hex_prefix(word).or_else(|| word.strip_prefix(['x', 'X']));
-        let value = u32::from_str_radix(prefixed.unwrap_or(word), prefixed.map_or(self.radix, |_| 16)).ok()?;
-        (self.bytes == 4 || value <= 0xFF).then(|| value.to_le_bytes().into_iter().take(self.bytes))
+    /// It takes more than the magic number, which alone may be a constant that is defined above the array.
+    fn starts(self, pieces: Pieces<'_>) -> bool {
+        let mut elements = Elements::new(pieces, self);
+        let magic: Vec<u8> = elements.by_ref().take(4 / self.bytes).map_while(Result::ok).flatten().collect();
+        let is_listed = elements.pieces.clone().next().is_some_and(|piece| piece.text == b",");
+        starts_with_magic(&magic)
+            && elements.next().is_some_and(|next| match next {
+                Ok(_) => true,
+                Err(bad) => bad.text[0].is_ascii_digit() || is_listed && elements.next().is_some_and(|it| it.is_ok()),
+            })
     }
 
-    /// It takes more than the magic number, which alone may be a constant that is defined above the array.
-    fn starts(self, words: Words<'_>) -> bool {
-        let text = words.text;
-        let bytes: Vec<u8> = words.map_while(|span| self.read(&text[span])).flatten().take(5).collect();
-        bytes.len() == 5 && starts_with_magic(&bytes)
+    fn read_all(self, pieces: Pieces<'_>) -> Result<Vec<u8>, Error> {
+        let (text, mut bytes) = (pieces.text, Vec::new());
+        for element in Elements::new(pieces, self) {
+            bytes.extend(element.map_err(|bad| {
+                let what = if self.bytes == 1 { "a byte" } else { "a 32-bit word" };
+                let message = format!("`{}` is not {what}, as the array's other elements are", bad.excerpt());
+                Diagnostic::error("input.array", message).at(Lines::new(text).place(text, bad.span()))
+            })?);
+        }
+        Ok(bytes)
     }
 }
 
-/// The identifiers, numbers and closing brackets of C source.
+/// The little-endian bytes of each element up to the array's end, or the text that is no element.
+struct Elements<'t> {
+    pieces: Pieces<'t>,
+    spelling: Spelling,
+    /// Whether a leading zero means octal, as in C. It does not where the first element is padded with one.
+    has_octal: bool,
+    is_after_comma: bool,
+}
+
+type ElementBytes = std::iter::Take<std::array::IntoIter<u8, 4>>;
+
+impl<'t> Iterator for Elements<'t> {
+    type Item = Result<ElementBytes, Token<'t>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let piece = self.pieces.next()?;
+            let is_bare_hex = self.spelling.radix == 16;
+            let (first, digits) = match piece.text {
+                b"}" | b"]" | b")" | b";" => return None,
+                b"," => {
+                    self.is_after_comma = true;
+                    continue;
+                }
+                // As in `03-02-23-07`.
+                b"-" if is_bare_hex && self.follows_a_word(piece) => continue,
+                b"(" if self.skip_cast() => continue,
+                b"-" | b"+" if self.is_sign(piece) => (piece, self.pieces.next().unwrap_or(piece)),
+                _ => (piece, piece),
+            };
+            self.is_after_comma = false;
+            let bytes = self.value(digits.as_str(), first.text == b"-").map(u32::to_le_bytes);
+            let whole = self.pieces.token(first.start..digits.span().end);
+            return Some(bytes.map(|bytes| bytes.into_iter().take(self.spelling.bytes)).ok_or(whole));
+        }
+    }
+}
+
+impl<'t> Elements<'t> {
+    fn new(pieces: Pieces<'t>, spelling: Spelling) -> Self {
+        let is_padded = matches!(pieces.clone().next().map(|first| first.text), Some([b'0', b'0'..=b'9', ..]));
+        Self { pieces, spelling, has_octal: spelling.radix == 10 && !is_padded, is_after_comma: false }
+    }
+
+    fn follows_a_word(&self, piece: Token<'_>) -> bool {
+        self.pieces.text[..piece.start].last().is_some_and(is_word_byte)
+    }
+
+    /// A sign opens an element; in `1-2` and `1 - 2` it does not.
+    fn is_sign(&self, piece: Token<'_>) -> bool {
+        self.is_after_comma
+            || !self.follows_a_word(piece) && self.pieces.text.get(piece.span().end).is_some_and(is_word_byte)
+    }
+
+    /// Passes the rest of `(byte)` or `(unsigned char)`, if that is what comes.
+    fn skip_cast(&mut self) -> bool {
+        let mut ahead = self.pieces.clone();
+        let is_cast = ahead.find(|piece| !piece.text[0].is_ascii_alphabetic()).is_some_and(|end| end.text == b")");
+        if is_cast {
+            self.pieces = ahead;
+        }
+        is_cast
+    }
+
+    /// A negative number stands for its two's complement.
+    fn value(&self, word: &str, is_negative: bool) -> Option<u32> {
+        let word = ["u8", "i8", "u32", "i32"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
+        let word = word.trim_end_matches(['u', 'U', 'l', 'L']);
+        let (digits, radix) = match strip_hex_prefix(word).or_else(|| word.strip_prefix(['x', 'X'])) {
+            Some(digits) => (digits, 16),
+            None if self.has_octal && word.starts_with('0') => (word, 8),
+            None => (word, self.spelling.radix),
+        };
+        let magnitude = u32::from_str_radix(&digits.replace('_', ""), radix).ok()?;
+        let unsigned_max = u32::MAX >> (32 - 8 * self.spelling.bytes);
+        if is_negative {
+            (magnitude <= unsigned_max / 2 + 1).then(|| magnitude.wrapping_neg())
+        } else {
+            (magnitude <= unsigned_max).then_some(magnitude)
+        }
+    }
+}
+
+fn is_word_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// The identifiers, numbers and punctuation of C source, without its comments, directives and quotes.
 #[derive(Clone)]
-struct Words<'t> {
+struct Pieces<'t> {
     text: &'t [u8],
     at: usize,
 }
 
-impl Iterator for Words<'_> {
-    type Item = Range<usize>;
+impl<'t> Pieces<'t> {
+    fn token(&self, span: Range<usize>) -> Token<'t> {
+        Token { start: span.start, text: &self.text[span] }
+    }
 
-    fn next(&mut self) -> Option<Range<usize>> {
+    fn at_line_start(&self) -> bool {
+        self.text[..self.at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t')).is_none_or(|&byte| byte == b'\n')
+    }
+}
+
+impl<'t> Iterator for Pieces<'t> {
+    type Item = Token<'t>;
+
+    fn next(&mut self) -> Option<Token<'t>> {
         loop {
             let (start, rest) = (self.at, &self.text[self.at..]);
             let until =
                 |end: &[u8]| rest.windows(end.len()).position(|at| at == end).map_or(rest.len(), |at| at + end.len());
-            let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+            let run = |belongs: fn(&u8) -> bool| rest.iter().take_while(|byte| belongs(byte)).count();
             let (length, is_skipped) = match rest {
                 [] => return None,
+                _ if rest.starts_with(b"#if 0") => (disabled_length(rest), true),
                 [b'/', b'/', ..] | [b'#', ..] => (until(b"\n"), true),
+                [b';', ..] if self.at_line_start() => (until(b"\n"), true),
                 [b'/', b'*', ..] => (until(b"*/"), true),
-                [first, ..] if is_word(&first) => (rest.iter().take_while(is_word).count(), false),
-                [first, ..] => (1, !is_closer(*first)),
+                // A no-break space.
+                [0xC2, 0xA0, ..] => (2, true),
+                [first, ..] if is_word_byte(first) => (run(is_word_byte), false),
+                [first, ..] if !first.is_ascii() => (run(|byte| !byte.is_ascii()), false),
+                [first, ..] => (1, first.is_ascii_whitespace() || b"\"'\\:".contains(first)),
             };
             self.at += length;
             if !is_skipped {
-                return Some(start..self.at);
+                return Some(self.token(start..self.at));
             }
         }
     }
+}
+
+/// The length of an `#if 0` block. `dxc -Fh` puts assembly there, whose strings may hold any source.
+fn disabled_length(text: &[u8]) -> usize {
+    let end = Lexer::new(text).find(|word| matches!(word.text, b"#endif" | b"#else"));
+    end.map_or(text.len(), |word| word.span().end)
 }

@@ -5,9 +5,10 @@ use std::io::Write;
 use rustc_hash::FxHashMap;
 
 use super::blocks;
+use super::input::Input;
 use super::names::Names;
 use super::print::{BLUE, GREY, Printer, RESET};
-use crate::binary::{Header, Instruction, MAX_ID_BOUND, Module};
+use crate::binary::{Header, Instruction, MAX_ID_BOUND, Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::grammar::{Class, Op, generator_name};
 
@@ -94,6 +95,21 @@ pub fn disassemble(module: &Module<'_>, options: &DisassembleOptions) -> Result<
         }
     }
     Ok(listing.out)
+}
+
+/// The text of a binary that cannot be printed whole, up to the first instruction that is at fault. `None` if the
+/// fault is in no instruction.
+pub fn disassemble_up_to_fault(input: Input<'_>, options: &DisassembleOptions) -> Option<Vec<u8>> {
+    let mut words = input.whole_words()?;
+    // A malformed instruction is found first, and then an unknown one before it.
+    loop {
+        let error = match Module::parse(&words).and_then(|module| disassemble(&module, options)) {
+            Ok(text) => return Some(text),
+            Err(error) => error,
+        };
+        let end = instruction_offsets(&words).nth(error.diagnostics[0].place.instruction? as usize)?;
+        words.truncate(end as usize);
+    }
 }
 
 struct Listing<'a> {

@@ -1,8 +1,11 @@
 //! Names what an input is when it is not SPIR-V, and how to get SPIR-V from it.
 
-use super::lexer::Lexer;
+use super::dump;
+use super::lexer::{Lexer, Token};
+use super::vocabulary::{closest, opcode_without_prefix};
 use crate::binary::MAGIC;
 use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::grammar::Op;
 
 /// How much of a text is searched for the marks of another language.
 const SAMPLE_BYTES: usize = 64 << 10;
@@ -66,14 +69,38 @@ pub fn refuse_non_text(text: &[u8]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Passes any text in which a line starts as an instruction does.
+pub fn is_opcode(word: Token<'_>) -> bool {
+    word.text.strip_prefix(b"Op").and_then(opcode_without_prefix).is_some()
+}
+
+/// Passes any text in which a line is an instruction, and text of no known language that tries to be assembly.
 pub fn refuse_source(text: &[u8]) -> Result<(), Error> {
-    let sample = &text[..text.len().min(SAMPLE_BYTES)];
-    let sample = String::from_utf8_lossy(sample);
-    let mut code = sample.lines().map(|line| line.split("//").next().unwrap_or_default());
-    if code.any(|line| Lexer::new(line.as_bytes()).take(3).any(|word| word.looks_like_opcode())) {
+    if dump::has_first_offset(text) {
+        return refusal("a hex dump of some other file", "a dump of SPIR-V starts with `0302 2307`");
+    }
+    let sample = String::from_utf8_lossy(&text[..text.len().min(SAMPLE_BYTES)]);
+    if sample.lines().any(is_instruction) {
         return Ok(());
     }
-    let found = SOURCES.iter().find(|(marks, ..)| marks.iter().any(|mark| sample.contains(mark)));
-    found.map_or(Ok(()), |(_, what, remedy)| refusal(what, remedy))
+    match SOURCES.iter().find(|(marks, ..)| marks.iter().any(|mark| sample.contains(mark))) {
+        Some((_, what, remedy)) => refusal(what, remedy),
+        None if resembles_assembly(text) => Ok(()),
+        None => refusal("plain text", "give a binary, its assembly, or its words as an array or a hex dump"),
+    }
+}
+
+/// `OpImage picture;` is a declaration in a language of C's family.
+fn is_instruction(line: &str) -> bool {
+    let code = line.split("//").next().unwrap_or_default().trim_end();
+    !code.ends_with([';', ',', '{', '}', ')']) && Lexer::new(code.as_bytes()).take(3).any(is_opcode)
+}
+
+/// Whether the assembler's errors would help: some word is spelt as assembly is, or the first is nearly an opcode.
+fn resembles_assembly(text: &[u8]) -> bool {
+    let is_nearly_opcode = |word: Token<'_>| {
+        opcode_without_prefix(word.text).is_some()
+            || closest(word.as_str(), &mut Op::all().iter().map(|spec| spec.name)).is_some()
+    };
+    Lexer::new(text).any(|word| word.looks_like_opcode() || word.text[0] == b'%')
+        || Lexer::new(text).next().is_some_and(is_nearly_opcode)
 }

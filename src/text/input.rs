@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lexer::Lexer;
-use super::{array, foreign};
+use super::{array, dump, foreign};
 use crate::binary::{MAGIC, MAX_BINARY_BYTES};
 use crate::diagnostic::{Diagnostic, Error};
 
@@ -14,8 +14,8 @@ const ESCAPE: u8 = 0x1B;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Input<'a> {
-    /// The contents of a file: a binary of either byte order, assembly in UTF-8 or UTF-16, or a C array of
-    /// hexadecimal words or bytes.
+    /// The contents of a file: a binary of either byte order, assembly in UTF-8 or UTF-16, a C array of
+    /// words or bytes, or a hex dump.
     Bytes(&'a [u8]),
     /// A binary, of either byte order.
     Words(&'a [u32]),
@@ -41,32 +41,67 @@ pub enum Decoded<'a> {
     Assembly(Cow<'a, [u8]>),
 }
 
+/// What an input is, before anything is made of it.
+pub enum Form<'a> {
+    Words(&'a [u32]),
+    Binary(&'a [u8]),
+    /// A binary that is written out as numbers, or the error at the first that is none.
+    Array(Result<Vec<u8>, Error>),
+    Assembly(Cow<'a, [u8]>),
+}
+
 impl<'a> Input<'a> {
-    pub(super) fn decode(self) -> Result<Decoded<'a>, Error> {
+    /// The one place that tells the forms apart. The error says what else the input is.
+    pub(crate) fn form(self) -> Result<Form<'a>, Error> {
         let bytes = match self {
-            Self::Words(words) => {
-                check_size(size_of_val(words), MAX_BINARY_BYTES, "binary")?;
-                return Ok(Decoded::Words(in_native_order(words.to_vec())));
-            }
-            Self::Bytes(bytes) if starts_with_magic(bytes) => return words_of(bytes).map(Decoded::Words),
+            Self::Words(words) => return Ok(Form::Words(words)),
+            Self::Bytes(bytes) if starts_with_magic(bytes) => return Ok(Form::Binary(bytes)),
             Self::Bytes(bytes) => bytes,
         };
         foreign::refuse_binary(bytes)?;
         check_size(bytes.len(), MAX_TEXT_BYTES, "text")?;
-        let text = without_colour(with_line_feeds(as_utf8(bytes)));
+        let text = plain_text(bytes);
         foreign::refuse_non_text(&text)?;
         match Lexer::new(&text).next() {
             None if text.trim_ascii().is_empty() => Err(Diagnostic::error("input.empty", "the input is empty").into()),
-            None => Ok(Decoded::Assembly(text)),
-            Some(first) if first.looks_like_opcode() || first.text[0] == b'!' => Ok(Decoded::Assembly(text)),
+            None => Ok(Form::Assembly(text)),
+            Some(first) if foreign::is_opcode(first) || first.text[0] == b'!' => Ok(Form::Assembly(text)),
             // LLVM IR can start with a `%` too.
-            Some(first) if first.text[0] == b'%' => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),
-            Some(_) => match array::read(&text) {
-                Some(bytes) => words_of(&bytes?).map(Decoded::Words),
-                None => foreign::refuse_source(&text).map(|()| Decoded::Assembly(text)),
+            Some(first) if first.text[0] == b'%' => foreign::refuse_source(&text).map(|()| Form::Assembly(text)),
+            Some(_) => match dump::read(&text).or_else(|| array::read(&text)) {
+                Some(bytes) => Ok(Form::Array(bytes)),
+                None => foreign::refuse_source(&text).map(|()| Form::Assembly(text)),
             },
         }
     }
+
+    pub(super) fn decode(self) -> Result<Decoded<'a>, Error> {
+        Ok(match self.form()? {
+            Form::Words(words) => {
+                check_size(size_of_val(words), MAX_BINARY_BYTES, "binary")?;
+                Decoded::Words(in_native_order(words.to_vec()))
+            }
+            Form::Binary(bytes) => Decoded::Words(words_of(bytes)?),
+            Form::Array(bytes) => Decoded::Words(words_of(&bytes?)?),
+            Form::Assembly(text) => Decoded::Assembly(text),
+        })
+    }
+
+    /// The words of a binary, even of one that ends inside a word.
+    pub(super) fn whole_words(self) -> Option<Vec<u32>> {
+        let whole = |bytes: &[u8]| words_of(&bytes[..bytes.len() - bytes.len() % 4]).ok();
+        match self.form().ok()? {
+            Form::Words(words) => Some(in_native_order(words.to_vec())),
+            Form::Binary(bytes) => whole(bytes),
+            Form::Array(bytes) => whole(&bytes.ok()?),
+            Form::Assembly(_) => None,
+        }
+    }
+}
+
+/// A text file's contents in UTF-8, with line feeds and without colour codes.
+pub fn plain_text(bytes: &[u8]) -> Cow<'_, [u8]> {
+    without_colour(with_line_feeds(as_utf8(bytes)))
 }
 
 fn check_size(size: usize, limit: usize, what: &str) -> Result<(), Error> {
@@ -84,7 +119,7 @@ pub fn starts_with_magic(bytes: &[u8]) -> bool {
 fn words_of(bytes: &[u8]) -> Result<Vec<u32>, Error> {
     check_size(bytes.len(), MAX_BINARY_BYTES, "binary")?;
     let (words, []) = bytes.as_chunks() else {
-        let message = format!("the binary ends inside a word: its {} bytes are not a multiple of 4", bytes.len());
+        let message = format!("the binary is cut off inside a word: its {} bytes are not a multiple of 4", bytes.len());
         return Err(Diagnostic::error("binary.truncated", message).into());
     };
     Ok(in_native_order(words.iter().map(|&word| u32::from_le_bytes(word)).collect()))

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::vocabulary::opcode_without_prefix;
+
 /// Text that is copied from a web page has these for spaces.
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
@@ -123,6 +125,16 @@ impl<'t> Tokens<'t> {
 
     pub fn at_assignment(&self) -> bool {
         self.ahead[1].is_some_and(|token| token.text == b"=")
+    }
+
+    /// Whether a line starts here with `%x=`, `%x =OpLabel` or `%x OpLabel`, so that `%x` is no operand of the last.
+    pub fn at_botched_assignment(&self) -> bool {
+        let needs_result = |word: Token<'_>| {
+            word.text.strip_prefix(b"Op").and_then(opcode_without_prefix).is_some_and(|it| it.has_result)
+        };
+        self.at_line_start()
+            && (self.peek().is_some_and(|word| word.text[0] != b'"' && word.text.contains(&b'='))
+                || self.ahead[1].is_some_and(|word| word.text[0] == b'=' || needs_result(word)))
     }
 
     /// The next word, unless it starts another instruction.

@@ -4,6 +4,7 @@ mod array;
 mod assemble;
 mod blocks;
 mod disassemble;
+mod dump;
 mod float;
 mod foreign;
 mod input;
@@ -16,14 +17,16 @@ mod render;
 mod source;
 mod vocabulary;
 
-pub use assemble::AssembleOptions;
-pub use disassemble::{DisassembleOptions, disassemble};
+pub use assemble::{AssembleOptions, Gap};
+pub use disassemble::{DisassembleOptions, disassemble, disassemble_up_to_fault};
+#[cfg(feature = "wasm")]
+pub use input::{Form, plain_text};
 pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
 pub use names::Names;
 pub use number::NumberType;
-pub use print::{Part, Role, instruction_parts, instruction_text};
+pub use print::{Part, Role, instruction_parts, instruction_text, literal_type};
 pub use render::render;
-pub use source::Source;
+pub use source::{Salvage, Source};
 pub use vocabulary::closest;
 
 /// Assembles `text` as `spirv-as` does with no flags.

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::assemble::{AssembleOptions, Span, assemble};
+use rustc_hash::FxHashSet;
+
+use super::assemble::{AssembleOptions, Assembled, Gap, Span, assemble};
 use super::input::{Decoded, Input};
 use super::lines::Lines;
 use super::names::Names;
@@ -13,6 +15,14 @@ use crate::grammar::TargetEnv;
 pub struct Source {
     words: Vec<u32>,
     assembly: Option<Assembly>,
+}
+
+/// What could be assembled of a text that has errors.
+pub struct Salvage {
+    pub source: Source,
+    pub gaps: Vec<Gap>,
+    /// The ids whose definitions are left out, or are already blamed.
+    pub lost_ids: FxHashSet<u32>,
 }
 
 struct Assembly {
@@ -36,14 +46,25 @@ impl Source {
         Ok(match input.decode()? {
             Decoded::Words(words) => Self { words, assembly: None },
             Decoded::Assembly(text) => {
-                let done = assemble(&text, options)?;
-                let (text, index) = (text.into_owned(), OnceLock::new());
-                Self {
-                    words: done.words,
-                    assembly: Some(Assembly { text, spans: done.spans, names: done.names, index }),
+                let assembled = assemble(&text, options)?;
+                if !assembled.errors.is_empty() {
+                    return Err(Error::input(assembled.errors));
                 }
+                Self::assembled(text.into_owned(), assembled).source
             }
         })
+    }
+
+    /// The instructions of assembly that have no error, as [`Self::read_for`] would read them.
+    pub fn salvage(input: Input<'_>, env: TargetEnv) -> Option<Salvage> {
+        let Decoded::Assembly(text) = input.decode().ok()? else { return None };
+        let assembled = assemble(&text, &AssembleOptions { fallback_env: env, ..AssembleOptions::default() }).ok()?;
+        Some(Self::assembled(text.into_owned(), assembled))
+    }
+
+    fn assembled(text: Vec<u8>, Assembled { words, spans, names, gaps, lost_ids, .. }: Assembled) -> Salvage {
+        let assembly = Some(Assembly { text, spans, names, index: OnceLock::new() });
+        Salvage { source: Self { words, assembly }, gaps, lost_ids }
     }
 
     /// Reads an input for use in `env`. Assembly gets the version that its header comment states, so that a

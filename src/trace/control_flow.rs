@@ -1,10 +1,11 @@
 //! The control-flow graphs of a stage, for drawing.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::stage::Stage;
-use crate::binary::Instruction;
+use crate::binary::{Instruction, Module};
 use crate::grammar::Op;
+use crate::text::literal_type;
 
 /// The control-flow graph of a function that has a body.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,6 +43,13 @@ pub struct Edge {
     pub to: usize,
     /// How the block refers to it.
     pub kind: EdgeKind,
+    /// For a case, its literal. It is serialized as a string, since JSON's readers round wide integers.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_text")]
+    pub value: Option<i128>,
+}
+
+fn as_text<S: Serializer>(value: &Option<i128>, serializer: S) -> Result<S::Ok, S::Error> {
+    value.map(|value| value.to_string()).serialize(serializer)
 }
 
 /// The operand that an [`Edge`] stands for.
@@ -86,10 +94,11 @@ pub fn graphs(stage: &Stage) -> Vec<FunctionGraph> {
 
     for FunctionGraph { blocks, .. } in &mut graphs {
         for at in 0..blocks.len() {
-            let targets = (blocks[at].start..blocks[at].end).flat_map(|index| targets(module.instruction(index)));
-            let edges = targets.filter_map(|(label, kind)| {
+            let targets =
+                (blocks[at].start..blocks[at].end).flat_map(|index| targets(module, module.instruction(index)));
+            let edges = targets.filter_map(|(label, kind, value)| {
                 let to = blocks.binary_search_by_key(&module.definition_index(label)?, |block| block.start).ok()?;
-                Some(Edge { to, kind })
+                Some(Edge { to, kind, value })
             });
             blocks[at].edges = edges.collect();
         }
@@ -97,16 +106,22 @@ pub fn graphs(stage: &Stage) -> Vec<FunctionGraph> {
     graphs
 }
 
-fn targets(instruction: Instruction) -> Vec<(u32, EdgeKind)> {
-    let arg = |index| instruction.arg(index);
+/// Each label that the instruction names, with its role and, for a case, its literal.
+fn targets(module: &Module, instruction: Instruction) -> Vec<(u32, EdgeKind, Option<i128>)> {
+    let edge = |index, kind| (instruction.arg(index), kind, None);
     match instruction.op() {
-        Op::SelectionMerge => vec![(arg(0), EdgeKind::Merge)],
-        Op::LoopMerge => vec![(arg(0), EdgeKind::Merge), (arg(1), EdgeKind::Continue)],
-        Op::Branch => vec![(arg(0), EdgeKind::Branch)],
-        Op::BranchConditional => vec![(arg(1), EdgeKind::True), (arg(2), EdgeKind::False)],
+        Op::SelectionMerge => vec![edge(0, EdgeKind::Merge)],
+        Op::LoopMerge => vec![edge(0, EdgeKind::Merge), edge(1, EdgeKind::Continue)],
+        Op::Branch => vec![edge(0, EdgeKind::Branch)],
+        Op::BranchConditional => vec![edge(1, EdgeKind::True), edge(2, EdgeKind::False)],
         Op::Switch => {
-            let cases = instruction.used_ids().skip(2).map(|label| (label, EdgeKind::Case));
-            [(arg(1), EdgeKind::Default)].into_iter().chain(cases).collect()
+            let (ty, operands) = (literal_type(module, instruction), Vec::from_iter(instruction.operands().skip(2)));
+            let cases = operands.as_chunks().0.iter().map(|[literal, label]| {
+                let mut text = Vec::new();
+                ty.write(literal.words, &mut text);
+                (label.words[0], EdgeKind::Case, String::from_utf8_lossy(&text).parse().ok())
+            });
+            [edge(1, EdgeKind::Default)].into_iter().chain(cases).collect()
         }
         _ => Vec::new(),
     }

@@ -12,9 +12,13 @@ mod source_lines;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod written;
 
 pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
 pub use diff::{Counts, Diff, DiffRow, counts, diff};
 pub use history::{HistoryEvent, HistoryKind, history};
 pub use source_lines::SourceLine;
 pub use stage::{Line, Stage};
+#[cfg(feature = "wasm")]
+pub use written::written_lines;
+pub use written::written_text;

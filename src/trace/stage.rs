@@ -19,6 +19,9 @@ pub struct Line {
     pub index: usize,
     /// The number that the instruction keeps through all stages.
     pub identity: u32,
+    /// In a listing of the written binary, the result's id there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) id: Option<u32>,
     /// The assembly, not indented. An id has the same name at every stage.
     pub text: String,
     /// The operands that differ from the other side, each as its first byte in `text` and the one past its last.
@@ -32,7 +35,7 @@ pub struct Line {
 pub struct Stage<'a> {
     pub module: Module<'a>,
     pub identities: &'a [u32],
-    names: &'a Names,
+    pub names: &'a Names,
     source_lines: OnceCell<SourceLines>,
 }
 
@@ -53,6 +56,7 @@ impl<'a> Stage<'a> {
         Line {
             index,
             identity: self.identities[index],
+            id: None,
             text: instruction_text(&self.module, self.module.instruction(index), self.names),
             marks: Marks::new(),
             source: self.source_lines.get_or_init(|| SourceLines::new(&self.module)).at(&self.module, index),

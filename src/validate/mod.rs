@@ -4,6 +4,7 @@ mod annotations;
 #[cfg(test)]
 mod catalog;
 mod context;
+mod cut;
 mod declarations;
 mod flow;
 mod interface;
@@ -12,13 +13,16 @@ mod message;
 mod ops;
 mod options;
 mod origin;
+mod partial;
 mod rule;
 mod structure;
 
 use crate::binary::Module;
 use crate::diagnostic::Diagnostic;
 use crate::grammar::Class;
+pub use cut::explain_cut;
 pub use options::{FLAGS, Options};
+pub use partial::is_independent;
 use prelude::*;
 
 /// What a file of checks needs.

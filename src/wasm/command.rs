@@ -1,11 +1,11 @@
 //! The command, for `npx spvlab`: Node supplies the files and streams.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use wasm_bindgen::prelude::*;
 
-use crate::cli::{self, Host, Stream};
+use crate::cli::{self, Contents, Host, Stream};
 
 #[wasm_bindgen]
 extern "C" {
@@ -18,8 +18,8 @@ extern "C" {
     fn write_file(this: &NodeHost, path: &str, bytes: &[u8]) -> Result<(), NodeError>;
     #[wasm_bindgen(method, catch, js_name = createFolder)]
     fn make_folder(this: &NodeHost, path: &str) -> Result<(), NodeError>;
-    #[wasm_bindgen(method, catch, js_name = filesIn)]
-    fn list_files(this: &NodeHost, path: &str) -> Result<Option<Vec<String>>, NodeError>;
+    #[wasm_bindgen(method, js_name = contents)]
+    fn list_folder(this: &NodeHost, path: &str) -> JsValue;
     #[wasm_bindgen(method, catch, js_name = print)]
     fn write_stream(this: &NodeHost, stream: u8, bytes: &[u8]) -> Result<(), NodeError>;
     #[wasm_bindgen(method, js_name = isTerminal)]
@@ -61,8 +61,8 @@ impl Host for NodeHost {
         Ok(self.make_folder(&path.to_string_lossy())?)
     }
 
-    fn files_in(&self, path: &Path) -> io::Result<Option<Vec<PathBuf>>> {
-        Ok(self.list_files(&path.to_string_lossy())?.map(|files| files.into_iter().map(PathBuf::from).collect()))
+    fn contents(&self, path: &Path) -> Option<Contents> {
+        serde_wasm_bindgen::from_value(self.list_folder(&path.to_string_lossy())).expect("the host keeps to its type")
     }
 
     fn print(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {

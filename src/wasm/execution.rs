@@ -8,18 +8,46 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::{bytes, extended};
 use crate::api::flags::Flags;
-use crate::api::{self, CheckOptions, RunOptions};
+use crate::api::{self, CheckOptions, OptimizeOptions, RunOptions};
 use crate::diagnostic::Error;
+use crate::grammar::TargetEnv;
+use crate::interpret::entry_names;
+use crate::text::{Input, Source};
 
 #[wasm_bindgen]
-pub fn run(input: &Uint8Array, flags: Vec<String>, json: Option<String>) -> Result<JsValue, Error> {
-    let options = RunOptions::default().with_json(json.as_deref().unwrap_or("{}"))?.with_flags(flags)?;
-    Ok(with_summary(&api::run(&bytes(input), &options)?))
+pub fn run(
+    input: &Uint8Array,
+    flags: Vec<String>,
+    json: Option<String>,
+    original: Option<Uint8Array>,
+    optimized_with: Option<Vec<String>>,
+) -> Result<JsValue, Error> {
+    let mut options = RunOptions::default().with_json(json.as_deref().unwrap_or("{}"))?;
+    if let Some(flags) = optimized_with {
+        options = options.optimized_with(&OptimizeOptions::from_flags(flags)?);
+    }
+    let original = original.as_ref().map(bytes);
+    Ok(with_summary(&options.with_flags(flags)?.execute((&bytes(input)).into(), original.as_ref().map(Input::from))?))
 }
 
 #[wasm_bindgen]
-pub fn check(before: &Uint8Array, after: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
-    Ok(with_summary(&api::check(&bytes(before), &bytes(after), &CheckOptions::from_flags(flags)?)?))
+pub fn check(
+    before: &Uint8Array,
+    after: &Uint8Array,
+    flags: Vec<String>,
+    optimized_with: Option<Vec<String>>,
+) -> Result<JsValue, Error> {
+    let mut options = CheckOptions::default();
+    if let Some(flags) = optimized_with {
+        options = options.optimized_with(&OptimizeOptions::from_flags(flags)?);
+    }
+    Ok(with_summary(&api::check(&bytes(before), &bytes(after), &options.with_flags(flags)?)?))
+}
+
+#[wasm_bindgen]
+pub fn entries(input: &Uint8Array) -> Result<Vec<String>, Error> {
+    let source = Source::read_for((&bytes(input)).into(), TargetEnv::default())?;
+    Ok(entry_names(&source.module()?))
 }
 
 /// The command's JSON, and its text as `summary`. Going through JSON keeps the two alike where values are null.

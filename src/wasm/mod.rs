@@ -17,7 +17,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::api::{self, OptimizeOptions, Optimized, Stats, ValidateOptions};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::text::{AssembleOptions, DisassembleOptions};
+use crate::text::{AssembleOptions, DisassembleOptions, Form, Input, plain_text};
 use convert::{bytes, data, words};
 
 // Faster than the default allocator, and smaller.
@@ -36,6 +36,22 @@ extern "C" {
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen(js_name = inputForm)]
+pub fn input_form(input: &Uint8Array) -> String {
+    let name = match Input::Bytes(&bytes(input)).form() {
+        Ok(Form::Words(_) | Form::Binary(_)) => "binary",
+        Ok(Form::Array(_)) => "array",
+        Ok(Form::Assembly(_)) => "assembly",
+        Err(_) => "other",
+    };
+    name.into()
+}
+
+#[wasm_bindgen(js_name = textOf)]
+pub fn text_of(input: &Uint8Array) -> String {
+    String::from_utf8_lossy(&plain_text(&bytes(input))).into_owned()
 }
 
 #[wasm_bindgen]

@@ -57,8 +57,18 @@ fn unpack_names(packed: &str) -> Names {
 }
 
 #[wasm_bindgen]
-pub fn listing(selection: &Selection, start: usize, end: usize) -> Result<JsValue, Error> {
-    Ok(data(&Selected::new(selection).stage(0)?.lines(start..end)))
+pub fn listing(selection: &Selection, start: usize, end: usize, written: Option<Vec<u32>>) -> Result<JsValue, Error> {
+    let selected = Selected::new(selection);
+    let stage = selected.stage(0)?;
+    Ok(data(&match written {
+        Some(binary) => trace::written_lines(&stage, &binary, start..end)?,
+        None => stage.lines(start..end),
+    }))
+}
+
+#[wasm_bindgen]
+pub fn assembly(selection: &Selection, written: &[u32]) -> Result<String, Error> {
+    trace::written_text(&Selected::new(selection).stage(0)?, written)
 }
 
 #[wasm_bindgen]

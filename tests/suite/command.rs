@@ -201,3 +201,20 @@ fn an_error_in_a_binary_quotes_the_disassembly() {
     let shown = scratch.spvlab("val bad.spv").expect(1, "--> bad.spv, instruction 56\n").stderr;
     assert!(shown.contains("| %36 = OpIAdd %int %29 %color\n") && shown.contains("| %color = OpVariable"), "{shown}");
 }
+
+#[test]
+fn dis_prints_a_malformed_binary_up_to_its_fault() {
+    let scratch = Scratch::new();
+    let whole = scratch.spvlab("dis --raw-id --no-header shader.spv").ok().text();
+    let (binary, first_three) = (scratch.read("shader.spv"), whole.split_inclusive('\n').take(3).collect::<String>());
+    let with_fourth = |first_word: u32| [&binary[..64], &first_word.to_le_bytes(), &binary[68..]].concat();
+    let cases = [
+        (binary[..68].to_vec(), "the module ends"),
+        (binary[..70].to_vec(), "inside a word"),
+        (with_fourth(15), "a word count of zero"),
+        (with_fourth(1 << 16 | 0xFFF0), "instruction"),
+    ];
+    for (damaged, message) in cases {
+        assert_eq!(scratch.piped("dis --raw-id --no-header", &damaged).expect(1, message).text(), first_three);
+    }
+}

@@ -4,14 +4,18 @@ mod assembler;
 mod cases;
 mod command;
 mod disassembler;
+#[cfg(unix)]
+mod files;
 mod inputs;
 mod interpreter;
 mod layering;
 mod manual;
 mod mutation;
+mod optimized_with;
 mod passes;
 mod random_modules;
 mod support;
 mod surface;
 mod trace;
+mod typos;
 mod validator;

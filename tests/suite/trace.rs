@@ -1,5 +1,7 @@
 //! The trace, through the library and through `opt --diff --remarks`.
 
+use std::collections::HashMap;
+
 use spvlab::{DiffRow, HistoryKind, OptimizeOptions};
 
 use crate::support::{SHADER, Scratch, words};
@@ -76,4 +78,40 @@ fn the_trace_does_not_spoil_a_binary_on_standard_output() {
     let ran = scratch().spvlab("opt -O --diff library.spvasm -o -").expect(0, "+ OpReturnValue %x");
     let expected = spvlab::optimize(&words(LIBRARY), &Default::default()).unwrap().binary;
     assert_eq!(ran.stdout, crate::support::bytes(&expected));
+}
+
+#[test]
+fn a_stage_s_assembly_has_the_user_s_names_and_the_written_ids() {
+    let numbered = SHADER.replace("%count ", "%900 ");
+    for flags in [&["-O"][..], &["-O", "--compact-ids"]] {
+        let trace = spvlab::trace(&numbered, &OptimizeOptions::from_flags(flags).unwrap()).unwrap();
+        let last = trace.passes().len();
+        for (stage, binary) in [(0, trace.binary(0)), (last, &trace.optimized().binary)] {
+            let text = trace.assembly(stage);
+            assert!(text.contains("\n%main = OpFunction %void ") && !text.contains("%900"), "{text}");
+            // With each name replaced by the id in its comment, the text is the binary's own.
+            let ids: HashMap<&str, &str> =
+                text.lines().filter_map(|line| Some((line.split_once(" = ")?.0, line.rsplit_once(" ; ")?.1))).collect();
+            let by_id = |line: &str| {
+                let words = line.split(" ; ").next().unwrap().split(' ');
+                words.map(|word| ids.get(word).copied().unwrap_or(word)).collect::<Vec<_>>().join(" ") + "\n"
+            };
+            let raw = spvlab::DisassembleOptions::default().friendly_names(false).header(false).indent(false);
+            assert_eq!(text.lines().skip(2).map(by_id).collect::<String>(), spvlab::disassemble(binary, &raw).unwrap());
+        }
+    }
+    let old = spvlab::trace(&format!("; Version: 1.2\n{LIBRARY}"), &Default::default()).unwrap();
+    assert_eq!(words(&old.assembly(0))[1], 0x0001_0200);
+}
+
+#[test]
+fn a_switch_s_edges_have_their_values() {
+    let text = "OpCapability Shader  OpCapability Linkage  OpCapability Int64  OpMemoryModel Logical GLSL450
+        %long = OpTypeInt 64 1  %signature = OpTypeFunction %long %long
+        %f = OpFunction %long None %signature  %x = OpFunctionParameter %long
+        %start = OpLabel  OpSelectionMerge %end None  OpSwitch %x %end -1 %case 9007199254740993 %case
+        %case = OpLabel  OpBranch %end  %end = OpLabel  OpReturnValue %x  OpFunctionEnd";
+    let graphs = spvlab::trace(text, &Default::default()).unwrap().control_flow(0);
+    let edges: Vec<_> = graphs[0].blocks[0].edges.iter().map(|edge| (edge.to, edge.value)).collect();
+    assert_eq!(edges, [(2, None), (2, None), (1, Some(-1)), (1, Some(9_007_199_254_740_993))]);
 }

@@ -1,5 +1,8 @@
-/** Assembly or a C array of hex, as a string or as a file's bytes; or a binary of either byte order. */
+/** Assembly, a C array or a hex dump, as a string or as a file's bytes; or a binary of either byte order. */
 export type Input = string | Uint8Array | Uint32Array | ArrayBuffer;
+
+/** What an input holds. An `"array"` is a binary written as numbers: a C array or a hex dump. */
+export type InputForm = "binary" | "array" | "assembly" | "other";
 
 /** Where a module is meant to run, by SPIRV-Tools' name for it. The default is `spv1.6`. */
 export type TargetEnv =

@@ -1,4 +1,5 @@
-import type { CommonOptions, Diagnostic, FpMode, TargetEnv } from "./common.js";
+import type { CommonOptions, Diagnostic, FpMode, Input, TargetEnv } from "./common.js";
+import type { OptimizeOptions } from "./core.js";
 
 /**
  * An input or an output, as the command's JSON has it. A number that JSON cannot hold, such as an infinity or a wide
@@ -15,6 +16,11 @@ export interface ExecutionOptions extends CommonOptions {
   seed?: number;
   /** Values of specialization constants, by name or by SpecId. */
   specConstants?: Readonly<Record<string | number, string | number | bigint | boolean>>;
+  /**
+   * The options that the module, or for `check` the second one, was optimized with. Their target, `fp` and validator
+   * flags apply unless given here, and so do the specialization constants that they set or freeze.
+   */
+  optimizedWith?: OptimizeOptions;
 }
 
 export interface RunOptions extends ExecutionOptions {
@@ -22,6 +28,8 @@ export interface RunOptions extends ExecutionOptions {
   inputs?: Readonly<Record<string, Value>>;
   /** The text of an input file of `spvlab run`. */
   json?: string;
+  /** The module that this one was made from. Inputs and outputs are named, laid out and generated as it has them. */
+  inputsOf?: Input;
 }
 
 export interface CheckOptions extends ExecutionOptions {

@@ -71,6 +71,8 @@ export interface Line {
   /** The position in that stage's module, from zero. */
   index: number;
   identity: number;
+  /** With the option `written`, the result's id in the binary. */
+  id?: number;
   /** The assembly, not indented. An id has the same name at every stage. */
   text: string;
   /** The operands that differ from the other side, as `text.slice(start, end)`. */
@@ -88,6 +90,11 @@ export interface SourceLine {
 export interface ListingOptions {
   start?: number;
   end?: number;
+  /**
+   * Lists the stage's binary, which for the last stage is the result's. A name that is a number is then the id in that
+   * binary, and each other result has its id in a comment.
+   */
+  written?: boolean;
 }
 
 export interface DiffOptions {
@@ -113,6 +120,17 @@ export interface HistoryEvent {
   stage: number;
   kind: "input" | "added" | "changed" | "moved" | "removed";
   /** The instruction after the step; for `"removed"`, before it. */
+  line: Line;
+  /** For `"removed"`, why. The wording may change between releases. */
+  reason?: string;
+  /** For `"removed"`, the value or the copies that took its place, if any did. */
+  successors?: Successor[];
+}
+
+/** An instruction that stands for a removed one. */
+export interface Successor {
+  /** The first stage at which it does so. */
+  stage: number;
   line: Line;
 }
 
@@ -141,4 +159,6 @@ export interface Edge {
   /** The target's position in `blocks`. */
   to: number;
   kind: "branch" | "true" | "false" | "case" | "default" | "merge" | "continue";
+  /** For a case, its literal as the assembly has it. */
+  value?: string;
 }

@@ -5,13 +5,16 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api::flags::{Arguments, Flag};
-use crate::cli::Stream;
-use crate::cli::console::{Console, STANDARD, io_error};
+use crate::cli::console::{Console, STANDARD};
+use crate::cli::{Contents, Stream};
 use crate::diagnostic::{Diagnostic, Error};
 
 pub const OUTPUT: Flag = Flag::valued("-o", "FILE", "Write to this file; - is standard output");
 pub const OUT_DIR: Flag = Flag::valued("--out-dir", "DIR", "Write into this folder, which mirrors the inputs");
 pub const THREADS: Flag = Flag::valued("-j", "N", "Work on N files at once; the default is one a core");
+
+/// Other names of standard output. Opening one anew would lose what the stream already holds.
+const STANDARD_OUTPUT: [&str; 3] = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 /// The two forms of a module in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +86,8 @@ impl Destination {
         if file.is_some() && folder.is_some() {
             return Err(Error::usage("give `-o` or `--out-dir`, not both"));
         }
+        let is_standard = |file: &Path| STANDARD_OUTPUT.iter().any(|name| file == Path::new(name));
+        let file = file.map(|file| if is_standard(&file) { STANDARD.into() } else { file });
         Ok(Self { file, folder, threads })
     }
 
@@ -102,12 +107,15 @@ impl Destination {
             if is_standard && self.folder.is_some() {
                 return Err(Error::usage("standard input has no name for `--out-dir` to use; give `-o`"));
             }
-            let listed = if is_standard { Ok(None) } else { console.host.files_in(operand) };
-            match listed.map_err(|error| io_error("list", operand, &error))? {
-                Some(files) => {
+            match if is_standard { None } else { console.host.contents(operand) } {
+                Some(contents) => {
                     is_batch = true;
-                    let modules = self.modules_among(operand, files, traffic.reads)?;
+                    let modules = self.modules_among(operand, &contents, traffic.reads)?;
                     jobs.extend(modules.iter().map(|name| self.job(operand.join(name), name, traffic)));
+                    // Reading such a folder fails with the reason, as reading a bad file does.
+                    let mut unreadable = contents.unreadable;
+                    unreadable.sort_unstable();
+                    jobs.extend(unreadable.iter().map(|name| Job { input: operand.join(name), output: None }));
                 }
                 None => jobs.push(self.job(operand.into(), operand.file_name().unwrap_or_default().as_ref(), traffic)),
             }
@@ -128,7 +136,8 @@ impl Destination {
     }
 
     /// The modules among a folder's files, in order. An earlier run's outputs are not inputs.
-    fn modules_among(&self, folder: &Path, files: Vec<PathBuf>, forms: &[Form]) -> Result<Vec<PathBuf>, Error> {
+    fn modules_among(&self, folder: &Path, contents: &Contents, forms: &[Form]) -> Result<Vec<PathBuf>, Error> {
+        let Contents { files, unreadable } = contents;
         let outputs = self.folder.as_deref().and_then(|outputs| inside(outputs, folder));
         let all: FxHashSet<&Path> = files.iter().map(PathBuf::as_path).collect();
         let is_module = |file: &&PathBuf| match Form::of(file) {
@@ -137,7 +146,7 @@ impl Destination {
             form => form.is_some_and(|form| forms.contains(&form)),
         };
         let mut modules: Vec<PathBuf> = files.iter().filter(is_module).cloned().collect();
-        if modules.is_empty() {
+        if modules.is_empty() && unreadable.is_empty() {
             let wanted = forms.iter().map(|form| form.extension()).collect::<Vec<_>>().join(" or .");
             let message = format!("the folder `{}` holds no .{wanted} file", folder.display());
             return Err(Diagnostic::error("input.empty", message).into());

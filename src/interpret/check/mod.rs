@@ -19,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::eval::Scalar;
 use crate::ir::FpMode;
 use judge::{Judge, Judgement, SHAKES};
+pub(super) use matching::compare_interfaces;
 pub use report::{Comparison, Counterexample, EntryComparison, Side, Verdict};
 
 const DEFAULT_TRIALS: u32 = 256;

@@ -1,6 +1,8 @@
 //! The assembler. It checks only what it needs in order to encode, so it can build invalid modules, and after
 //! an error it carries on at the next instruction.
 
+mod blame;
+mod gap;
 mod ids;
 mod operands;
 
@@ -16,6 +18,7 @@ use super::vocabulary::{closest, opcode_without_prefix};
 use crate::binary::{HEADER_WORDS, MAGIC, MAX_BINARY_BYTES, MAX_INSTRUCTION_WORDS, decode_string};
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::grammar::{ExtSet, InstructionSpec, Op, OperandKind, TargetEnv, Version};
+pub use gap::Gap;
 use ids::Ids;
 
 /// The registered number of the Khronos assembler, whose bytes these are.
@@ -42,34 +45,45 @@ pub struct Assembled {
     pub spans: Vec<(u32, Span)>,
     /// Each id's name, without the `%`, by rising id.
     pub names: Vec<(u32, Span)>,
+    pub errors: Vec<Diagnostic>,
+    /// The instructions that are left out of `words` because of those errors.
+    pub gaps: Vec<Gap>,
+    /// The ids whose definitions are left out, or are blamed by an error.
+    pub lost_ids: FxHashSet<u32>,
 }
 
+/// Fails only if it cannot get to the end of the text.
 pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Assembled, Error> {
     let mut assembler = Assembler::new(text, options);
-    let (mut spans, mut errors) = (Vec::new(), Vec::new());
+    let (mut spans, mut errors, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(first) = assembler.tokens.peek() {
         if let Err(error) = assembler.instruction() {
             errors.push(*error);
-            assembler.skip_instruction();
+            assembler.skip_rest(first);
+            assembler.is_left_out = true;
         }
-        spans.push((assembler.start as u32, first.start as u32..assembler.tokens.end as u32));
+        if assembler.is_left_out {
+            assembler.words.truncate(assembler.start);
+            gaps.push(assembler.gap(first.start..assembler.tokens.end, spans.len()));
+        } else {
+            spans.push((assembler.start as u32, first.start as u32..assembler.tokens.end as u32));
+        }
         if assembler.words.len() > MAX_BINARY_BYTES / 4 {
             let message = format!("the module is larger than the limit of {} MiB", MAX_BINARY_BYTES >> 20);
             return Err(Diagnostic::error("input.too-large", message).into());
         }
         if errors.len() == MAX_ERRORS {
             errors.push(Diagnostic::error("text.too-many-errors", format!("stopped after {MAX_ERRORS} errors")));
-            break;
+            return Err(Error::input(errors));
         }
     }
-    if !errors.is_empty() {
-        return Err(Error::input(errors));
-    }
+    // An error about a definition is found at a later line.
+    errors.sort_by_key(|error| (error.place.line, error.place.column));
     let version = options.target_env.map(TargetEnv::spirv_version).or_else(|| commented_version(text));
-    let Assembler { mut words, ids, .. } = assembler;
+    let Assembler { mut words, ids, broken, .. } = assembler;
     let version = version.unwrap_or(options.fallback_env.spirv_version()).word();
     words[..HEADER_WORDS].copy_from_slice(&[MAGIC, version, GENERATOR, ids.bound(), 0]);
-    Ok(Assembled { words, spans, names: ids.into_names() })
+    Ok(Assembled { words, spans, names: ids.into_names(), errors, gaps, lost_ids: broken })
 }
 
 /// The version in the header comment that the disassembler writes.
@@ -98,6 +112,10 @@ struct Assembler<'t> {
     opcode: Token<'t>,
     /// Set by a `!` immediate: the rest of the instruction is not matched against the grammar.
     raw: bool,
+    /// Whether the current instruction could not be encoded.
+    is_left_out: bool,
+    /// The result of each assignment, by its text; built at the first error that blames one.
+    definitions: OnceCell<FxHashMap<&'t [u8], Token<'t>>>,
     types: FxHashMap<u32, Option<NumberType>>,
     value_types: FxHashMap<u32, u32>,
     sets: FxHashMap<u32, ExtSet>,
@@ -117,6 +135,8 @@ impl<'t> Assembler<'t> {
             op: Op::Nop,
             opcode: Token { text: b"", start: 0 },
             raw: false,
+            is_left_out: false,
+            definitions: OnceCell::new(),
             types: FxHashMap::default(),
             value_types: FxHashMap::default(),
             sets: FxHashMap::default(),
@@ -125,30 +145,39 @@ impl<'t> Assembler<'t> {
     }
 
     fn instruction(&mut self) -> Step {
-        (self.start, self.raw) = (self.words.len(), false);
+        (self.start, self.raw, self.is_left_out) = (self.words.len(), false, false);
         let is_assignment = self.tokens.at_assignment();
         let Some(first) = self.tokens.take() else { return Ok(()) };
         if !is_assignment {
             return self.operation(None, first);
         }
         self.tokens.take();
-        let outcome = match self.tokens.peek().filter(|_| !self.tokens.at_assignment()) {
+        match self.tokens.peek().filter(|_| !self.tokens.at_assignment()) {
             Some(opcode) => {
                 self.tokens.take();
                 self.operation(Some(first), opcode)
             }
             None => Err(self.error("text.expected-opcode", first, "is not followed by an opcode")),
-        };
-        if outcome.is_err() {
-            self.broken.extend(self.ids.get(first));
         }
-        outcome
+    }
+
+    /// Passes the rest of the failed instruction that starts at `first`.
+    fn skip_rest(&mut self, first: Token<'t>) {
+        self.skip_instruction();
+        // In `%x OpIAdd` and `%x= OpIAdd`, the opcode would give a second error for the one slip.
+        let lacks_opcode = first.text[0] == b'%' && first.span().end == self.tokens.end;
+        if lacks_opcode && !self.tokens.at_line_start() && !self.tokens.at_assignment() {
+            self.tokens.take();
+            self.skip_instruction();
+        }
     }
 
     /// Moves on to the next instruction, or to a line that looks like a misspelt one.
     fn skip_instruction(&mut self) {
-        let is_attempt = |word: Token<'_>| word.text[0].is_ascii_alphabetic() || word.text.contains(&b'=');
-        while self.tokens.peek_operand().is_some_and(|word| !(is_attempt(word) && self.tokens.at_line_start())) {
+        let is_attempt = |tokens: &Tokens<'_>, word: Token<'_>| {
+            word.text[0].is_ascii_alphabetic() && tokens.at_line_start() || tokens.at_botched_assignment()
+        };
+        while self.tokens.peek_operand().is_some_and(|word| !is_attempt(&self.tokens, word)) {
             self.tokens.take();
         }
     }
@@ -187,6 +216,9 @@ impl<'t> Assembler<'t> {
             self.id(result)?;
         }
         self.operands(spec.operands)?;
+        if self.is_left_out {
+            return Ok(());
+        }
         if self.raw {
             self.raw_operands()?;
         }
@@ -253,8 +285,11 @@ impl<'t> Assembler<'t> {
     /// An error whose message is the word and then `fault`.
     #[cold]
     fn error(&self, code: &'static str, word: Token<'t>, fault: &str) -> Box<Diagnostic> {
-        let place = self.lines.get_or_init(|| Lines::new(self.text)).place(self.text, word.span());
-        Box::new(Diagnostic::error(code, format!("`{}` {fault}", word.excerpt())).at(place))
+        Box::new(Diagnostic::error(code, format!("`{}` {fault}", word.excerpt())).at(self.place(word)))
+    }
+
+    fn place(&self, word: Token<'t>) -> Place {
+        self.lines.get_or_init(|| Lines::new(self.text)).place(self.text, word.span())
     }
 }
 

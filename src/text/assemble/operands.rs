@@ -39,7 +39,8 @@ impl<'t> Assembler<'t> {
                 && self.tokens.at_line_start()
                 && vocabulary::enumerant(kind, first_name()).is_none()
         };
-        !self.raw && self.tokens.peek_operand().is_some_and(|word| !is_stray(word))
+        !self.raw
+            && self.tokens.peek_operand().is_some_and(|word| !is_stray(word) && !self.tokens.at_botched_assignment())
     }
 
     pub(super) fn operand(&mut self, kind: Kind, name: &str) -> Step {
@@ -115,21 +116,20 @@ impl<'t> Assembler<'t> {
     fn typed_number(&mut self, word: Token<'t>) -> Step {
         let (first, is_case) = (self.words[self.start + 1], self.op == Op::Switch);
         let type_id = if is_case { self.value_types.get(&first).copied().unwrap_or(first) } else { first };
-        let fault = match self.types.get(&type_id).copied().flatten() {
-            Some(NumberType::Unsupported) => "is of a type that has no literals: write its words as `!` immediates",
-            Some(ty @ NumberType::Integer { .. }) => return self.number(word, ty),
-            Some(ty) if !is_case => return self.number(word, ty),
-            _ if self.broken.contains(&type_id) => return self.skip_operands(),
-            _ if is_case => "needs a selector of integer type, defined earlier",
-            _ => "needs an integer or float result type, defined earlier",
-        };
-        Err(self.error("text.literal-type", word, fault))
+        // A width such as 3 is more likely the slip than the literals that do not fit in it.
+        let is_too_narrow =
+            |ty: NumberType| !ty.width().is_multiple_of(8) && ty.parse(word.as_str()) == Err(BadNumber::Range);
+        match self.types.get(&type_id).copied().flatten() {
+            Some(ty @ NumberType::Integer { .. }) if !is_too_narrow(ty) => self.number(word, ty),
+            Some(ty @ NumberType::Float(_)) if !is_case => self.number(word, ty),
+            _ => self.blame_type(word, type_id, is_case.then_some(first)),
+        }
     }
 
     /// Gives up on an instruction whose meaning depends on one that had an error.
-    fn skip_operands(&mut self) -> Step {
+    pub(super) fn leave_out(&mut self) -> Step {
         self.skip_instruction();
-        self.raw = true;
+        (self.raw, self.is_left_out) = (true, true);
         Ok(())
     }
 
@@ -160,8 +160,9 @@ impl<'t> Assembler<'t> {
         let import = self.words[self.words.len() - 1];
         let Some(&set) = self.sets.get(&import) else {
             if self.broken.contains(&import) {
-                return self.skip_operands();
+                return self.leave_out();
             }
+            self.broken.insert(import);
             return Err(self.error("text.ext-set", word, "must follow the id of an earlier OpExtInstImport"));
         };
         let is_open = set.is_non_semantic() || set == ExtSet::Unknown;
@@ -171,7 +172,7 @@ impl<'t> Assembler<'t> {
         } else if let Some(number) = parse_word(word.as_str()).filter(|_| is_open) {
             self.words.push(number);
         } else if set.instructions().is_empty() {
-            return Err(self.error("text.unknown-ext-inst", word, "must be a number, as its set is not a known one"));
+            return self.blame_import(word, import);
         } else {
             let fault = format!("is not an instruction of {}", set.import_name());
             let numbered = parse_word(word.as_str()).and_then(|number| Some(set.instruction(number)?.name));
