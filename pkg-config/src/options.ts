@@ -46,15 +46,19 @@ const OPTIMIZE: Table<OptimizeOptions> = {
   },
   freezeSpecConstants(value, what) {
     if (typeof value === "boolean") return value ? ["--freeze-spec-const"] : [];
-    const ids = list(value, what).map((id) => wholeNumber(id, `each of ${what}`));
+    const ids = list(value, what).map((id) => (typeof id === "string" ? id : wholeNumber(id, `each of ${what}`)));
     return ids.length ? [`--freeze-spec-const=${ids.join(",")}`] : [];
   },
   level(value, what) {
     if (value !== "O" && value !== "Os") throw wrongValue(what, `"O" or "Os"`, value);
     return [`-${value}`];
   },
-  passes: (value, what) => flags(value, what).map((name) => `--${name}`),
   goal: valued("--goal"),
+  passes: (value, what) => flags(value, what).map((name) => `--${name}`),
+  disable(value, what) {
+    const names = flags(value, what);
+    return names.length ? [`--disable=${names.join(",")}`] : [];
+  },
   fp,
   targetEnv,
   skipValidation: toggle("--skip-validation"),
@@ -120,6 +124,8 @@ export function toFlags(table: Record<string, Translate>, options: unknown): str
 /** The flags of `spvlab opt` that mean the same as these options. It needs no `init`. */
 export function optimizeFlags(options: OptimizeOptions = {}): string[] {
   const given = toFlags(OPTIMIZE, options);
-  const choosesPasses = options.level ?? options.passes ?? options.flags;
-  return choosesPasses ? given : toFlags(OPTIMIZE, { ...options, level: "O" });
+  const level = options.level ?? ((options.passes ?? options.flags) ? undefined : "O");
+  // The two levels differ only in their goal, and `--goal` after one would come too late for it.
+  const withGoal = level && options.goal ? (options.goal === "size" ? "Os" : "O") : level;
+  return withGoal === options.level ? given : toFlags(OPTIMIZE, { ...options, level: withGoal });
 }

@@ -1,8 +1,10 @@
 //! Who calls whom, and what each call may do.
 
-use super::{Behaviour, Effects, Memory, effects};
+use super::opcodes::is_arithmetic;
+use super::uniformity::promises_uniformity;
+use super::{Behaviour, Effects, Memory, effects, needs_uniformity, pointers};
 use crate::grammar::Op;
-use crate::ir::{Func, Id, Module, Section};
+use crate::ir::{Flags, Func, Id, Module, Section};
 
 #[derive(Clone, Default)]
 struct Node {
@@ -37,7 +39,7 @@ impl CallGraph {
                 if let Some(callee) = m.callee(id) {
                     graph.nodes[callee.index()].sites.push((func, id));
                     graph.nodes[func.index()].callees.push(callee);
-                } else if may_name_function(m.op(id)) {
+                } else if !is_arithmetic(m.op(id)) {
                     m.args(id).for_each(|arg| graph.fix_signature(m, arg));
                 }
             }
@@ -86,6 +88,7 @@ impl CallGraph {
             let is_known = !function.blocks.is_empty()
                 && !function.frozen
                 && !node.is_recursive
+                && !m.has(function.def, Flags::UNKNOWN_DECORATION)
                 && matches!(m.linkage(function.def), None | Some(crate::grammar::LinkageType::Export));
             if is_known && !node.sites.is_empty() {
                 graph.nodes[func.index()].summary = Some(graph.summarize(m, func));
@@ -96,6 +99,7 @@ impl CallGraph {
 
     fn summarize(&self, m: &Module, func: Func) -> Effects {
         let mut total = Effects::NONE;
+        let mut is_tied = m.function(func).params.iter().any(|&param| promises_uniformity(m, param));
         for id in m.instructions(func) {
             let op = m.op(id);
             if op.is_branch() || op.is_return() || matches!(op, Op::Variable | Op::Unreachable) {
@@ -104,23 +108,27 @@ impl CallGraph {
             let own = self.effects(m, id);
             let through =
                 |operand: Option<u8>| operand.map_or(Memory::empty(), |index| outer_memory(m, m.arg(id, index.into())));
+            is_tied = is_tied || promises_uniformity(m, id) || needs_uniformity(m, id);
             total.behaviour |= own.behaviour - Behaviour::SPECULATABLE;
             total.reads |= own.reads | through(own.reads_through);
             total.writes |= own.writes | through(own.writes_through);
+        }
+        if is_tied {
+            total.behaviour |= Behaviour::NEEDS_UNIFORMITY;
         }
         total
     }
 
     /// As [`effects`], but a call inherits from its callee.
-    #[inline(always)]
+    #[inline]
     pub fn effects(&self, m: &Module, id: Id) -> Effects {
         if m.op(id) == Op::FunctionCall { self.call_effects(m, id) } else { effects(m, id) }
     }
 
     fn call_effects(&self, m: &Module, id: Id) -> Effects {
         match m.callee(id).and_then(|callee| self.nodes.get(callee.index())?.summary) {
-            Some(summary) => summary,
-            None => effects(m, id),
+            Some(summary) if !m.has(id, Flags::UNKNOWN_DECORATION) => summary,
+            _ => effects(m, id),
         }
     }
 
@@ -154,14 +162,7 @@ impl CallGraph {
     }
 }
 
-/// The core instructions below this opcode that take a function are the call and those of device-side enqueue.
-fn may_name_function(op: Op) -> bool {
-    op >= Op::EnqueueMarker || op == Op::ExtInst || op.spec().is_none()
-}
-
 /// The memory that a caller could see an access through `pointer` touch.
 fn outer_memory(m: &Module, pointer: Id) -> Memory {
-    let base = |&at: &Id| super::is_access_chain(m.op(at)).then(|| m.arg(at, 0));
-    let root = std::iter::successors(Some(pointer), base).take(8).last().unwrap_or(pointer);
-    if m.op(root) == Op::Variable && !m.is_global(root) { Memory::empty() } else { Memory::of_pointer(m, pointer) }
+    if pointers::local_behind(m, pointer).is_some() { Memory::empty() } else { Memory::of_pointer(m, pointer) }
 }

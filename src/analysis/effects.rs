@@ -1,7 +1,9 @@
 //! What an instruction does. One that is not listed here may do anything.
 
-use super::Memory;
-use crate::grammar::{Class, ExtSet, GlslOp, ImageOperands, MemoryAccess, MemorySemantics, Op, OpenClOp, StorageClass};
+use super::access_operands::{MemoryOperands, Strictness, texel_strictness};
+use super::memory::{Memory, declared_strictness};
+use super::opcodes;
+use crate::grammar::{Capability, ExtSet, GlslOp, MemorySemantics, Op, OpenClOp, StorageClass};
 use crate::ir::{Ext, Flags, Id, Module};
 
 bitflags::bitflags! {
@@ -17,6 +19,10 @@ bitflags::bitflags! {
         const SPECULATABLE = 1 << 3;
         /// May end the invocation, or stop its later writes.
         const TERMINATES = 1 << 4;
+        /// May reach past what its pointer operands point to.
+        const UNBOUNDED = 1 << 5;
+        /// Of a call: something in the callee relies on the invocations that make the call together.
+        const NEEDS_UNIFORMITY = 1 << 6;
     }
 }
 
@@ -42,6 +48,7 @@ impl Effects {
         writes_through: None,
     };
     const PURE: Self = Self::NONE.with(Behaviour::SPECULATABLE);
+    const UNBOUNDED: Self = Self::NONE.with(Behaviour::UNBOUNDED);
     const DERIVATIVE: Self = Self::NONE.with(Behaviour::CONVERGENT);
     const SUBGROUP: Self = Self::DERIVATIVE.with(Behaviour::UNREPEATABLE);
     const REQUIRED: Self = Self::NONE.with(Behaviour::REQUIRED).with(Behaviour::UNREPEATABLE);
@@ -67,6 +74,15 @@ impl Effects {
     }
 
     #[inline]
+    fn held_to(self, strictness: Strictness) -> Self {
+        match strictness {
+            Strictness::Plain => self,
+            Strictness::Ordered => self.with(Behaviour::UNREPEATABLE),
+            Strictness::Volatile => self.with(Self::REQUIRED.behaviour),
+        }
+    }
+
+    #[inline]
     pub fn is(self, behaviour: Behaviour) -> bool {
         self.behaviour.intersects(behaviour)
     }
@@ -89,64 +105,58 @@ impl Effects {
 }
 
 /// A call is taken to do anything: [`CallGraph::effects`](super::CallGraph::effects) knows better.
-#[inline(always)]
+#[inline]
 pub fn effects(m: &Module, id: Id) -> Effects {
     let op = m.op(id);
-    if is_always_pure(op) && !m.has(id, Flags::OPAQUE) { Effects::PURE } else { look_up_effects(m, id, op) }
+    if m.has(id, Flags::OPAQUE | Flags::UNKNOWN_DECORATION) {
+        unexplained(m, id)
+    } else if opcodes::is_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op) {
+        Effects::PURE
+    } else {
+        look_up(m, id, op)
+    }
 }
 
-/// The commonest pure instructions, which lie in a few runs of opcodes.
-#[inline(always)]
-fn is_always_pure(op: Op) -> bool {
-    is_computation(op) && !(Op::UDiv.0..=Op::SMod.0).contains(&op.0) || super::is_access_chain(op)
-}
-
-/// Whether this is one of the common instructions that take no pointer.
-#[inline(always)]
-pub fn is_computation(op: Op) -> bool {
-    (Op::SNegate.0..Op::Select.0).contains(&op.0)
-        || (Op::IEqual.0..=Op::BitCount.0).contains(&op.0)
-        || (Op::ConvertFToU.0..=Op::QuantizeToF16.0).contains(&op.0)
-        || matches!(op, Op::VectorShuffle | Op::CompositeExtract)
-}
-
-/// The rare cases are kept out of line, so that the common ones need no stack frame.
-#[rustfmt::skip]
-fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
+/// With a decoration that we do not know, an instruction may be neither merged nor moved.
+#[cold]
+fn unexplained(m: &Module, id: Id) -> Effects {
     if m.has(id, Flags::OPAQUE) {
         return Effects::ANYTHING;
     }
+    let known = look_up(m, id, m.op(id));
+    Effects { behaviour: (known.behaviour - Behaviour::SPECULATABLE) | Behaviour::UNREPEATABLE, ..known }
+}
+
+#[rustfmt::skip]
+fn look_up(m: &Module, id: Id, op: Op) -> Effects {
     match op {
-        Op::Load => memory_access(m, id, 0, 1, Effects::NONE.reading(0)),
-        Op::Store => memory_access(m, id, 0, 2, Effects::NONE.writing(0)),
+        Op::Load => through(m, id, 0, Effects::NONE.reading(0)),
+        Op::Store => through(m, id, 0, Effects::NONE.writing(0)),
+        Op::CopyMemory => through(m, id, 1, through(m, id, 0, Effects::NONE.writing(0).reading(1))),
+        Op::CopyMemorySized => through(m, id, 1, through(m, id, 0, Effects::UNBOUNDED.writing(0).reading(1))),
+        Op::LifetimeStart | Op::LifetimeStop => Effects::UNBOUNDED.writing(0),
         Op::Phi | Op::Nop | Op::SampledImage | Op::ImageTexelPointer | Op::ArrayLength => Effects::NONE,
         Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter => Effects::NONE.with(Behaviour::UNREPEATABLE),
         Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Unreachable => Effects::REQUIRED,
         Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => {
             Effects { reads: Memory::SHARED, ..Effects::REQUIRED.with(Behaviour::TERMINATES) }
         }
-        Op::Undef | Op::PtrAccessChain | Op::InBoundsPtrAccessChain | Op::UntypedAccessChainKHR
-        | Op::UntypedInBoundsAccessChainKHR | Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR
-        | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::Image | Op::ImageSparseTexelsResident
-        | Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV | Op::SizeOf | Op::ExpectKHR
-        | Op::ConvertUToAccelerationStructureKHR => Effects::PURE,
-        Op::CompositeConstruct | Op::CompositeInsert | Op::Select => Effects::PURE,
-        Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => division(m, id),
-        Op::VectorExtractDynamic | Op::VectorInsertDynamic => Effects::NONE,
-        Op::CopyMemory => copy(m, id, 2),
-        Op::CopyMemorySized => copy(m, id, 3),
-        Op::LifetimeStart | Op::LifetimeStop => Effects::NONE.writing(0),
+        // Some operands make these undefined behaviour.
+        Op::VectorExtractDynamic | Op::VectorInsertDynamic | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat
+        | Op::BitcastExtractEXT | Op::BitCastArrayQCOM | Op::ExtractSubArrayQCOM => Effects::NONE,
         Op::ExtInst => extended(m, id),
 
         Op::ImageSampleImplicitLod | Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjImplicitLod
         | Op::ImageSampleProjDrefImplicitLod | Op::ImageSparseSampleImplicitLod | Op::ImageSparseSampleDrefImplicitLod
         | Op::ImageQueryLod | Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather
-        | Op::ImageSparseDrefGather => Effects::DERIVATIVE,
+        | Op::ImageSparseDrefGather => sampling(m, id, Effects::DERIVATIVE),
         Op::ImageSampleExplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageSampleProjExplicitLod
         | Op::ImageSampleProjDrefExplicitLod | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod
-        | Op::ImageFetch | Op::ImageSparseFetch | Op::ImageQueryFormat | Op::ImageQueryOrder | Op::ImageQuerySizeLod
-        | Op::ImageQuerySize | Op::ImageQueryLevels | Op::ImageQuerySamples => Effects::NONE,
-        Op::ImageRead | Op::ImageSparseRead => image_read(m, id),
+        | Op::ImageFetch | Op::ImageSparseFetch => sampling(m, id, Effects::NONE),
+        Op::ImageQueryFormat | Op::ImageQueryOrder | Op::ImageQuerySizeLod | Op::ImageQuerySize | Op::ImageQueryLevels
+        | Op::ImageQuerySamples => Effects::NONE,
+        Op::ImageRead | Op::ImageSparseRead => Effects { reads: Memory::IMAGE, ..Effects::NONE }
+            .held_to(texel_strictness(m, id).max(declared_strictness(m, m.arg(id, 0)))),
         Op::ImageWrite => Effects { writes: Memory::IMAGE, ..Effects::REQUIRED },
 
         Op::ControlBarrier => Effects::FENCE.with(Behaviour::CONVERGENT),
@@ -156,81 +166,43 @@ fn look_up_effects(m: &Module, id: Id, op: Op) -> Effects {
         Op::EmitVertex | Op::EmitStreamVertex | Op::EndPrimitive | Op::EndStreamPrimitive | Op::SetMeshOutputsEXT => {
             Effects { reads: Memory::OUTPUT, writes: Memory::OUTPUT, ..Effects::REQUIRED }
         }
-        Op::SubgroupBallotKHR | Op::SubgroupFirstInvocationKHR | Op::SubgroupAllKHR | Op::SubgroupAnyKHR
-        | Op::SubgroupAllEqualKHR | Op::SubgroupReadInvocationKHR | Op::GroupNonUniformRotateKHR
-        | Op::CooperativeMatrixMulAddKHR | Op::CooperativeMatrixTransposeNV | Op::CooperativeMatrixConvertUseEXT
-        | Op::CompositeConstructCoopMatQCOM | Op::CompositeExtractCoopMatQCOM => Effects::SUBGROUP,
-        Op::CompositeConstructContinuedINTEL | Op::ConditionalCopyObjectINTEL => Effects::ANYTHING,
 
-        _ => by_class(m, id, op),
-    }
-}
-
-#[inline(never)]
-fn by_class(m: &Module, id: Id, op: Op) -> Effects {
-    match op.class() {
-        Some(Class::Arithmetic | Class::Bit | Class::RelationalAndLogical | Class::Conversion | Class::Composite) => {
-            Effects::PURE
-        }
-        Some(Class::Derivative) => Effects::DERIVATIVE,
-        Some(Class::NonUniform) => Effects::SUBGROUP,
-        Some(Class::Atomic) => atomic(m, id),
+        _ if opcodes::is_integer_division(op) => division(m, id),
+        _ if opcodes::is_derivative(op) => Effects::DERIVATIVE,
+        _ if opcodes::is_subgroup_operation(op) => Effects::SUBGROUP,
+        _ if opcodes::is_atomic(op) => atomic(m, id),
+        _ if opcodes::is_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op)
+            || opcodes::is_other_pure(op) => Effects::PURE,
         _ => Effects::ANYTHING,
     }
 }
 
-/// Narrows a load's or a store's effects by its memory operands, and by Volatile and Coherent.
-#[inline(always)]
-fn memory_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects) -> Effects {
-    if m.operand_count(id) <= mask && m.memory_qualifiers().is_empty() {
-        plain
-    } else {
-        qualified_access(m, id, pointer, mask, plain)
+/// Narrows the effects of an access through operand `pointer` by its memory operands, and by Volatile and Coherent.
+#[inline]
+fn through(m: &Module, id: Id, pointer: usize, plain: Effects) -> Effects {
+    let written = MemoryOperands::of(m, id, pointer).strictness();
+    plain.held_to(written.max(declared_strictness(m, m.arg(id, pointer))))
+}
+
+/// A sampled image does not change while a shader runs, unless the module says that it may.
+fn sampling(m: &Module, id: Id, plain: Effects) -> Effects {
+    let mut image = m.arg(id, 0);
+    for wrapper in [Op::Image, Op::SampledImage] {
+        if m.op(image) == wrapper {
+            image = m.arg(image, 0);
+        }
+    }
+    match texel_strictness(m, id).max(declared_strictness(m, image)) {
+        Strictness::Plain => plain,
+        strictness => Effects { reads: Memory::IMAGE, ..plain }.held_to(strictness),
     }
 }
 
-#[inline(never)]
-fn qualified_access(m: &Module, id: Id, pointer: usize, mask: usize, plain: Effects) -> Effects {
-    const HINTS: u32 = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
-    const SYNCHRONIZED: u32 = MemoryAccess::MakePointerAvailable.0 | MemoryAccess::MakePointerVisible.0;
-    let (mask, flags) = (m.lit(id, mask), super::alias::qualifiers(m, m.arg(id, pointer)));
-    if mask & !(HINTS | SYNCHRONIZED) != 0 || flags.contains(Flags::VOLATILE) {
-        plain.with(Effects::REQUIRED.behaviour)
-    } else if mask & SYNCHRONIZED != 0 || flags.contains(Flags::COHERENT) {
-        plain.with(Behaviour::UNREPEATABLE)
-    } else {
-        plain
-    }
-}
-
-#[inline(never)]
-fn copy(m: &Module, id: Id, first_mask: usize) -> Effects {
-    let effects =
-        memory_access(m, id, 1, first_mask, memory_access(m, id, 0, first_mask, Effects::NONE.writing(0).reading(1)));
-    // A second set of memory operands is rare, and not worth decoding.
-    if m.operand_count(id) > first_mask + 2 { effects.with(Effects::REQUIRED.behaviour) } else { effects }
-}
-
-#[inline(never)]
 fn division(m: &Module, id: Id) -> Effects {
     let all_ones = m.shape(m.ty(id)).map_or(0, |shape| shape.scalar.mask());
     match m.constant_lanes(m.arg(id, 1)) {
         Some(lanes) if lanes.iter().all(|&lane| lane != 0 && lane != all_ones) => Effects::PURE,
         _ => Effects::NONE,
-    }
-}
-
-#[inline(never)]
-fn image_read(m: &Module, id: Id) -> Effects {
-    let (image, mask) = (m.arg(id, 0), m.lit(id, 2));
-    let source = if m.op(image) == Op::Load { m.arg(image, 0) } else { image };
-    let (flags, plain) = (super::alias::qualifiers(m, source), Effects { reads: Memory::IMAGE, ..Effects::NONE });
-    if mask & ImageOperands::VolatileTexel.0 != 0 || flags.contains(Flags::VOLATILE) {
-        plain.with(Effects::REQUIRED.behaviour)
-    } else if mask & ImageOperands::MakeTexelVisible.0 != 0 || flags.contains(Flags::COHERENT) {
-        plain.with(Behaviour::UNREPEATABLE)
-    } else {
-        plain
     }
 }
 
@@ -243,39 +215,40 @@ fn atomic(m: &Module, id: Id) -> Effects {
     let is_relaxed = m.constant_bits(m.arg(id, 2)).is_some_and(|bits| bits as u32 & ORDERED == 0);
     // Older shaders order other accesses with relaxed atomics, as a lock, so only the newer model is taken at its word.
     let stands_alone = is_relaxed
-        && m.has_capability(crate::grammar::Capability::VulkanMemoryModel)
+        && m.has_capability(Capability::VulkanMemoryModel)
         && m.storage_class(m.arg(id, 0)) != Some(StorageClass::Image);
     if stands_alone { Effects::REQUIRED } else { Effects::FENCE }.reading(0).writing(0)
 }
 
-#[inline(never)]
 #[rustfmt::skip]
 fn extended(m: &Module, id: Id) -> Effects {
     // An extended instruction's own operands start at index 2.
+    let pointer_operand = |index: usize, plain: Effects| plain.held_to(declared_strictness(m, m.arg(id, index)));
     match m.ext(id) {
-        Some(Ext::Glsl(op)) => match op {
-            GlslOp::Modf | GlslOp::Frexp => Effects::NONE.writing(3),
+        Some(Ext::Glsl(op)) if opcodes::is_known_glsl(op) => match op {
+            GlslOp::Modf | GlslOp::Frexp => pointer_operand(3, Effects::NONE.writing(3)),
             GlslOp::InterpolateAtCentroid | GlslOp::InterpolateAtSample | GlslOp::InterpolateAtOffset => {
                 Effects::DERIVATIVE.reading(2)
             }
             _ => Effects::PURE,
         },
-        Some(Ext::OpenCl(op)) => match op {
-            OpenClOp::sincos | OpenClOp::modf | OpenClOp::frexp | OpenClOp::fract | OpenClOp::lgamma_r => Effects::NONE.writing(3),
-            OpenClOp::remquo => Effects::NONE.writing(4),
-            // These reach past the element that the pointer names.
+        Some(Ext::OpenCl(op)) if opcodes::is_known_opencl(op) => match op {
+            OpenClOp::sincos | OpenClOp::modf | OpenClOp::frexp | OpenClOp::fract | OpenClOp::lgamma_r => {
+                pointer_operand(3, Effects::NONE.writing(3))
+            }
+            OpenClOp::remquo => pointer_operand(4, Effects::NONE.writing(4)),
             OpenClOp::vloadn | OpenClOp::vload_half | OpenClOp::vload_halfn | OpenClOp::vloada_halfn => {
-                Effects { reads: Memory::of_pointer(m, m.arg(id, 3)), ..Effects::NONE }
+                pointer_operand(3, Effects::UNBOUNDED.reading(3))
             }
             OpenClOp::vstoren | OpenClOp::vstore_half | OpenClOp::vstore_half_r | OpenClOp::vstore_halfn
             | OpenClOp::vstore_halfn_r | OpenClOp::vstorea_halfn | OpenClOp::vstorea_halfn_r => {
-                Effects { writes: Memory::of_pointer(m, m.arg(id, 4)), ..Effects::NONE }
+                pointer_operand(4, Effects::UNBOUNDED.writing(4))
             }
             OpenClOp::printf | OpenClOp::prefetch => Effects { reads: Memory::all(), ..Effects::REQUIRED },
             _ => Effects::PURE,
         },
-        Some(Ext::Other(ExtSet::AmdTrinaryMinMax, _)) => Effects::PURE,
-        Some(Ext::Other(ExtSet::AmdBallot, _)) => Effects::SUBGROUP,
+        Some(Ext::Other(ExtSet::AmdTrinaryMinMax, 1..=9)) => Effects::PURE,
+        Some(Ext::Other(ExtSet::AmdBallot, 1..=4)) => Effects::SUBGROUP,
         Some(Ext::Other(set, _)) if set.is_non_semantic() => Effects { reads: Memory::all(), ..Effects::REQUIRED },
         _ => Effects::ANYTHING,
     }

@@ -1,5 +1,6 @@
-//! Facts about the IR. Each is cheap, so it is computed again rather than kept up to date.
+//! Facts about the IR, and what they allow. A pass decides what is worth doing, and asks here whether it may.
 
+mod access_operands;
 mod alias;
 mod calls;
 mod cfg;
@@ -7,13 +8,27 @@ mod constructs;
 mod effects;
 mod floats;
 mod loops;
+mod memory;
+pub mod motion;
+mod opcodes;
+pub mod operands;
+pub mod pointers;
+mod portability;
+mod uniformity;
+mod verify;
 mod writes;
 
-pub use alias::{Access, Aliases, Memory, Overlap, is_access_chain};
+pub use access_operands::MemoryOperands;
+pub use alias::{Access, Aliases, Overlap};
 pub use calls::CallGraph;
 pub use cfg::{Cfg, Scopes};
 pub use constructs::Constructs;
-pub use effects::{Behaviour, Effects, effects, is_computation};
+pub use effects::{Behaviour, Effects, effects};
 pub use floats::{FloatRules, Permissions};
 pub use loops::Loops;
+pub use memory::Memory;
+pub use opcodes::is_access_chain;
+pub use portability::{Form, Portability};
+pub use uniformity::needs_uniformity;
+pub use verify::Verifier;
 pub use writes::{Moment, Writes};

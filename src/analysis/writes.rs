@@ -64,8 +64,7 @@ impl Writes {
                 self.instruction_count += 1;
                 let effects = calls.effects(m, instruction);
                 if effects.writes_memory() {
-                    let access =
-                        effects.writes_through.map(|operand| aliases.access(m, m.arg(instruction, operand.into())));
+                    let access = aliases.written_by(m, instruction, effects);
                     self.writes.push(Write { instruction, blanket: effects.writes, access });
                 }
             }

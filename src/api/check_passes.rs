@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::OptimizeOptions;
-use crate::binary::Module;
+use crate::binary::{Module, decode_string};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
 use crate::grammar::{Decoration, Op};
 use crate::interpret::{self, CheckSettings, Comparison, Verdict};
-use crate::passes::{Observer, Pass, Remark, Snapshot};
+use crate::passes::{Observer, Pass, Remark, Snapshot, SpecConstant};
 
 impl OptimizeOptions {
     /// Compares two stages of an optimization with these options, allowing for what the options themselves change.
@@ -26,22 +26,30 @@ impl OptimizeOptions {
     /// How to run `before` and what these options make of it, so that both should give the same results.
     pub(super) fn check_settings(&self, before: &Module<'_>) -> CheckSettings {
         let mut settings =
-            CheckSettings { fp: self.passes.fp, default_spec: self.freezes_constants(), ..Default::default() };
-        for (id, text) in &self.passes.spec_defaults {
-            if before.instructions().any(|it| it.op() == Op::Decorate && it.args()[1..] == [Decoration::SpecId.0, *id])
-            {
+            CheckSettings { fp: self.passes.fp, default_spec: self.passes.freezes_constants(), ..Default::default() };
+        for (constant, text) in self.passes.new_defaults() {
+            for id in spec_ids(&before, constant) {
                 let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.as_str()));
                 settings.common.spec.push((id.to_string(), value));
             }
         }
         settings
     }
+}
 
-    fn freezes_constants(&self) -> bool {
-        let mut passes = self.passes.pipeline.iter().flat_map(|step| step.passes());
-        self.passes.frozen.is_some()
-            || passes.any(|pass| [&[pass.name], pass.stands_for].concat().contains(&"freeze-spec-const"))
-    }
+/// The SpecIds that `constant` stands for in a module.
+fn spec_ids(module: &Module<'_>, constant: &SpecConstant) -> Vec<u32> {
+    let has_name = |target, name: &str| {
+        module
+            .instructions()
+            .any(|it| it.op() == Op::Name && it.arg(0) == target && decode_string(&it.args()[1..]) == name)
+    };
+    let decorations = module.instructions().filter(|it| it.op() == Op::Decorate && it.arg(1) == Decoration::SpecId.0);
+    let matching = decorations.filter(|it| match constant {
+        SpecConstant::Id(id) => it.arg(2) == *id,
+        SpecConstant::Name(name) => has_name(it.arg(0), name),
+    });
+    matching.map(|it| it.arg(2)).collect()
 }
 
 /// Stops at the first pass that changes the results.
@@ -117,7 +125,7 @@ mod tests {
         let mut after = |pass: usize, op| {
             observer.pass_result(
                 &PASSES[pass],
-                Some(Snapshot { words: library(op), identities: Vec::new() }),
+                Some(Snapshot { words: library(op), ..Snapshot::default() }),
                 Vec::new(),
             )
         };

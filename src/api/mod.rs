@@ -7,6 +7,7 @@ mod disassemble;
 pub(crate) mod flags;
 mod observers;
 mod optimize;
+pub(crate) mod pass_flags;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
 mod run;

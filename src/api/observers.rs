@@ -54,6 +54,13 @@ impl<'o> ValidateAfterAll<'o> {
         Self { options, names }
     }
 
+    /// The error for an output that is invalid though no pass left it so. Its ids are not those that have names.
+    pub fn blame_writer(self, output: &[u32]) -> Error {
+        let blame =
+            Diagnostic::error("internal.invalid-after-pass", "the module became invalid when its ids were numbered");
+        Error::input([vec![blame], Self { names: Names::default(), ..self }.errors(output)].concat())
+    }
+
     /// The errors in `words`. Their places are not the input's, so each is replaced by the instruction's text.
     fn errors(&self, words: &[u32]) -> Vec<Diagnostic> {
         let module = match Module::parse(words) {
@@ -80,8 +87,7 @@ impl Observer for ValidateAfterAll<'_> {
         if errors.is_empty() {
             return Ok(());
         }
-        let blame = format!("the pass `{}` made the module invalid; this is a fault in spvlab", pass.name);
-        errors.insert(0, Diagnostic::error("internal.invalid-after-pass", blame));
+        errors.insert(0, pass.blame());
         Err(Error::input(errors))
     }
 }
@@ -98,7 +104,7 @@ mod tests {
         let mut observer = ValidateAfterAll::new(&options, Names::default());
         let mut after_pass = |types: &str| {
             let text = format!("OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450  {types}");
-            let snapshot = Snapshot { words: assemble(&text).unwrap(), identities: Vec::new() };
+            let snapshot = Snapshot { words: assemble(&text).unwrap(), ..Snapshot::default() };
             observer.pass_result(&PASSES[1], Some(snapshot), Vec::new())
         };
         assert_eq!(after_pass("%1 = OpTypeInt 32 0"), Ok(()));

@@ -1,19 +1,18 @@
 //! The optimizer, with validation before it and observers beside it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use super::check_passes::CheckAfterAll;
 use super::flags::{Flag, Flags, Given};
 use super::observers::{Everyone, ValidateAfterAll};
-use super::validate::ValidateOptions;
+use super::validate::{ValidateOptions, Validation};
 use crate::binary::{Instruction, Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Capability, Op, TargetEnv};
 use crate::ir::FpMode;
-use crate::passes::{self, Observer, PASSES};
+use crate::passes::{self, Observer};
 use crate::text::{Input, Source};
 
 /// What the standard pipeline aims for.
@@ -74,7 +73,8 @@ impl Size {
     }
 }
 
-/// Validates a module and optimizes it. The error of an invalid module has the validator's diagnostics.
+/// Validates a module, optimizes it, and validates the result. The error of an invalid module has the validator's
+/// diagnostics.
 ///
 /// ```
 /// use spvlab::{OptimizeOptions, disassemble, optimize};
@@ -132,7 +132,12 @@ impl OptimizeOptions {
         self
     }
 
-    /// Trusts the input to be valid. An invalid one then gives a poorer error, or an invalid output.
+    /// Leaves out a rule, a family of rules or a pass, as `--disable` does.
+    pub fn disable(self, name: &str) -> Result<Self, Error> {
+        self.with_flags(["--disable", name])
+    }
+
+    /// Validates neither the input nor the output. An invalid input then gives a poorer error, or an invalid output.
     #[must_use]
     pub fn skip_validation(self, skip_validation: bool) -> Self {
         Self { skip_validation, ..self }
@@ -169,7 +174,13 @@ impl OptimizeOptions {
         let mut everyone = Everyone::new(observers);
         everyone.add(validator.as_mut());
         everyone.add(checker.as_mut());
-        let mut output = passes::optimize(&module, &self.passes, everyone.observer()).map_err(|e| source.located(e))?;
+        let is_valid = !is_trusted && self.validation.0.allow.is_empty();
+        let verifies = is_valid && (self.validate_after_all || cfg!(debug_assertions));
+        let mut output =
+            passes::optimize(&module, &self.passes, verifies, everyone.observer()).map_err(|e| source.located(e))?;
+        if !is_trusted && !self.passes.requests.is_empty() && !is_valid_output(&output.words, &validation) {
+            return Err(self.explain_invalid_output(source, &module, &validation, &output.words));
+        }
         checker.map(CheckAfterAll::finish).transpose()?;
         if let Some(error) = unless_unlinked
             && Module::parse(&output.words)?.instructions().any(declares_linkage)
@@ -182,6 +193,25 @@ impl OptimizeOptions {
         let before = Size { instructions: module.len(), bytes: size_of_val(module.words()) };
         Ok(Optimized { stats: Stats { before, after: Size::of(&output.words) }, binary: output.words, diagnostics })
     }
+
+    /// Runs the passes again, to find the one to blame.
+    fn explain_invalid_output(
+        &self,
+        source: &Source,
+        module: &Module<'_>,
+        validation: &ValidateOptions,
+        output: &[u32],
+    ) -> Error {
+        let mut validator = ValidateAfterAll::new(validation, source.names(module));
+        passes::optimize(module, &self.passes, false, Some(&mut validator))
+            .err()
+            .unwrap_or_else(|| validator.blame_writer(output))
+    }
+}
+
+fn is_valid_output(words: &[u32], options: &ValidateOptions) -> bool {
+    let verdict = |module| Validation::new(crate::validate::validate(&module, &options.0, &|id| id.to_string()));
+    Module::parse(words).is_ok_and(|module| verdict(module).valid)
 }
 
 fn declares_linkage(instruction: Instruction<'_>) -> bool {
@@ -199,9 +229,7 @@ impl Default for OptimizeOptions {
     }
 }
 
-static PASS_FLAGS: LazyLock<Vec<String>> =
-    LazyLock::new(|| PASSES.iter().map(|pass| format!("--{}", pass.name)).collect());
-const SKIP_VALIDATION: Flag = Flag::switch("--skip-validation", "Trust the input to be valid");
+const SKIP_VALIDATION: Flag = Flag::switch("--skip-validation", "Validate neither the input nor the output");
 const VALIDATE_AFTER_ALL: Flag =
     Flag::switch("--validate-after-all", "Validate after each pass, and name the one that breaks the module");
 const CHECK: Flag =
@@ -209,16 +237,8 @@ const CHECK: Flag =
 
 impl Flags for OptimizeOptions {
     fn flags() -> Vec<Flag> {
-        let settings = passes::FLAGS.iter().map(|flag| Flag {
-            value: Some(flag.value_hint).filter(|hint| !hint.is_empty()),
-            ..Flag::switch(flag.name, flag.help)
-        });
-        let passes = PASS_FLAGS.iter().zip(PASSES).map(|(name, pass)| Flag::switch(name, pass.summary));
-        settings
-            .chain([SKIP_VALIDATION, VALIDATE_AFTER_ALL, CHECK])
-            .chain(passes)
-            .chain(ValidateOptions::flags())
-            .collect()
+        let own = vec![SKIP_VALIDATION, VALIDATE_AFTER_ALL, CHECK];
+        [own, passes::Options::flags(), ValidateOptions::flags()].concat()
     }
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
@@ -230,7 +250,7 @@ impl Flags for OptimizeOptions {
                 return Err(Error::usage("only a command line can have -Oconfig: give the file's flags instead"));
             }
             _ if self.validation.apply(flag)? => self.passes.target_env = self.validation.0.target_env,
-            _ => return self.passes.apply_flag(&flag.joined()),
+            _ => return self.passes.apply(flag),
         }
         Ok(true)
     }

@@ -114,7 +114,7 @@ impl Trace {
     }
 
     pub(crate) fn stage(&self, stage: usize) -> Stage<'_> {
-        let Snapshot { words, identities } = self.snapshot(stage);
+        let Snapshot { words, identities, .. } = self.snapshot(stage);
         Stage::new(words, identities, &self.names).expect("each snapshot was parsed when it was recorded")
     }
 
@@ -159,7 +159,11 @@ pub(crate) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(source: &Source, clock: &'a dyn Fn() -> f64) -> Result<Self, Error> {
         let module = source.module()?;
-        let input = Snapshot { words: module.words().to_vec(), identities: (1..=module.len() as u32).collect() };
+        let input = Snapshot {
+            words: module.words().to_vec(),
+            identities: (1..=module.len() as u32).collect(),
+            successors: Vec::new(),
+        };
         let (snapshots, names) = (vec![(0, input)], source.names(&module));
         Ok(Self { clock, started: 0.0, milliseconds: 0.0, checks: None, passes: Vec::new(), snapshots, names })
     }
@@ -189,7 +193,7 @@ impl Observer for Recorder<'_> {
         let snapshot = snapshot.filter(|snapshot| {
             snapshot.identities != latest.identities || snapshot.words[HEADER_WORDS..] != latest.words[HEADER_WORDS..]
         });
-        let Snapshot { words, identities } = snapshot.as_ref().unwrap_or(latest);
+        let Snapshot { words, identities, .. } = snapshot.as_ref().unwrap_or(latest);
         let mut traced = TracedPass {
             name: pass.name,
             changed: snapshot.is_some(),

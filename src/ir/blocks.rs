@@ -3,7 +3,7 @@
 //! A block's merge instruction hangs on its label, outside the order, so anything may be put before a terminator.
 
 use super::{Flags, Func, Id, Module, Operand, Operands};
-use crate::grammar::{Op, StorageClass};
+use crate::grammar::{Op, ShaderDebugInfoOp, StorageClass};
 
 /// A phi's values, each with the block that it comes from.
 pub type Incoming = smallvec::SmallVec<[(Id, Id); 4]>;
@@ -173,13 +173,16 @@ impl Module {
 
     /// Takes the merge instruction off a block, to be attached elsewhere.
     pub fn detach_merge(&mut self, block: Id) -> Id {
-        self.edits += 1;
+        self.changed(block);
         std::mem::take(&mut self.inst_mut(block).merge)
     }
 
     pub fn attach_merge(&mut self, block: Id, merge: Id) {
-        self.edits += 1;
+        self.changed(block);
         self.inst_mut(block).merge = merge;
+        if !merge.is_none() {
+            self.inst_mut(merge).parent = block;
+        }
     }
 
     pub fn add_selection_merge(&mut self, header: Id, merge_block: Id) {
@@ -197,12 +200,13 @@ impl Module {
         label
     }
 
-    pub fn adopt_block(&mut self, func: Func, label: Id) {
+    pub(super) fn adopt_block(&mut self, func: Func, label: Id) {
         let function = self.function_mut(func);
         let (def, position) = (function.def, function.blocks.len() as u32);
         function.blocks.push(label);
         let inst = self.inst_mut(label);
         (inst.parent, inst.position) = (def, position);
+        self.changed(label);
     }
 
     /// A new instruction at the end of a block that has no terminator yet.
@@ -234,7 +238,7 @@ impl Module {
         (inst.parent, inst.prev, inst.next) = (block, prev, anchor);
         self.inst_mut(prev).next = id;
         self.inst_mut(anchor).prev = id;
-        self.edits += 1;
+        self.changed(id);
     }
 
     pub fn link_after(&mut self, anchor: Id, id: Id) {
@@ -295,7 +299,7 @@ impl Module {
     /// Tells the phis of `block`'s successors that the edges from `old` now come from `block`.
     pub fn take_over_edges(&mut self, block: Id, old: Id) {
         let mut successors: super::Ids = self.successors(block).collect();
-        successors.sort_by_cached_key(|block| block.key());
+        successors.sort_unstable();
         successors.dedup();
         for successor in successors {
             let mut cursor = self.cursor(successor);
@@ -315,6 +319,13 @@ impl Module {
         }
         let branch = self.append(block, Op::Branch, Id::NONE, &[tail.into()]);
         self.copy_location(first, branch);
+        if self.has_debug_info_set() && block == self.entry_block(func) {
+            // This note must stay in the function's first block.
+            let is_definition = |&id: &Id| self.debug_op(id) == Some(ShaderDebugInfoOp::DebugFunctionDefinition);
+            if let Some(definition) = self.body_with_notes(tail).find(is_definition) {
+                self.move_before(branch, definition);
+            }
+        }
         self.take_over_edges(tail, block);
         tail
     }
@@ -358,6 +369,7 @@ impl Module {
         if let Some(merge) = self.detach_merge(next).some() {
             self.attach_merge(block, merge);
         }
+        self.note_successor(next, block);
         self.remove(next);
         self.inst_mut(next).replacement = block;
     }

@@ -76,13 +76,13 @@ impl Module {
     pub fn forget_markers(&mut self, unwanted: impl Fn(&Module, Id) -> bool) {
         for index in 0..self.locations.len() {
             let kept = self.locations[index].map(|marker| if unwanted(self, marker) { Id::NONE } else { marker });
-            self.edits += u64::from(kept != self.locations[index]);
+            self.changes.count += u64::from(kept != self.locations[index]);
             self.locations[index] = kept;
         }
     }
 
     /// Points module-level debug instructions at `DebugInfoNone` in place of what is gone or has become local.
-    pub fn forget_missing_globals(&mut self) {
+    pub(super) fn forget_missing_globals(&mut self) {
         if !self.has_debug_info_set() {
             return;
         }
@@ -143,7 +143,7 @@ impl Module {
         };
         self.args(note)
             .any(|arg| self.is_dead(arg) || (self.op(arg) == Op::FunctionCall && self.op(self.ty(arg)) == Op::TypeVoid))
-            || (self.edits > 0 && self.debug_op(note) == Some(Debug::DebugDeclare) && !is_declared(self.arg(note, 3)))
+            || (self.edits() > 0 && self.debug_op(note) == Some(Debug::DebugDeclare) && !is_declared(self.arg(note, 3)))
     }
 
     /// Starts the scopes for a body that is inlined at `call`.

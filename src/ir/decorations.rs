@@ -1,11 +1,7 @@
-//! Names and decorations hang on their target, and follow it by one rule each for a copy, a replacement, a
-//! rewrite and a merge.
+//! Names and decorations hang on their target. `decoration_table.rs` says how they follow it through an edit.
 
 use super::{Flags, Id, Module, Operand, Operands, Section};
-use crate::grammar::{BuiltIn, Decoration, FPFastMathMode, LinkageType, Op};
-
-/// The flags that mirror a decoration of a value.
-const VALUE_FLAGS: Flags = Flags::NO_CONTRACTION.union(Flags::RELAXED_PRECISION).union(Flags::NON_UNIFORM);
+use crate::grammar::{Decoration, LinkageType, Op};
 
 fn is_member_decoration(op: Op) -> bool {
     matches!(op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT)
@@ -25,35 +21,11 @@ impl Module {
         let inst = self.inst_mut(annotation);
         (inst.parent, inst.next) = (target, next);
         let Some(decoration) = self.decoration_kind(annotation) else { return };
-        let on_member = is_member_decoration(self.op(annotation));
         let flag = match decoration {
+            _ if !is_member_decoration(self.op(annotation)) => self.flags_for(target, annotation),
             Decoration::Volatile => Flags::VOLATILE,
             Decoration::Coherent => Flags::COHERENT,
-            _ if on_member => Flags::empty(),
-            Decoration::BuiltIn => match BuiltIn(self.lit(annotation, 2)) {
-                BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR => Flags::COHERENT,
-                _ => Flags::empty(),
-            },
-            Decoration::NoContraction => Flags::NO_CONTRACTION,
-            Decoration::RelaxedPrecision => Flags::RELAXED_PRECISION,
-            Decoration::NonUniform => Flags::NON_UNIFORM,
-            Decoration::NoSignedWrap
-            | Decoration::NoUnsignedWrap
-            | Decoration::FPFastMathMode
-            | Decoration::Uniform
-            | Decoration::UniformId
-            | Decoration::Alignment
-            | Decoration::AlignmentId
-            | Decoration::MaxByteOffset
-            | Decoration::MaxByteOffsetId
-            | Decoration::Restrict
-            | Decoration::Aliased
-            | Decoration::RestrictPointer
-            | Decoration::AliasedPointer
-            | Decoration::NonWritable
-            | Decoration::NonReadable
-            | Decoration::Constant => Flags::empty(),
-            _ => Flags::ALTERED,
+            _ => Flags::empty(),
         };
         self.mark(target, Flags::DECORATED | flag);
         self.features.memory_qualifiers |= flag & (Flags::VOLATILE | Flags::COHERENT);
@@ -131,6 +103,7 @@ impl Module {
         let section = if matches!(op, Op::Name | Op::MemberName) { Section::Names } else { Section::Decorations };
         let annotation = self.add_to_section(section, op, Id::NONE, operands);
         self.attach_annotation(annotation);
+        self.changed(annotation);
     }
 
     pub fn undecorate(&mut self, id: Id, kind: Decoration) {
@@ -144,11 +117,11 @@ impl Module {
             _ => Flags::empty(),
         };
         if self.decorations(id).next().is_none() {
-            self.inst_mut(id).flags -= Flags::DECORATED | Flags::ALTERED;
+            self.inst_mut(id).flags -= Flags::DECORATED | Flags::ALTERED | Flags::UNKNOWN_DECORATION;
         }
     }
 
-    /// The rule for a copy: it has all the decorations of the original.
+    /// A copy has all the decorations of the original.
     #[inline]
     pub fn copy_decorations(&mut self, from: Id, to: Id) {
         if self.has(from, Flags::DECORATED) {
@@ -158,100 +131,5 @@ impl Module {
                 self.annotate(self.op(decoration), &operands);
             }
         }
-    }
-
-    /// Gives a new instruction that computes a part of `from` its precision and non-uniformity.
-    pub fn copy_value_decorations(&mut self, from: Id, to: Id) {
-        for (flag, kind) in
-            [(Flags::RELAXED_PRECISION, Decoration::RelaxedPrecision), (Flags::NON_UNIFORM, Decoration::NonUniform)]
-        {
-            if self.has(from, flag) {
-                self.decorate(to, kind, &[]);
-            }
-        }
-    }
-
-    /// The rule for a replacement: NonUniform describes the value, so it moves. The rest describe the operation
-    /// that is going.
-    #[inline]
-    pub fn hand_over_decorations(&mut self, old: Id, new: Id) {
-        if self.has(old, Flags::NON_UNIFORM) && !self.is_global(new) && self.op(new) != Op::Variable {
-            self.decorate(new, Decoration::NonUniform, &[]);
-        }
-    }
-
-    /// The rule for a rewrite: promises about the old operation's overflow do not hold for the new one, and
-    /// fast-math flags may only sit on a float operation.
-    #[inline]
-    pub(super) fn drop_operation_decorations(&mut self, id: Id) {
-        if self.has(id, Flags::DECORATED) {
-            self.drop_overflow_promises(id);
-            let takes_fast_math = match self.op(id) {
-                Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod => true,
-                Op::ExtInst if self.header.version >= crate::grammar::Version::V1_6 => true,
-                _ => self.fast_math_narrows(),
-            };
-            if !takes_fast_math {
-                self.undecorate(id, Decoration::FPFastMathMode);
-            }
-        }
-    }
-
-    /// An instruction that now runs where the program would not have run it may overflow.
-    pub fn drop_overflow_promises(&mut self, id: Id) {
-        if self.has(id, Flags::DECORATED) {
-            self.undecorate(id, Decoration::NoSignedWrap);
-            self.undecorate(id, Decoration::NoUnsignedWrap);
-        }
-    }
-
-    /// In a shader, fast-math flags take permissions away, and may sit on any instruction. In a kernel they give them.
-    fn fast_math_narrows(&self) -> bool {
-        !self.is_kernel()
-    }
-
-    /// The rule for a merge, when `keep` takes over the work of `absorbed`: it is left with the permissions that
-    /// both had, so RelaxedPrecision never spreads and NoContraction is never lost.
-    pub fn merge_decorations(&mut self, keep: Id, absorbed: Id) {
-        if !self.has(keep, Flags::DECORATED) && !self.has(absorbed, Flags::DECORATED) {
-            return;
-        }
-        if !self.has(absorbed, Flags::RELAXED_PRECISION) {
-            self.undecorate(keep, Decoration::RelaxedPrecision);
-        }
-        if self.has(absorbed, Flags::NO_CONTRACTION) {
-            self.decorate(keep, Decoration::NoContraction, &[]);
-        }
-        match (
-            self.decoration(keep, Decoration::FPFastMathMode),
-            self.decoration_value(absorbed, Decoration::FPFastMathMode),
-        ) {
-            (Some(own), Some(other)) if other & FPFastMathMode::Fast.0 == 0 => {
-                let own_bits = self.lit(own, 2);
-                let both = if own_bits & FPFastMathMode::Fast.0 != 0 { other } else { own_bits & other };
-                self.set_operand(own, 2, Operand::Lit(both));
-            }
-            (Some(_), None) if !self.fast_math_narrows() => self.undecorate(keep, Decoration::FPFastMathMode),
-            (None, Some(other)) if self.fast_math_narrows() => {
-                self.decorate(keep, Decoration::FPFastMathMode, &[other])
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether one may stand for the other without a decoration being lost or spread.
-    #[inline]
-    pub fn same_decorations(&self, a: Id, b: Id) -> bool {
-        let (first, second) = (self.inst(a).flags, self.inst(b).flags);
-        if (first ^ second).intersects(VALUE_FLAGS | Flags::EXACT) {
-            return false;
-        }
-        let covers = |a, b| {
-            self.decorations(a).all(|x| {
-                self.decorations(b)
-                    .any(|y| self.op(x) == self.op(y) && self.operands(x).skip(1).eq(self.operands(y).skip(1)))
-            })
-        };
-        !(first | second).contains(Flags::DECORATED) || (covers(a, b) && covers(b, a))
     }
 }

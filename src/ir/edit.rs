@@ -1,6 +1,6 @@
 //! Making, changing and removing instructions.
 
-use super::{Flags, Func, Id, Inst, Module, Operand, Operands, Section, Shape};
+use super::{Edit, Flags, Func, Id, Inst, Module, Operand, Operands, Section, Shape};
 use crate::grammar::Op;
 
 impl Inst {
@@ -35,7 +35,7 @@ impl Module {
     }
 
     fn push_inst(&mut self, inst: Inst) -> Id {
-        self.edits += 1;
+        self.changes.count += 1;
         self.insts.push(inst);
         Id(self.insts.len() as u32 - 1)
     }
@@ -69,6 +69,7 @@ impl Module {
         let inst = Inst::new(original.op, flags, original.ty, start, original.len as usize);
         let copy = self.push_inst(Inst { location: original.location, ..inst });
         self.copy_decorations(id, copy);
+        self.note_successor(id, copy);
         copy
     }
 
@@ -76,11 +77,11 @@ impl Module {
     pub fn rewrite(&mut self, id: Id, op: Op, operands: &[Operand]) {
         self.inst_mut(id).op = op;
         self.set_operands(id, operands);
-        self.drop_operation_decorations(id);
+        self.follow_edit(id, Edit::Rewrite);
     }
 
     pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
-        self.edits += 1;
+        self.changed(id);
         let inst = &mut self.insts[id.index()];
         if operands.len() <= inst.len as usize {
             self.pool[inst.start as usize..][..operands.len()].copy_from_slice(operands);
@@ -95,7 +96,7 @@ impl Module {
     pub fn set_operand(&mut self, id: Id, index: usize, operand: impl Into<Operand>) {
         let inst = *self.inst(id);
         if index < inst.len as usize {
-            self.edits += 1;
+            self.changed(id);
             self.pool[inst.start as usize + index] = operand.into();
         }
     }
@@ -113,23 +114,44 @@ impl Module {
             if let Operand::Id(arg) = self.pool[at] {
                 let current = self.resolve(arg);
                 let mapped = map(current);
-                self.edits += u64::from(mapped != current);
+                if mapped != current {
+                    self.changed(id);
+                }
                 self.pool[at] = Operand::Id(mapped);
             }
         }
     }
 
     pub fn set_opcode(&mut self, id: Id, op: Op) {
-        self.edits += 1;
+        self.changed(id);
         self.inst_mut(id).op = op;
     }
 
-    /// For work that only makes constants in order to reason about them, which is no change to the code.
-    pub fn without_counting_edits<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let edits = self.edits;
-        let result = work(self);
-        self.edits = edits;
-        result
+    /// Stores `value` to a variable, which from now on is written whatever it promised.
+    pub fn add_store(&mut self, anchor: Id, variable: Id, value: Id) {
+        self.follow_edit(variable, Edit::Store);
+        self.insert_before(anchor, Op::Store, Id::NONE, &[variable.into(), value.into()]);
+    }
+
+    /// Moves `id` to where it runs under other conditions, which its promises do not cover.
+    pub fn relocate(&mut self, anchor: Id, id: Id) {
+        self.move_before(anchor, id);
+        self.follow_edit(id, Edit::Move);
+    }
+
+    /// Forgets the parameters that have been removed or replaced.
+    pub fn drop_dead_parameters(&mut self, func: Func) {
+        let mut params = std::mem::take(&mut self.function_mut(func).params);
+        params.retain(|&param| !self.is_dead(param));
+        self.function_mut(func).params = params;
+    }
+
+    /// Gives all the blocks of `from` to the end of `to`, and removes `from`.
+    pub fn move_body(&mut self, from: Func, to: Func) -> Vec<Id> {
+        let blocks = std::mem::take(&mut self.function_mut(from).blocks);
+        blocks.iter().for_each(|&block| self.adopt_block(to, block));
+        self.remove_function(from);
+        blocks
     }
 
     /// Puts a new parameter of another type, with the same name, in the place of the one at `index`.
@@ -137,6 +159,7 @@ impl Module {
         let new = self.create(Op::FunctionParameter, ty, &[]);
         let old = std::mem::replace(&mut self.function_mut(func).params[index], new);
         self.inst_mut(new).parent = self.function(func).def;
+        self.changed(new);
         self.copy_location(old, new);
         self.copy_value_decorations(old, new);
         let name = self.annotations(old).find(|&annotation| self.op(annotation) == Op::Name);
@@ -147,8 +170,9 @@ impl Module {
     }
 
     pub fn set_type(&mut self, id: Id, ty: Id) {
-        self.edits += u64::from(self.ty(id) != ty);
-        self.inst_mut(id).ty = ty;
+        if std::mem::replace(&mut self.inst_mut(id).ty, ty) != ty {
+            self.changed(id);
+        }
     }
 
     /// Result types are read without following replacements, so this must follow any replacement of a type.
@@ -173,9 +197,11 @@ impl Module {
             return;
         }
         self.hand_over_decorations(old, new);
-        if self.has(old, Flags::PINNED) {
+        // A phi must go when its edges do, even if it has a number or a decoration that must stay.
+        if self.has(old, Flags::PINNED) || (self.op(old) == Op::Phi && !self.allows(old, Edit::Replace)) {
             return self.turn_into_copy(old, new);
         }
+        self.note_successor(old, new);
         self.remove(old);
         self.inst_mut(old).replacement = new;
     }
@@ -193,9 +219,10 @@ impl Module {
     /// Removes an instruction that nothing but debug information uses. Its annotations go with it.
     pub fn remove(&mut self, id: Id) {
         if !self.is_dead(id) && !id.is_none() {
+            self.changed(id);
+            self.changes.lost_global |= self.is_global(id);
             self.unlink(id);
             self.mark(id, Flags::DEAD);
-            self.edits += 1;
         }
     }
 
@@ -207,14 +234,10 @@ impl Module {
         params.into_iter().chain([def]).for_each(|id| self.remove(id));
     }
 
-    /// Tells the passes that skip unchanged functions to look at this one again.
-    pub fn touch(&mut self, func: Func) {
-        self.function_mut(func).version += 1;
-    }
-
     /// Makes a module-level variable the first local of `func`. The caller changes its storage class.
     pub fn move_global_into(&mut self, func: Func, variables: &[Id]) {
         let entry = self.entry_block(func);
+        self.changes.lost_global = true;
         for &variable in variables.iter().rev() {
             self.link_at_start(entry, variable);
             self.inst_mut(variable).location = 0;

@@ -1,8 +1,9 @@
 //! What the module declares, and so what a pass may create.
 
+use super::decoration_table::DefaultFastMath;
 use super::{Flags, Id, Module, Operand, Operands, Section};
 use crate::binary::encode_string;
-use crate::grammar::{AddressingModel, Capability, ExtSet, Op, OperandKind};
+use crate::grammar::{AddressingModel, Capability, ExecutionMode, ExtSet, Op, OperandKind};
 
 /// How freely float arithmetic may be rewritten.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,6 +25,7 @@ pub(super) struct Features {
     shader: bool,
     kernel: bool,
     logical: bool,
+    pub default_fast_math: DefaultFastMath,
     pub has_opaque: bool,
     pub has_sampled_images: bool,
     pub memory_qualifiers: Flags,
@@ -46,7 +48,16 @@ impl Module {
         }
         let model = self.section(Section::Modes).find(|&id| self.op(id) == Op::MemoryModel).unwrap_or_default();
         let addressing = AddressingModel(self.lit(model, 0));
+        let default_fast_math =
+            if self.execution_modes().any(|id| self.lit(id, 1) == ExecutionMode::FPFastMathDefault.0) {
+                DefaultFastMath::Declared
+            } else if capabilities.contains(&Capability::Kernel) {
+                DefaultFastMath::None
+            } else {
+                DefaultFastMath::All
+            };
         self.features = Features {
+            default_fast_math,
             shader: capabilities.contains(&Capability::Shader),
             kernel: capabilities.contains(&Capability::Kernel),
             logical: !matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64),

@@ -42,7 +42,7 @@ impl Module {
             locations: vec![Default::default()],
             imports: Vec::new(),
             features: Default::default(),
-            edits: 0,
+            changes: Default::default(),
         };
         m.insts.push(Inst::new(Op::Nop, Flags::empty(), Id::NONE, 0, 0));
         m.numbers.push(0);
@@ -61,7 +61,8 @@ impl Module {
         .place_all()?;
         m.read_features();
         m.check_references()?;
-        m.edits = 0;
+        m.changes = Default::default();
+        m.functions.iter_mut().for_each(|function| function.version = 0);
         Ok(m)
     }
 

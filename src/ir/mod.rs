@@ -7,8 +7,10 @@
 //! operands, so a pattern simply fails to match on a module that was never validated.
 
 mod blocks;
+mod changes;
 mod constants;
 mod debug;
+mod decoration_table;
 mod decorations;
 mod edit;
 mod features;
@@ -27,6 +29,7 @@ use crate::binary::{Header, decode_string};
 use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
 pub use constants::Lanes;
 use debug::Location;
+pub use decoration_table::Edit;
 pub use features::FpMode;
 pub use id_map::IdMap;
 pub use remarks::{Remark, Remarks};
@@ -42,11 +45,6 @@ impl Id {
 
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-
-    /// A key to sort by. Sorts with `sort_by_cached_key` on a `u64` share their code, which keeps the wasm small.
-    pub fn key(self) -> u64 {
-        self.0.into()
     }
 
     pub fn is_none(self) -> bool {
@@ -103,6 +101,8 @@ bitflags::bitflags! {
         const COHERENT = 1 << 12;
         /// Another variable has this one's descriptor set and binding.
         const SHARES_BINDING = 1 << 13;
+        /// A decoration that `decoration_table.rs` does not list.
+        const UNKNOWN_DECORATION = 1 << 14;
     }
 }
 
@@ -146,8 +146,9 @@ pub struct Function {
     pub params: Vec<Id>,
     /// Labels. Empty for an import. See [`Module::order_blocks`] for their order.
     pub blocks: Vec<Id>,
-    /// Rises whenever a pass changes the body, so that other passes know to look again.
-    pub version: u32,
+    version: u64,
+    /// An edge or a block has changed since the blocks were last ordered.
+    is_disordered: bool,
     /// Holds an instruction with unexplained words, which cannot be copied.
     pub has_opaque: bool,
     /// Has control flow that the grammar does not explain. No pass touches it.
@@ -198,7 +199,7 @@ pub struct Module {
     locations: Vec<Location>,
     imports: Vec<(Id, ExtSet)>,
     features: features::Features,
-    edits: u64,
+    changes: changes::Changes,
 }
 
 impl Module {
@@ -227,11 +228,6 @@ impl Module {
     /// One past the highest [`Id::index`].
     pub fn id_limit(&self) -> usize {
         self.insts.len()
-    }
-
-    /// Rises with every change.
-    pub fn edits(&self) -> u64 {
-        self.edits
     }
 
     #[inline]
@@ -353,7 +349,7 @@ impl Module {
         &self.functions[func.index()]
     }
 
-    pub fn function_mut(&mut self, func: Func) -> &mut Function {
+    fn function_mut(&mut self, func: Func) -> &mut Function {
         &mut self.functions[func.index()]
     }
 

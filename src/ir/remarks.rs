@@ -18,21 +18,44 @@ pub struct Remark {
     pub instructions: Vec<u32>,
 }
 
-/// Collects remarks while tracing. Otherwise their messages are never built.
-pub struct Remarks(Option<Vec<Remark>>);
+/// Knows which rules may fire, and collects remarks while tracing. Otherwise their messages are never built.
+#[derive(Default)]
+pub struct Remarks {
+    collected: Option<Vec<Remark>>,
+    disabled: Vec<&'static str>,
+}
 
 impl Remarks {
-    pub fn new(enabled: bool) -> Self {
-        Self(enabled.then(Vec::new))
+    pub fn new(enabled: bool, disabled: Vec<&'static str>) -> Self {
+        Self { collected: enabled.then(Vec::new), disabled }
     }
 
     #[inline]
     pub fn enabled(&self) -> bool {
-        self.0.is_some()
+        self.collected.is_some()
     }
 
+    /// False for a rule that the user has disabled.
+    #[inline]
+    pub fn may_fire(&self, rule: &str) -> bool {
+        self.disabled.is_empty() || !self.disabled.contains(&rule)
+    }
+
+    /// Says that the rule fires now, unless it is disabled.
+    #[inline]
+    #[must_use]
+    pub fn fire(&mut self, rule: &'static str, about: &[Id], message: impl ToString) -> bool {
+        let may_fire = self.may_fire(rule);
+        if may_fire {
+            self.fired(rule, about, message);
+        }
+        may_fire
+    }
+
+    /// For a rule that is known not to be disabled, as is a pass's only one.
     #[inline]
     pub fn fired(&mut self, rule: &'static str, about: &[Id], message: impl ToString) {
+        debug_assert!(self.may_fire(rule), "{rule} is disabled");
         if self.enabled() {
             self.add(rule, "", true, about, message.to_string());
         }
@@ -46,12 +69,12 @@ impl Remarks {
     }
 
     pub fn add(&mut self, rule: &'static str, algebra: &'static str, fired: bool, about: &[Id], message: String) {
-        if let Some(remarks) = &mut self.0 {
+        if let Some(remarks) = &mut self.collected {
             remarks.push(Remark { rule, algebra, fired, message, instructions: about.iter().map(|id| id.0).collect() });
         }
     }
 
     pub fn take(&mut self) -> Vec<Remark> {
-        self.0.as_mut().map(std::mem::take).unwrap_or_default()
+        self.collected.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }

@@ -192,6 +192,17 @@ impl Module {
         }
     }
 
+    /// Whether operand `i` of this `OpCompositeConstruct` is member `i`. A vector's operands may be vectors.
+    pub fn lists_members(&self, construct: Id) -> bool {
+        self.member_count(self.ty(construct)).is_some_and(|count| count as usize == self.operand_count(construct))
+    }
+
+    /// Whether an integer scalar or vector type is signed.
+    pub fn is_signed(&self, ty: Id) -> Option<bool> {
+        let shape = self.shape(ty).filter(|shape| matches!(shape.scalar, Scalar::Int(_)))?;
+        Some(self.lit(shape.scalar_type, 1) == 1)
+    }
+
     /// The type of a composite's member. Only a struct's depends on the index.
     pub fn member_type(&self, ty: Id, index: u32) -> Id {
         match self.op(ty) {
@@ -245,10 +256,17 @@ impl Module {
 
     /// Whether `test` holds for everything in `ty` that is not a vector, matrix, sized array or struct.
     pub fn every_leaf(&self, ty: Id, test: impl Fn(Id) -> bool) -> bool {
+        let is_composite = |op| matches!(op, Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct);
+        self.every_part(ty, |part| is_composite(self.op(part)) || test(part))
+    }
+
+    /// Whether `test` holds for `ty` and for every type inside it.
+    pub fn every_part(&self, ty: Id, test: impl Fn(Id) -> bool) -> bool {
         let mut pending = super::Ids::from_slice(&[ty]);
         for _ in 0..TYPE_SEARCH_BUDGET {
             let Some(ty) = pending.pop() else { return true };
             match self.op(ty) {
+                _ if !test(ty) => return false,
                 Op::TypeVector | Op::TypeMatrix | Op::TypeArray => pending.push(self.arg(ty, 0)),
                 Op::TypeStruct => {
                     for member in self.args(ty) {
@@ -257,8 +275,7 @@ impl Module {
                         }
                     }
                 }
-                _ if test(ty) => {}
-                _ => return false,
+                _ => {}
             }
         }
         false

@@ -1,5 +1,4 @@
-//! The iterators that every pass uses. They are structs, not chains of adapters, so that each step is one call
-//! where the build favours size.
+//! The iterators that every pass uses.
 
 use std::slice::Iter;
 

@@ -17,12 +17,15 @@ enum Numbering {
 }
 
 /// A module between two passes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
     /// A complete binary.
     pub words: Vec<u32>,
     /// One for each instruction, the same in every snapshot.
     pub identities: Vec<u32>,
+    /// The identity of each instruction that the pass replaced or copied, with that of the value or the copy that
+    /// stands for it. The same pass may have replaced that one in turn.
+    pub successors: Vec<(u32, u32)>,
 }
 
 /// Set in the identity of a marker that is written again, away from its first place.
@@ -32,7 +35,7 @@ impl Module {
     /// The finished binary. Ids are made dense if a pass asked for it, or if they would pass the limit.
     pub fn write(&self) -> Result<Vec<u32>, Error> {
         let may_overflow = self.header.bound as usize + 3 * self.insts.len() > MAX_ID_BOUND as usize;
-        let compact = (self.compact_ids || (may_overflow && self.edits > 0)) && !self.has_opaque();
+        let compact = (self.compact_ids || (may_overflow && self.edits() > 0)) && !self.has_opaque();
         Emitter::new(self, if compact { Numbering::Compact } else { Numbering::Preserved })
             .finish()
             .map(|written| written.words)
@@ -89,6 +92,7 @@ impl<'m> Emitter<'m> {
         Ok(Snapshot {
             words: self.out.finish(Header { bound: self.numbers.bound, ..m.header }),
             identities: self.identities,
+            successors: Vec::new(),
         })
     }
 
@@ -110,7 +114,7 @@ impl<'m> Emitter<'m> {
                     && !m.is_dead(*arg)
             };
             let first = Some(m.ty(id)).filter(must_precede).or_else(|| m.args(id).find(must_precede));
-            match first.filter(|_| m.edits > 0) {
+            match first.filter(|_| m.edits() > 0) {
                 Some(arg) => {
                     self.written[arg.index()] = true;
                     pending.push(arg);
@@ -152,7 +156,7 @@ impl<'m> Emitter<'m> {
 
     /// Until something is edited, debug instructions between a function's blocks stay where they were.
     fn outside_block(&mut self, id: Id) {
-        if self.m.edits == 0 {
+        if self.m.edits() == 0 {
             let first =
                 (1..id.0).rev().take_while(|&before| self.m.has(Id(before), Flags::NOTE)).last().unwrap_or(id.0);
             (first..id.0).for_each(|note| self.located(Id(note)));

@@ -2,7 +2,8 @@
 //! does a local that is only ever written. Branches are left to the control-flow passes.
 
 use super::Context;
-use crate::analysis::{Behaviour, CallGraph, is_access_chain};
+use crate::analysis::pointers::local_behind;
+use crate::analysis::{Behaviour, CallGraph};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, IdMap, Module};
@@ -41,7 +42,7 @@ impl Sweep {
             }
             let is_plain_store = matches!(m.op(id), Op::Store | Op::LifetimeStart | Op::LifetimeStop)
                 && !effects.is(Behaviour::REQUIRED);
-            match local_behind(m, m.arg(id, 0)).filter(|_| is_plain_store) {
+            match is_plain_store.then(|| local_behind(m, m.arg(id, 0))).flatten() {
                 Some(variable) => {
                     let first = std::mem::replace(self.next_store.entry(variable), id);
                     self.next_store.insert(id, first);
@@ -63,12 +64,4 @@ impl Sweep {
             self.pending.push(id);
         }
     }
-}
-
-fn local_behind(m: &Module, pointer: Id) -> Option<Id> {
-    let base = |&at: &Id| (is_access_chain(m.op(at)) || m.op(at) == Op::Bitcast).then(|| m.arg(at, 0));
-    std::iter::successors(Some(pointer), base)
-        .take(8)
-        .last()
-        .filter(|&root| m.op(root) == Op::Variable && !m.is_global(root))
 }

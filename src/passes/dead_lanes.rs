@@ -6,7 +6,7 @@ use super::Context;
 use crate::analysis::effects;
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Flags, Func, Id, IdMap, Module};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
 use crate::rules::{Origin, is_lanewise, step, value_operands};
 
 /// A bit for each lane or member.
@@ -90,7 +90,7 @@ impl Demand {
         let count = |value: Id| m.member_count(m.ty(value)).filter(|&count| count <= Lanes::BITS);
         let bit = |index: u32| 1 << (index % Lanes::BITS);
         match op {
-            _ if m.has(id, Flags::OPAQUE) => {}
+            _ if m.has(id, Flags::OPAQUE) || !m.allows(id, Edit::Undefine) => {}
             Op::CompositeExtract if count(m.arg(id, 0)).is_some() => return self.need(m.arg(id, 0), bit(m.lit(id, 1))),
             Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if m.shape(m.ty(id)).is_some() => {
                 for lane in (0..count(id).unwrap_or(0)).filter(|&lane| read & bit(lane) != 0) {
@@ -104,7 +104,7 @@ impl Demand {
                 return self.partly_read.push(id);
             }
             _ if read == ALL || count(id).is_none() => {}
-            Op::CompositeConstruct => {
+            Op::CompositeConstruct if m.lists_members(id) => {
                 (0..)
                     .zip(m.args(id))
                     .filter(|&(index, _)| read & bit(index) != 0)

@@ -98,10 +98,10 @@ impl Ahead {
         if !effects.reads.is_empty() {
             self.overwritten.retain(|later| !later.is_in(effects.reads));
         }
-        let Some(pointer) = effects.reads_through.map(|operand| m.arg(id, operand.into())) else { return false };
-        let memory = Memory::of_pointer(m, pointer);
-        if memory.intersects(Memory::STACK) || self.overwritten.iter().any(|later| later.memory.intersects(memory)) {
-            let read = aliases.access(m, pointer);
+        let memory = effects.reads_through.map_or(Memory::empty(), |at| Memory::of_pointer(m, m.arg(id, at.into())));
+        let may_matter =
+            memory.intersects(Memory::STACK) || self.overwritten.iter().any(|later| later.memory.intersects(memory));
+        if may_matter && let Some(read) = aliases.read_by(m, id, effects) {
             self.overwritten.retain(|later| read.overlap(m, later) == Overlap::None);
             if let Some(locals) =
                 self.read_before_return.as_mut().filter(|locals| read.is_private && !locals.contains(&read.root))

@@ -6,11 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, ExtSet, Op, StorageClass};
-use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section};
+use crate::ir::{Edit, Flags, Id, Ids, Module, Operand, Operands, Section, Snapshot};
+use crate::{binary, validate};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.section(Section::Decorations).any(|id| m.op(id) == Op::DecorationGroup) {
-        flatten_decoration_groups(m);
+        let flattened = flatten_decoration_groups(m);
+        drop_misplaced(m, cx, &flattened)?;
         cx.floats = crate::analysis::FloatRules::new(m, cx.options.fp);
     }
     merge_imports(m);
@@ -19,6 +21,13 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     mark_shared_bindings(m);
     cx.each_function(m, |m, _, func| {
         m.order_blocks(func);
+        m.for_each_instruction(func, |m, id| {
+            // A constant may come to hold it, and cannot name what is in a function.
+            if m.is_undef(id) && m.is_plain_data(m.ty(id)) && m.allows(id, Edit::Replace) {
+                let shared = m.undef(m.ty(id));
+                m.replace(id, shared);
+            }
+        });
         if m.has_debug_notes() {
             let blocks = m.function(func).blocks.iter();
             let markers: Vec<Id> =
@@ -29,7 +38,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn flatten_decoration_groups(m: &mut Module) {
+/// Returns the decorations that it made.
+fn flatten_decoration_groups(m: &mut Module) -> Vec<Id> {
+    let first_new = m.id_limit();
     let all: Vec<Id> = m.section(Section::Decorations).collect();
     for &id in &all {
         let operands: Vec<Operand> = m.operands(id).collect();
@@ -65,6 +76,30 @@ fn flatten_decoration_groups(m: &mut Module) {
             m.remove(id);
         }
     }
+    m.section(Section::Decorations).filter(|id| id.index() >= first_new).collect()
+}
+
+/// A group may have a decoration that is not for each of its targets. It means nothing there, and is invalid once it
+/// is stated directly.
+fn drop_misplaced(m: &mut Module, cx: &mut Context, flattened: &[Id]) -> Result<(), Error> {
+    /// The validator reports only the first of some faults, so it is asked again.
+    const MAX_ROUNDS: usize = 16;
+    let options = validate::Options { target_env: cx.options.target_env, ..Default::default() };
+    for _ in 0..MAX_ROUNDS {
+        let Snapshot { words, identities, .. } = m.snapshot()?;
+        let errors = validate::validate(&binary::Module::parse(&words)?, &options, &|id| id.to_string());
+        let blamed: FxHashSet<usize> =
+            errors.iter().filter_map(|error| Some(identities[error.place.instruction? as usize] as usize)).collect();
+        let edits = m.edits();
+        for &decoration in flattened.iter().filter(|decoration| blamed.contains(&decoration.index())) {
+            cx.remarks.fired("normalize.group", &[decoration], "its group applied it to something that it is not for");
+            m.remove(decoration);
+        }
+        if m.edits() == edits {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn merge_imports(m: &mut Module) {

@@ -1,147 +1,107 @@
-//! What to run, and the flags that say so.
+//! What to run, and how.
 
-use super::Goal;
-use super::table::{self, PASSES, PIPELINE, Step};
-use crate::diagnostic::Error;
+use std::fmt;
+
+use super::table::{self, PASSES, Step};
 use crate::grammar::TargetEnv;
 use crate::ir::FpMode;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub pipeline: Vec<Step>,
-    pub goal: Goal,
+    pub requests: Vec<Request>,
+    /// For the passes that are yet to be requested.
+    pub next_goal: Goal,
     pub fp: FpMode,
     pub target_env: TargetEnv,
     pub preserve_bindings: bool,
     pub preserve_interface: bool,
     pub preserve_spec_constants: bool,
+    /// Names of passes and of rules.
+    pub disabled: Vec<&'static str>,
+}
+
+/// What one flag asked for. It holds all that its passes may depend on, so that no later flag changes them.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub step: Step,
+    pub goal: Goal,
+    pub argument: Argument,
+}
+
+/// What to prefer when the two pull apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    #[default]
+    Speed,
+    Size,
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    None,
     /// Inline every call that can be, whatever it costs.
-    pub inline_all: bool,
-    /// A SpecId and the text of its new default.
-    pub spec_defaults: Vec<(u32, String)>,
-    /// The SpecIds or names to freeze; `None` for all.
-    pub frozen: Option<Vec<String>>,
+    InlineAll,
+    /// Constants, each with the text of its new default.
+    Defaults(Vec<(SpecConstant, String)>),
+    /// Freeze only these.
+    Frozen(Vec<SpecConstant>),
 }
 
-pub struct Flag {
-    /// With its dashes.
-    pub name: &'static str,
-    /// What its value looks like, or empty. One in square brackets is optional, and is only given after `=`.
-    pub value_hint: &'static str,
-    pub help: &'static str,
+/// How a user names a specialization constant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SpecConstant {
+    Id(u32),
+    Name(String),
 }
 
-const fn flag(name: &'static str, value_hint: &'static str, help: &'static str) -> Flag {
-    Flag { name, value_hint, help }
+impl fmt::Display for SpecConstant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id(id) => write!(f, "SpecId {id}"),
+            Self::Name(name) => write!(f, "the name `{name}`"),
+        }
+    }
 }
-
-/// The flags besides the passes' names.
-pub static FLAGS: &[Flag] = &[
-    flag("-O", "", "Optimize for code that runs fast"),
-    flag("-Os", "", "Optimize for the smallest code"),
-    flag("--fp", "module|strict|fast", "How freely float arithmetic may be rewritten [default: module]"),
-    flag("--goal", "speed|size", "What single passes prefer; -O and -Os set it"),
-    flag("--preserve-bindings", "", "Keep unused variables that have a descriptor set or a binding"),
-    flag("--preserve-interface", "", "Keep unused variables that an entry point lists"),
-    flag("--preserve-spec-constants", "", "Keep unused specialization constants"),
-    flag("--set-spec-const-default-value", "\"ID:VALUE ...\"", "Give specialization constants new defaults, by SpecId"),
-    flag("--freeze-spec-const", "[=ID,NAME,...]", "Make specialization constants ordinary: all, or those named"),
-];
-
-/// The passes of spirv-opt that nothing here does the job of.
-pub static UNSUPPORTED: &[&str] = &[
-    "amd-ext-to-khr",
-    "canonicalize-ids",
-    "convert-relaxed-to-half",
-    "convert-to-sampled-image",
-    "descriptor-array-scalar-replacement",
-    "descriptor-composite-scalar-replacement",
-    "descriptor-scalar-replacement",
-    "eliminate-dead-input-components",
-    "fix-func-call-param",
-    "graphics-robust-access",
-    "legalize-hlsl",
-    "legalize-multidim-array",
-    "loop-fission",
-    "loop-fusion",
-    "loop-peeling",
-    "loop-peeling-threshold",
-    "loop-unroll-partial",
-    "loop-unswitch",
-    "modify-maximal-reconvergence",
-    "reduce-load-size",
-    "relax-float-ops",
-    "replace-desc-array-access-using-var-index",
-    "replace-invalid-opcode",
-    "resolve-binding-conflicts",
-    "split-combined-image-sampler",
-    "spread-volatile-semantics",
-    "struct-packing",
-    "switch-descriptorset",
-    "upgrade-memory-model",
-    "workaround-1209",
-    "wrap-opkill",
-];
 
 impl Options {
-    /// Applies `--flag` or `--flag=value`. Returns false for a flag that is not the optimizer's.
-    pub fn apply_flag(&mut self, flag: &str) -> Result<bool, Error> {
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-        let wrong_value = |expected: &str| Err(Error::usage(format!("`{flag}`: {name} takes {expected}")));
-        match (name, value) {
-            ("-O" | "-Os", None) => {
-                self.goal = if name == "-O" { Goal::Speed } else { Goal::Size };
-                self.pipeline.push(Step::Group(PIPELINE));
-            }
-            ("--fp", Some("module")) => self.fp = FpMode::Module,
-            ("--fp", Some("strict")) => self.fp = FpMode::Strict,
-            ("--fp", Some("fast")) => self.fp = FpMode::Fast,
-            ("--fp", _) => return wrong_value("module, strict or fast"),
-            ("--goal", Some("speed")) => self.goal = Goal::Speed,
-            ("--goal", Some("size")) => self.goal = Goal::Size,
-            ("--goal", _) => return wrong_value("speed or size"),
-            ("--preserve-bindings", None) => self.preserve_bindings = true,
-            ("--preserve-interface", None) => self.preserve_interface = true,
-            ("--preserve-spec-constants", None) => self.preserve_spec_constants = true,
-            ("--set-spec-const-default-value", _) => {
-                let parse = |pair: &str| {
-                    let (id, value) = pair.split_once(':').filter(|(_, value)| !value.is_empty())?;
-                    Some((id.parse().ok()?, value.to_owned()))
-                };
-                match value.and_then(|pairs| pairs.split_whitespace().map(parse).collect::<Option<Vec<_>>>()) {
-                    Some(pairs) => self.spec_defaults.extend(pairs),
-                    None => return wrong_value("pairs such as \"0:16 1:true\", each a SpecId and a value"),
-                }
-                self.pipeline.push(table::SET_DEFAULTS);
-            }
-            ("--freeze-spec-const", Some(names)) => {
-                self.frozen
-                    .get_or_insert_default()
-                    .extend(names.split([',', ' ']).filter(|name| !name.is_empty()).map(String::from));
-                self.pipeline.push(table::FREEZE);
-            }
-            // spirv-opt's limit on the size of an aggregate; ours is chosen from how the aggregate is used.
-            ("--scalar-replacement", Some(limit)) if limit.parse::<u32>().is_ok() => {
-                return self.add_pass("scalar-replacement");
-            }
-            _ => {
-                let Some(pass) = name.strip_prefix("--") else { return Ok(false) };
-                if UNSUPPORTED.contains(&pass) {
-                    return Err(Error::usage(format!("spvlab has no pass that does the job of spirv-opt's {name}")));
-                }
-                let is_pass = self.add_pass(pass)?;
-                return if is_pass && value.is_some() { wrong_value("no value") } else { Ok(is_pass) };
-            }
-        }
-        Ok(true)
+    /// The new defaults, in the order in which they are given.
+    pub fn new_defaults(&self) -> impl Iterator<Item = &(SpecConstant, String)> {
+        self.requests.iter().flat_map(|request| match &request.argument {
+            Argument::Defaults(defaults) => &defaults[..],
+            _ => &[],
+        })
     }
 
-    fn add_pass(&mut self, name: &str) -> Result<bool, Error> {
-        let before = self.pipeline.len();
-        let matching =
-            PASSES.iter().enumerate().filter(|(_, pass)| pass.name == name || pass.stands_for.contains(&name));
-        self.pipeline.extend(matching.map(|(index, _)| Step::Run(index)));
-        self.inline_all |= name == "inline-entry-points-exhaustive";
-        Ok(self.pipeline.len() > before)
+    pub fn freezes_constants(&self) -> bool {
+        self.requests.iter().any(|request| request.step == table::FREEZE)
     }
+
+    /// Turns off the pass, the rule or the family of rules that has this name. Returns whether there is one.
+    pub fn disable(&mut self, name: &str) -> bool {
+        let before = self.disabled.len();
+        for pass in optional_passes().filter(|pass| pass.is_called(name)) {
+            self.disabled.push(pass.name);
+            self.disabled.extend(pass.rules);
+        }
+        self.disabled.extend(rule_names().filter(|&rule| rule == name || family(rule) == name));
+        self.disabled.len() > before
+    }
+}
+
+/// The other passes rely on the form that the first one gives.
+fn optional_passes() -> impl Iterator<Item = &'static table::Pass> {
+    PASSES.iter().enumerate().filter(|&(index, _)| Step::Run(index) != table::NORMALIZE).map(|(_, pass)| pass)
+}
+
+fn rule_names() -> impl Iterator<Item = &'static str> {
+    optional_passes().flat_map(|pass| pass.rules).copied().chain(crate::rules::all().map(|rule| rule.name))
+}
+
+fn family(rule: &str) -> &str {
+    rule.split_once('.').map_or(rule, |(family, _)| family)
+}
+
+/// Every name that [`Options::disable`] takes, some more than once, apart from those of spirv-opt.
+pub fn names_to_disable() -> impl Iterator<Item = &'static str> {
+    optional_passes().map(|pass| pass.name).chain(rule_names().flat_map(|rule| [rule, family(rule)]))
 }

@@ -5,7 +5,7 @@ use super::Context;
 use crate::analysis::FloatRules;
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Func, Id, IdMap, Module};
+use crate::ir::{Edit, Func, Id, IdMap, Module};
 use crate::rules::fold;
 
 /// Each sweep settles one more level of loops. A function that needs more is left alone.
@@ -23,7 +23,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
         m.for_each_instruction(func, |m, id| {
             if let Some(constant) = facts.values.get(id).and_then(Id::some) {
-                cx.remarks.fired("propagate.constant", &[id], "it has this value on every path that can be taken");
+                cx.remarks.fired(
+                    "propagate.constant",
+                    &[id, constant],
+                    "it has this value on every path that can be taken",
+                );
                 m.replace(id, constant);
             }
         });
@@ -59,7 +63,11 @@ impl Facts {
             let mut cursor = m.cursor(block);
             while let Some(id) = cursor.next(m) {
                 if self.values.get(id) != Some(Id::NONE) {
-                    let value = if m.op(id) == Op::Phi { self.meet(m, id) } else { self.evaluate(m, floats, id) };
+                    let value = match m.op(id) {
+                        Op::Phi if m.allows(id, Edit::Replace) => self.meet(m, id),
+                        Op::Phi => Id::NONE,
+                        _ => self.evaluate(m, floats, id),
+                    };
                     let is_same = self.values.get(id).is_none_or(|old| old == value);
                     self.values.insert(id, if is_same { value } else { Id::NONE });
                 }

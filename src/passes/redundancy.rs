@@ -8,10 +8,11 @@ use rustc_hash::FxHasher;
 
 use super::Context;
 use super::flow::phis;
+use crate::analysis::operands::may_be_reused;
 use crate::analysis::{Aliases, Behaviour, CallGraph, Cfg, Loops, Moment, Scopes, Writes, is_access_chain};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Flags, Func, Id, IdMap, Module, Operand, Operands, Remarks};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Module, Operand, Operands, Remarks};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |numbering: &mut Numbering, m, cx, func| {
@@ -66,7 +67,12 @@ impl Numbering {
                         continue;
                     }
                     Op::Phi => match phis::only_value(m, id, Some(&self.cfg)) {
-                        Some(value) => m.replace(id, value),
+                        Some(value)
+                            if remarks.fire("redundancy.value", &[id, value], "it has only one value to choose") =>
+                        {
+                            m.replace(id, value)
+                        }
+                        Some(_) => {}
                         None => self.compute(m, remarks, calls, id, position),
                     },
                     _ if !effects.writes_memory() && effects.reads_through.is_none() => {
@@ -105,8 +111,8 @@ impl Numbering {
             }
             reaches = self.loops.innermost(home).is_none_or(|header| self.loops.contains(header, block));
         }
-        if reaches && (effects.reads.is_empty() || self.writes.none_since(then, effects.reads)) {
-            remarks.fired("redundancy.value", &[id, earlier], "this was computed before");
+        let is_same = reaches && (effects.reads.is_empty() || self.writes.none_since(then, effects.reads));
+        if is_same && remarks.fire("redundancy.value", &[id, earlier], "this was computed before") {
             m.replace(id, earlier);
         } else {
             *entry = (id, hash, now);
@@ -128,7 +134,8 @@ impl Numbering {
             }
             return None;
         }
-        Some(m.resolve(content.value)).filter(|&value| m.op(value) != Op::SampledImage)
+        Some(m.resolve(content.value))
+            .filter(|&value| m.ty(value) == m.pointee(pointer) || m.pointee(pointer).is_none())
     }
 
     fn load(&mut self, m: &mut Module, remarks: &mut Remarks, load: Id) {
@@ -137,14 +144,16 @@ impl Numbering {
         let is_as_precise = |&value: &Id| {
             m.op(value) != Op::Load || !m.has(value, Flags::RELAXED_PRECISION) || m.has(load, Flags::RELAXED_PRECISION)
         };
-        let known =
-            self.content(m, remarks, load, pointer).filter(|&value| m.ty(value) == m.ty(load)).filter(is_as_precise);
-        if let Some(value) = known {
-            remarks.fired(
+        let known = self
+            .content(m, remarks, load, pointer)
+            .filter(|value| m.ty(*value) == m.ty(load) && is_as_precise(value) && may_be_reused(m, *value));
+        if let Some(value) = known
+            && remarks.fire(
                 "redundancy.load",
                 &[load, value],
                 "nothing can have changed the memory since it held this value",
-            );
+            )
+        {
             m.replace(load, value);
         } else if is_access_chain(m.op(pointer)) && self.contents.contains(m.arg(pointer, 0)) {
             self.load_from_whole(m, remarks, load, pointer);
@@ -154,7 +163,7 @@ impl Numbering {
 
     /// Takes a member from a known value of the whole.
     fn load_from_whole(&self, m: &mut Module, remarks: &mut Remarks, load: Id, chain: Id) {
-        let Some(whole) = self.content(m, &mut Remarks::new(false), load, m.arg(chain, 0)) else { return };
+        let Some(whole) = self.content(m, &mut Remarks::default(), load, m.arg(chain, 0)) else { return };
         let (mut ty, mut operands) = (m.ty(whole), Operands::from_slice(&[whole.into()]));
         for index in m.args(chain).skip(1) {
             let Some(index) =
@@ -167,17 +176,20 @@ impl Numbering {
         }
         if operands.len() > 1
             && m.is_plain_data(m.ty(whole))
+            && may_be_reused(m, whole)
+            && m.allows(load, Edit::Rewrite)
             && (!m.has(whole, Flags::RELAXED_PRECISION) || m.has(load, Flags::RELAXED_PRECISION))
+            && remarks.fire("redundancy.member-load", &[load, whole], "the value that this is a member of is known")
         {
-            remarks.fired("redundancy.member-load", &[load, whole], "the value that this is a member of is known");
             m.rewrite(load, Op::CompositeExtract, &operands);
         }
     }
 
     fn store(&mut self, m: &mut Module, remarks: &mut Remarks, store: Id) {
         let (pointer, value) = (m.arg(store, 0), m.arg(store, 1));
-        if self.content(m, remarks, store, pointer) == Some(value) {
-            remarks.fired("redundancy.store", &[store], "the memory already holds this value");
+        if self.content(m, remarks, store, pointer) == Some(value)
+            && remarks.fire("redundancy.store", &[store], "the memory already holds this value")
+        {
             m.remove(store);
         }
         self.writes.pass(store);
@@ -232,4 +244,5 @@ fn is_same_value(m: &Module, a: Id, b: Id) -> bool {
     (op, m.ty(a)) == (m.op(b), m.ty(b))
         && (keys(a).eq(keys(b)) || (is_commutative(op) && keys(a).eq(keys(b).rev())))
         && m.same_decorations(a, b)
+        && m.allows(a, Edit::Merge)
 }

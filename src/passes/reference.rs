@@ -2,15 +2,14 @@
 
 use std::fmt::Write;
 
-use super::options::UNSUPPORTED;
-use super::{PASSES, PIPELINE, Step};
+use super::{PASSES, PIPELINE, Step, UNSUPPORTED};
 
 const INTRODUCTION: &str = "\
 # Passes
 
 Generated from `src/passes/table.rs`.
 
-Each pass has a flag of its own name, and flags run in the order given. `-O` and `-Os` run the same pipeline, and differ
+Each pass has a flag of its own name. `-O` and `-Os` run the same pipeline, and differ
 in what the inliner and the unroller will pay for: `-O` inlines small functions and those marked `Inline`, and unrolls
 loops marked `Unroll`, while `-Os` does either only if the module gets no larger. Both honour `DontInline`,
 `DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the module's
@@ -18,7 +17,17 @@ instructions, or 100,000 if that is more; past that, a remark says so and the re
 
 ```sh
 spvlab opt --promote-locals --simplify --dead-code shader.spv -o optimized.spv
+spvlab opt -O --disable unroll,share.sink,fuse shader.spv -o optimized.spv
 ```
+
+- **Flags act where they stand.** Passes run in the order given, each with its own value, and `--goal` holds for the
+  single passes after it. `--fp`, `--disable` and the `--preserve` flags hold for the whole run.
+- **`--disable`** takes a pass, a rule, or a family, which is the part of a rule's name before the dot. The rules are
+  those below and the [peephole rules](rules.md); `--remarks` shows which one made a change. Only `normalize` must run.
+- **The output is validated** unless `--skip-validation` is given. If it is invalid, nothing is written and the error
+  names the pass.
+- **A specialization constant** is named by its SpecId, in any base, or by its name. A boolean takes `true`, `false` or
+  a number. Values that make the module invalid, such as an array's length of 0, are the error `spec-constant.unsuitable`.
 ";
 
 fn flags<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> String {
@@ -37,9 +46,12 @@ fn describe(steps: &[Step]) -> String {
 
 #[test]
 fn the_page_is_current() {
-    let mut page = format!("{INTRODUCTION}\n| Pass | What it does | Also run by spirv-opt's |\n| --- | --- | --- |\n");
+    let mut page = format!(
+        "{INTRODUCTION}\n| Pass | What it does | Its rules | Also run by spirv-opt's |\n| --- | --- | --- | --- |\n"
+    );
     for pass in PASSES {
-        writeln!(page, "| `--{}` | {} | {} |", pass.name, pass.summary, flags(pass.stands_for)).unwrap();
+        let rules = pass.rules.iter().map(|rule| format!("`{rule}`")).collect::<Vec<_>>().join(", ");
+        writeln!(page, "| `--{}` | {} | {rules} | {} |", pass.name, pass.summary, flags(pass.stands_for)).unwrap();
     }
     page += "\n## The pipeline\n\n`repeat N` stops early once a round changes nothing. `if` runs its second part only \
              when the first changed something.\n\n";

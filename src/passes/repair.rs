@@ -1,26 +1,23 @@
-//! Mends what an edit of the control flow can break: dominance, and the rule on sampled images.
+//! Mends dominance after an edit of the control flow. A value goes through a new local, which is then promoted: not
+//! every type that a value may have is one that a variable may have.
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cfg, is_access_chain};
-use crate::grammar::{Op, StorageClass};
-use crate::ir::{Flags, Func, Id, Module};
+use super::locals::promote::Promoter;
+use crate::analysis::Cfg;
+use crate::analysis::motion::may_recompute;
+use crate::analysis::operands::may_be_reused;
+use crate::grammar::Op;
+use crate::ir::{Flags, Func, Id, Module, Remarks};
 
-/// An `OpSampledImage` must be in the block that uses it.
-pub fn sampled_images(m: &mut Module, func: Func) {
-    if !m.has_sampled_images() {
-        return;
-    }
-    m.for_each_instruction(func, |m, id| {
-        for index in 0..m.operand_count(id) {
-            let arg = m.arg(id, index);
-            if m.op(arg) == Op::SampledImage && m.block_of(arg) != m.block_of(id) && m.op(id) != Op::Phi {
-                let copy = m.duplicate(arg, |operand| operand);
-                m.link_before(id, copy);
-                m.set_operand(id, index, copy);
-            }
-        }
-    });
+/// Turns into values the locals that were made since the module had `id_limit` ids. The blocks must be in order.
+pub fn promote_new_locals(m: &mut Module, func: Func, id_limit: usize) {
+    Promoter::default().promote(m, &mut Remarks::default(), func, |variable| variable.index() >= id_limit);
+}
+
+/// Whether a value may go through a local.
+pub fn can_spill(m: &Module, id: Id) -> bool {
+    m.is_plain_data(m.ty(id)) && may_be_reused(m, id)
 }
 
 /// Whether [`dominance`] could carry the value of `id` past a new edge.
@@ -29,20 +26,11 @@ pub fn can_carry(m: &Module, id: Id) -> bool {
     ty.is_none()
         || matches!(m.op(ty), Op::TypeVoid)
         || m.op(id) == Op::Variable
-        || m.is_plain_data(ty)
-        || can_recompute(m, id)
+        || can_spill(m, id)
+        || may_recompute(m, id)
 }
 
-fn can_recompute(m: &Module, id: Id) -> bool {
-    match m.op(id) {
-        Op::Load => m.storage_class(m.arg(id, 0)) == Some(StorageClass::UniformConstant),
-        op => {
-            is_access_chain(op) || matches!(op, Op::CopyObject | Op::SampledImage | Op::Image | Op::ImageTexelPointer)
-        }
-    }
-}
-
-/// Where a value no longer dominates a use, sends it through a new local for promotion to take over, or computes it
+/// Where a value no longer dominates a use, sends it through a new local, or computes it
 /// again if it cannot be stored. Every path that really reaches such a use must still pass the definition, and the
 /// last one passed must be the one wanted. The blocks must be in order.
 pub fn dominance(m: &mut Module, func: Func) {
@@ -67,7 +55,7 @@ pub fn dominance(m: &mut Module, func: Func) {
                 m.remove(user);
                 break;
             }
-            let stand_in = if m.is_plain_data(m.ty(value)) || !can_recompute(m, value) {
+            let stand_in = if can_spill(m, value) || !may_recompute(m, value) {
                 let home = *homes.entry(value).or_insert_with(|| spill(m, func, value));
                 reload(m, anchor, value, home)
             } else {
@@ -97,7 +85,7 @@ pub fn spill(m: &mut Module, func: Func, value: Id) -> Id {
     let home = m.add_variable(func, m.ty(value));
     let anchor = if m.op(value) == Op::Phi { Some(m.first_after_phis(m.block_of(value))) } else { m.following(value) };
     if let Some(anchor) = anchor {
-        m.insert_before(anchor, Op::Store, Id::NONE, &[home.into(), value.into()]);
+        m.add_store(anchor, home, value);
     }
     home
 }

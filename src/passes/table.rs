@@ -1,6 +1,7 @@
 //! Every pass, and the pipelines.
 
 use super::*;
+use crate::ir::Remarks;
 
 pub struct Pass {
     /// Also its flag, after `--`.
@@ -8,7 +9,38 @@ pub struct Pass {
     pub summary: &'static str,
     /// The passes of spirv-opt whose job this one does.
     pub stands_for: &'static [&'static str],
+    /// The names of its remarks, besides those of the peephole rules. Each can be disabled.
+    pub rules: &'static [&'static str],
     pub(super) run: fn(&mut Module, &mut Context) -> Result<(), Error>,
+}
+
+impl Pass {
+    /// By its own name, or by one of spirv-opt's.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.stands_for.contains(&name)
+    }
+
+    pub(super) fn is_disabled(&self, remarks: &Remarks) -> bool {
+        !remarks.may_fire(self.name)
+            || (!self.rules.is_empty() && !self.rules.iter().any(|rule| remarks.may_fire(rule)))
+    }
+
+    /// The error for a module that was valid until this pass ran.
+    pub fn blame(&self) -> Diagnostic {
+        let name = self.name;
+        if self.rules.iter().any(|rule| rule.starts_with("specialize.")) {
+            let message = format!(
+                "the values of the specialization constants do not suit this module, which is invalid after `{name}`"
+            );
+            return Diagnostic::error("spec-constant.unsuitable", message)
+                .note("give them other values first, with --set-spec-const-default-value", Place::default());
+        }
+        Diagnostic::error(
+            "internal.invalid-after-pass",
+            format!("the pass `{name}` made the module invalid; this is a fault in spvlab"),
+        )
+        .note(format!("--disable {name} leaves the pass out"), Place::default())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +60,7 @@ impl Step {
     }
 
     /// The passes of one round of this step.
+    #[cfg(feature = "wasm")]
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
             Step::Run(index) => vec![&PASSES[index]],
@@ -38,113 +71,163 @@ impl Step {
 }
 
 macro_rules! passes {
-    ($($key:ident $name:literal $run:path, $summary:literal, $stands_for:expr;)*) => {
+    ($($key:ident $name:literal $run:path, $summary:literal, $stands_for:expr, $rules:expr;)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Index { $($key),* }
-        $(#[allow(dead_code, reason = "some passes run only by name")] pub(super) const $key: Step = Step::Run(Index::$key as usize);)*
-        pub static PASSES: &[Pass] = &[$(Pass { name: $name, summary: $summary, stands_for: &$stands_for, run: $run }),*];
+        $(#[allow(dead_code, reason = "some passes run only by name")] pub const $key: Step = Step::Run(Index::$key as usize);)*
+        pub static PASSES: &[Pass] = &[$(Pass { name: $name, summary: $summary, stands_for: &$stands_for, rules: &$rules, run: $run }),*];
     };
 }
 
+// A row is a key, a name, a function, a summary, the passes of spirv-opt that it stands for, and its rules.
 passes! {
     NORMALIZE "normalize" normalize::run,
         "Runs before any other pass: merges duplicate types and constants, flattens decoration groups, and removes blocks that cannot run.",
-        ["flatten-decorations", "remove-duplicates", "unify-const"];
+        ["flatten-decorations", "remove-duplicates", "unify-const"],
+        ["normalize.duplicate", "normalize.group"];
     LEGALIZE "legalize" legalize::run,
         "Lowers the LLVM intrinsics that were left as calls of imported functions.",
-        [];
+        [],
+        ["legalize.canonicalize", "legalize.minimumnum", "legalize.maximumnum", "legalize.sincos", "legalize.sincospi", "legalize.faceforward", "legalize.transpose", "legalize.multiply"];
     UNUSED_FUNCTIONS "unused-functions" globals::unused::functions,
         "Removes the functions that no entry point or export calls.",
-        ["eliminate-dead-functions"];
+        ["eliminate-dead-functions"],
+        ["unused.function"];
     INLINE "inline" calls::inline::run,
         "Puts a function's body in place of its calls, where that is no larger or the function is small. Early returns become breaks.",
-        ["inline-entry-points-exhaustive"];
+        ["inline-entry-points-exhaustive"],
+        ["inline.call"];
     MERGE_RETURNS "merge-return" calls::returns::run,
         "Leaves each function with one return. Not part of -O or -Os, where the inliner does this as it needs to.",
-        [];
+        [],
+        ["returns.merge"];
     SIGNATURES "signatures" calls::signatures::run,
         "Drops unused parameters and results, and passes values in place of pointers to locals.",
-        [];
+        [],
+        ["signatures.unused-result", "signatures.unused-parameter", "signatures.fixed-argument", "signatures.by-value"];
     MERGE_FUNCTIONS "merge-functions" calls::merge::run,
         "Makes functions with the same body one.",
-        [];
+        [],
+        ["merge.function"];
     LOCALIZE "localize" locals::localize::run,
         "Makes Private variables local, and builds up in a local the outputs that are written piece by piece.",
-        ["private-to-local"];
+        ["private-to-local"],
+        ["localize.private", "localize.output"];
     SPLIT "split-aggregates" locals::split::run,
         "Gives each member of a local struct or array its own variable.",
-        ["scalar-replacement"];
+        ["scalar-replacement"],
+        ["split.aggregate"];
     PROMOTE "promote-locals" locals::promote::run,
         "Turns local variables into SSA values.",
-        ["ssa-rewrite", "convert-local-access-chains", "eliminate-local-single-block", "eliminate-local-single-store", "eliminate-local-multi-store"];
+        ["ssa-rewrite", "convert-local-access-chains", "eliminate-local-single-block", "eliminate-local-single-store", "eliminate-local-multi-store"],
+        ["promote.local"];
     SIMPLIFY "simplify" simplify::run,
         "Folds constants and applies the peephole rules.",
-        ["simplify-instructions", "combine-access-chains", "eliminate-insert-extract", "strength-reduction"];
+        ["simplify-instructions", "combine-access-chains", "eliminate-insert-extract", "strength-reduction"],
+        [];
     DEAD_LANES "dead-lanes" dead_lanes::run,
         "Stops computing the lanes of vectors, and the members of aggregates, that nothing reads.",
-        ["vector-dce", "eliminate-dead-inserts"];
+        ["vector-dce", "eliminate-dead-inserts"],
+        ["dead-lanes.unread"];
     VECTORIZE "vectorize" simplify::vectorize,
         "Makes one vector operation of scalar ones, where that leaves fewer instructions.",
+        [],
         [];
     FUSE "fuse" simplify::fuse,
         "Applies the peephole rules that would hide patterns from the others, such as fusing a product with a sum.",
+        [],
         [];
     COPIES "copy-arrays" locals::copies::run,
         "Reads a local array from the read-only memory that it copies, or gives it its constant as an initializer.",
-        ["copy-propagate-arrays"];
+        ["copy-propagate-arrays"],
+        ["copies.constant", "copies.array"];
     PROPAGATE "propagate" propagate::run,
         "Finds the values that are constant on every path that can be taken, through phis and loops.",
-        ["ccp"];
+        ["ccp"],
+        ["propagate.constant"];
     REDUNDANCY "redundancy" redundancy::run,
         "Reuses values that were computed, loaded or stored before.",
-        ["redundancy-elimination", "local-redundancy-elimination"];
+        ["redundancy-elimination", "local-redundancy-elimination"],
+        ["redundancy.value", "redundancy.load", "redundancy.member-load", "redundancy.store"];
     DEAD_STORES "dead-stores" dead_stores::run,
         "Removes stores that nothing can read.",
-        [];
+        [],
+        ["dead-stores.unread"];
     CLEAN_FLOW "clean-flow" flow::clean::run,
         "Folds known branches, skips empty blocks, joins blocks, and removes constructs that choose or repeat nothing.",
-        ["cfg-cleanup", "eliminate-dead-branches", "merge-blocks"];
+        ["cfg-cleanup", "eliminate-dead-branches", "merge-blocks"],
+        ["flow.negated-condition", "flow.known-branch", "flow.switch-cases", "flow.empty-block", "flow.join-blocks", "flow.one-way-selection", "flow.one-trip-loop"];
     SHARE "share-arms" flow::share::run,
         "Does once, before or after a branch, what all its arms do.",
-        [];
+        [],
+        ["share.hoist", "share.sink"];
     IF_CONVERT "if-convert" flow::select::run,
         "Replaces a branch that has cheap, harmless arms with selects.",
-        ["if-conversion"];
+        ["if-conversion"],
+        ["select.branch"];
     UNROLL "unroll" loops::unroll::run,
         "Unrolls loops with a known number of trips: those that get smaller and, for speed, those marked Unroll.",
-        ["loop-unroll"];
+        ["loop-unroll"],
+        ["loops.unroll"];
     HOIST "hoist-invariants" loops::hoist::run,
         "Moves what is the same on every trip to before the loop.",
-        ["loop-invariant-code-motion"];
+        ["loop-invariant-code-motion"],
+        ["loops.invariant"];
     IDLE_LOOPS "idle-loops" loops::idle::run,
         "Removes loops that have no effect and whose values nothing uses.",
-        [];
+        [],
+        ["loops.idle"];
+    PORTABLE "portable" portable::run,
+        "Arranges loops and pointers so that SPIRV-Cross and naga translate them rightly.",
+        [],
+        ["portable.scope", "portable.increment", "portable.phi-order"];
     DEAD_CODE "dead-code" dead_code::run,
         "Removes instructions whose results and effects nothing needs.",
-        ["eliminate-dead-code-aggressive"];
+        ["eliminate-dead-code-aggressive"],
+        ["dead-code.unused"];
     UNUSED_GLOBALS "unused-globals" globals::unused::run,
         "Removes the variables, types, constants, imports and functions that nothing needs.",
-        ["eliminate-dead-code-aggressive", "eliminate-dead-const", "eliminate-dead-variables", "remove-unused-interface-variables"];
+        ["eliminate-dead-code-aggressive"],
+        ["unused.global"];
+    UNUSED_CONSTANTS "unused-constants" globals::unnamed::constants,
+        "Removes the constants that nothing names, and nothing else. Not part of -O or -Os, where unused-globals does this.",
+        ["eliminate-dead-const"],
+        ["unused.constant"];
+    UNUSED_VARIABLES "unused-variables" globals::unnamed::variables,
+        "Removes the module's variables that no instruction and no entry point names. Not part of -O or -Os.",
+        ["eliminate-dead-variables"],
+        ["unused.variable"];
+    UNUSED_INTERFACE "unused-interface" globals::unused::interface,
+        "Takes the variables that nothing needs off the entry points' lists, but keeps them. Not part of -O or -Os.",
+        ["remove-unused-interface-variables"],
+        ["unused.interface"];
     CAPABILITIES "trim-capabilities" globals::capabilities::run,
         "Removes capabilities that nothing uses, and the extensions that only they needed.",
-        [];
+        [],
+        ["capabilities.unused"];
     SET_DEFAULTS "set-spec-const-default-value" globals::specialize::set_defaults,
         "Gives specialization constants the defaults that its flag lists. Not part of -O or -Os.",
-        [];
+        [],
+        ["specialize.default"];
     FREEZE "freeze-spec-const" globals::specialize::freeze,
         "Makes specialization constants ordinary ones: all, or those that its flag lists. Not part of -O or -Os.",
-        [];
+        [],
+        ["specialize.freeze"];
     FOLD_SPEC "fold-spec-constants" globals::specialize::fold_operations,
         "Folds the specialization operations and composites that depend on no specialization constant.",
-        ["fold-spec-const-op-composite"];
+        ["fold-spec-const-op-composite"],
+        ["specialize.fold"];
     STRIP_DEBUG "strip-debug" globals::strip::debug,
         "Removes names, sources, lines and debug information. Not part of -O or -Os.",
+        [],
         [];
     STRIP_NON_SEMANTIC "strip-nonsemantic" globals::strip::non_semantic,
         "Removes non-semantic instructions and reflection decorations. Not part of -O or -Os.",
-        ["strip-reflect"];
+        ["strip-reflect"],
+        [];
     COMPACT_IDS "compact-ids" globals::strip::compact_ids,
         "Numbers the ids from 1, with no gaps, when the module is written.",
+        [],
         [];
 }
 
@@ -183,7 +266,44 @@ pub static PIPELINE: &[Step] = &[
     // A fused operation hides its parts from the rules.
     FUSE,
     DEAD_CODE,
+    // After everything that moves or merges code, which would undo it.
+    Step::Then(&PORTABLE, &[DEAD_CODE]),
     UNUSED_GLOBALS,
     CAPABILITIES,
     COMPACT_IDS,
+];
+
+/// The passes of spirv-opt that nothing here does the job of.
+pub static UNSUPPORTED: &[&str] = &[
+    "amd-ext-to-khr",
+    "canonicalize-ids",
+    "convert-relaxed-to-half",
+    "convert-to-sampled-image",
+    "descriptor-array-scalar-replacement",
+    "descriptor-composite-scalar-replacement",
+    "descriptor-scalar-replacement",
+    "eliminate-dead-input-components",
+    "fix-func-call-param",
+    "graphics-robust-access",
+    "legalize-hlsl",
+    "legalize-multidim-array",
+    "loop-fission",
+    "loop-fusion",
+    "loop-peeling",
+    "loop-peeling-threshold",
+    "loop-unroll-partial",
+    "loop-unswitch",
+    "modify-maximal-reconvergence",
+    "reduce-load-size",
+    "relax-float-ops",
+    "replace-desc-array-access-using-var-index",
+    "replace-invalid-opcode",
+    "resolve-binding-conflicts",
+    "split-combined-image-sampler",
+    "spread-volatile-semantics",
+    "struct-packing",
+    "switch-descriptorset",
+    "upgrade-memory-model",
+    "workaround-1209",
+    "wrap-opkill",
 ];

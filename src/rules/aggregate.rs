@@ -9,6 +9,8 @@ type Path = SmallVec<[u32; 4]>;
 
 /// How many insertions a rule looks back through.
 const MAX_CHAIN: usize = 64;
+/// The most members that a logical copy is spelt out for.
+const MAX_COPIED_MEMBERS: u32 = 16;
 
 pub static RULES: &[Rule] = &[
     Rule {
@@ -32,7 +34,7 @@ pub static RULES: &[Rule] = &[
             if s.lanes_of(s.a) > 0 {
                 return extract_lane(s);
             }
-            ensure(s.m.member_count(s.m.ty(s.a))? as usize == s.m.operand_count(s.a))?;
+            ensure(s.m.lists_members(s.a))?;
             let path = path(s, s.id);
             extract(s, s.m.arg(s.a, *path.first()? as usize), &path[1..])
         },
@@ -102,13 +104,29 @@ pub static RULES: &[Rule] = &[
         on: &[Op::CompositeExtract],
         sees: &[Op::CopyLogical],
         needs: ALWAYS,
-        example: "float x; vec2 v; pair p = CompositeConstruct x v; twin t = CopyLogical p; \
-            float r = CompositeExtract t #0",
+        example: "pair p; twin t = CopyLogical p; float r = CompositeExtract t #0",
         apply: |s| {
             let [whole] = s.of(s.a, Op::CopyLogical)?;
             let path = path(s, s.id);
-            ensure(path.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index)) == s.ty)?;
-            extract(s, whole, &path)
+            let ty = path.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index));
+            if ty == s.ty {
+                return extract(s, whole, &path);
+            }
+            let member = s.emit_indexed(Op::CompositeExtract, ty, &[whole], &path)?;
+            s.rewrite(Op::CopyLogical, &[member])
+        },
+    },
+    Rule {
+        name: "composite.logical-copy-of-construct",
+        algebra: "copy_logical({x, y}) = {x, y}, of the other type",
+        on: &[Op::CopyLogical],
+        sees: &[Op::CompositeConstruct, Op::CopyLogical, CONSTANT],
+        needs: ALWAYS,
+        example: "float x; vec2 v; pair p = CompositeConstruct x v; twin t = CopyLogical p; \
+            float r = CompositeExtract t #0",
+        apply: |s| {
+            ensure(matches!(s.m.op(s.a), Op::CompositeConstruct | Op::CopyLogical) || s.is_constant(s.a))?;
+            copy_by_members(s)
         },
     },
     Rule {
@@ -176,7 +194,7 @@ pub static RULES: &[Rule] = &[
                 }
                 whole = base;
             }
-            let is_built = s.of::<0>(whole, Op::CompositeConstruct).is_some();
+            let is_built = s.m.lists_members(whole) && s.of::<0>(whole, Op::CompositeConstruct).is_some();
             ensure(is_built || s.is_constant(whole) || !members.contains(&Id::NONE))?;
             for (index, member) in members.iter_mut().enumerate().filter(|(_, member)| member.is_none()) {
                 *member =
@@ -196,7 +214,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let [whole] = s.of(s.a, Op::CompositeExtract)?;
             let mut place = path(s, s.a);
-            ensure(place.pop()? == 0 && s.m.member_count(s.ty)? as usize == s.m.operand_count(s.id))?;
+            ensure(place.pop()? == 0 && s.m.lists_members(s.id))?;
             ensure(place.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index)) == s.ty)?;
             for (index, member) in (0..).zip(s.args(s.id)).skip(1) {
                 ensure(
@@ -222,6 +240,19 @@ pub fn join_extracts(s: &mut Site, whole: Id) -> Option<Fired> {
     let path: Path = s.m.lits(s.a).chain(s.m.lits(s.id)).collect();
     ensure(path.len() <= MAX_CHAIN)?;
     extract(s, whole, &path)
+}
+
+/// Makes a logical copy a construct of its operand's members.
+pub fn copy_by_members(s: &mut Site) -> Option<Fired> {
+    let count = s.m.member_count(s.ty).filter(|&count| (1..=MAX_COPIED_MEMBERS).contains(&count))?;
+    ensure(s.m.is_plain_data(s.ty))?;
+    let mut members = Ids::new();
+    for index in 0..count {
+        let (from, to) = (s.m.member_type(s.m.ty(s.a), index), s.m.member_type(s.ty, index));
+        let member = s.emit_indexed(Op::CompositeExtract, from, &[s.a], &[index])?;
+        members.push(if from == to { member } else { s.emit(Op::CopyLogical, to, &[member])? });
+    }
+    s.rewrite(Op::CompositeConstruct, &members)
 }
 
 fn extract_lane(s: &mut Site) -> Option<Fired> {

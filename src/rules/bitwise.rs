@@ -193,7 +193,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::BitwiseOr],
         sees: &[Op::ShiftLeftLogical, Op::BitwiseAnd],
         needs: ALWAYS,
-        example: "uint x; uint a = ShiftLeftLogical x 16u; uint b = ShiftRightLogical x 16u; uint c = BitwiseOr a b; \
+        example: "uint z; uint x = BitFieldInsert z z 8u 8u; \
+            uint a = ShiftLeftLogical x 16u; uint b = ShiftRightLogical x 16u; uint c = BitwiseOr a b; \
             uint d = BitwiseAnd c 1431655765u; uint e = ShiftLeftLogical d 1u; uint f = ShiftRightLogical c 1u; \
             uint g = BitwiseAnd f 1431655765u; uint h = BitwiseOr e g; \
             uint i = BitwiseAnd h 858993459u; uint j = ShiftLeftLogical i 2u; uint k = ShiftRightLogical h 2u; \

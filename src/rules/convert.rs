@@ -2,16 +2,16 @@
 
 use super::known_bits::possible_bits;
 use super::prelude::*;
+use crate::analysis::operands::{gives_either_signedness, takes_either_signedness};
 
 const RESIZES: &[Op] = &[Op::UConvert, Op::SConvert];
 
-/// Their integer operands and results may each have either signedness.
+/// Those that [take either signedness](takes_either_signedness) for some operand.
 #[rustfmt::skip]
 const ANY_SIGNEDNESS: &[Op] = &[
     Op::IAdd, Op::ISub, Op::IMul, Op::SNegate, Op::BitwiseAnd, Op::BitwiseOr, Op::BitwiseXor, Op::Not,
     Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic, Op::SDiv, Op::SRem, Op::SMod, Op::SConvert,
     Op::ConvertFToS,
-    // Of these, only the operands may.
     Op::UConvert, Op::ConvertSToF, Op::ConvertUToF, Op::IEqual, Op::INotEqual, Op::ULessThan, Op::ULessThanEqual,
     Op::UGreaterThan, Op::UGreaterThanEqual, Op::SLessThan, Op::SLessThanEqual, Op::SGreaterThan,
     Op::SGreaterThanEqual, Op::AccessChain, Op::InBoundsAccessChain, Op::VectorExtractDynamic,
@@ -49,8 +49,9 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             ensure(s.m.args(s.id).any(|arg| s.m.op(arg) == Op::Bitcast))?;
             let mut args = s.args(s.id);
-            for arg in &mut args {
-                if s.are_alike_integers(s.m.ty(*arg), s.m.ty(s.m.arg(*arg, 0)))
+            for (index, arg) in args.iter_mut().enumerate() {
+                if takes_either_signedness(s.m.op(s.id), index)
+                    && s.are_alike_integers(s.m.ty(*arg), s.m.ty(s.m.arg(*arg, 0)))
                     && let Some([x]) = s.of(*arg, Op::Bitcast)
                 {
                     *arg = x;
@@ -69,7 +70,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let op = s.m.op(s.a);
             ensure(s.is_sole(s.a) && s.are_alike_integers(s.ty, s.m.ty(s.a)))?;
-            ensure(ANY_SIGNEDNESS.iter().take_while(|&&listed| listed != Op::UConvert).any(|&listed| listed == op))?;
+            ensure(gives_either_signedness(op))?;
             s.absorb(s.a)?;
             s.rewrite(op, &s.args(s.a))
         },

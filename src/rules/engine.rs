@@ -9,7 +9,7 @@ use super::noise::Noise;
 use super::operation::mirrored;
 use super::site::Site;
 use super::{ALONE, FAMILIES, Rule, SAME, Stage, Uses, ZERO, ext, fold};
-use crate::analysis::FloatRules;
+use crate::analysis::{FloatRules, Portability};
 use crate::grammar::Op;
 use crate::ir::{Flags, Func, Id, Ids, Module, Remarks};
 
@@ -162,7 +162,15 @@ pub struct Engine {
 
 impl Engine {
     /// One sweep. Definitions come before their uses, so a rule sees operands that are already simplified.
-    pub fn run(&mut self, stage: Stage, m: &mut Module, func: Func, floats: &FloatRules, remarks: &mut Remarks) {
+    pub fn run(
+        &mut self,
+        stage: Stage,
+        m: &mut Module,
+        func: Func,
+        floats: &FloatRules,
+        portability: &Portability,
+        remarks: &mut Remarks,
+    ) {
         let tables = &*TABLES;
         let sieve = Sieve { shown: &tables.shown, rows: &tables.rows[stage as usize], folds: stage == Stage::Simplify };
         self.order.clear();
@@ -183,7 +191,7 @@ impl Engine {
         if stage == Stage::Vectorize {
             order.reverse();
         }
-        let mut site = Site::new(m, floats, remarks, &mut self.uses, &mut self.noise);
+        let mut site = Site::new(m, floats, portability, remarks, &mut self.uses, &mut self.noise);
         let mut pending = Ids::new();
         for &first in &*order {
             let (mut id, mut firings) = (first, 0);
@@ -207,7 +215,7 @@ impl Engine {
 
 /// Returns whether a rule fired.
 fn visit(site: &mut Site, table: &[Row], id: Id, Candidate { op, sights, may_fold }: Candidate) -> bool {
-    if site.uses(id) == 0 || site.m.has(id, Flags::OPAQUE | Flags::PINNED) {
+    if site.uses(id) == 0 || site.m.has(id, Flags::OPAQUE | Flags::PINNED | Flags::UNKNOWN_DECORATION) {
         return false;
     }
     site.enter(id, op);

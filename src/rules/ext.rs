@@ -4,7 +4,7 @@
 #![allow(non_upper_case_globals)]
 
 use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
-use crate::ir::{Ext, Id, Module, Operand, Operands, Scalar, Shape};
+use crate::ir::{Ext, Id, Module, Operand, Operands};
 
 /// Past every real opcode.
 pub(super) const FIRST: u16 = 0xFF00;
@@ -39,7 +39,6 @@ pub(super) fn operation_of(m: &Module, id: Id) -> Op {
     if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
 }
 
-#[inline(never)]
 fn extended_operation(m: &Module, id: Id) -> Option<Op> {
     match m.ext(id)? {
         Ext::Glsl(GlslOp(number)) => (number < COUNT.into()).then(|| Op(FIRST + number as u16)),
@@ -57,19 +56,8 @@ fn spelling(m: &Module, op: Op) -> Option<(ExtSet, u32)> {
     }
 }
 
-/// Why the module may not apply the extended instruction `op` to operands of this shape.
-pub(super) fn obstacle(m: &Module, op: Op, shape: Option<Shape>) -> Option<&'static str> {
-    let Some(shape) = shape.filter(|shape| shape.scalar != Scalar::BFloat) else {
-        return Some("the extended instruction does not take this type");
-    };
-    match (spelling(m, op), op) {
-        (None, _) => Some("OpenCL.std has no such instruction"),
-        (Some((ExtSet::Glsl, _)), Radians | Degrees | Sin | Cos | Pow | Exp | Exp2 | Log | Log2) => {
-            (shape.scalar.width() > 32).then_some("GLSL.std.450's instruction takes 16 or 32 bits only")
-        }
-        (_, Length | Distance | Normalize) => (shape.lanes > 4).then_some("the instruction takes at most four lanes"),
-        _ => None,
-    }
+pub(super) fn is_available(m: &Module, op: Op) -> bool {
+    spelling(m, op).is_some()
 }
 
 /// The real opcode and operands for `op` applied to `args`. The import is added if the module lacks it.

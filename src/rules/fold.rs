@@ -34,10 +34,10 @@ pub static RULES: &[Rule] = &[Rule {
 /// The constant that `id` gives when each id operand is `value_of` itself. `id` is not edited. It may be an
 /// `OpSpecConstantOp`. A member of a constant may be an `OpUndef`, and so may the result.
 pub fn fold(m: &mut Module, floats: &FloatRules, id: Id, value_of: &dyn Fn(Id) -> Id) -> Option<Id> {
-    ensure(!m.has(id, Flags::OPAQUE | Flags::EXACT))?;
+    ensure(!m.has(id, Flags::OPAQUE | Flags::EXACT | Flags::UNKNOWN_DECORATION))?;
     let (op, ty) = (m.op(id), m.ty(id));
     let args: Ids = super::value_operands(m, id).map(value_of).collect();
-    ensure(!args.is_empty() && args.iter().all(|&arg| m.is_constant(arg) || m.is_undef(arg)))?;
+    ensure(!args.is_empty() && args.iter().all(|&arg| m.is_constant(arg) || (m.is_undef(arg) && m.is_global(arg))))?;
     let mut literals: SmallVec<[u32; 8]> = m.lits(id).collect();
     let op = if op == Op::SpecConstantOp && !literals.is_empty() { Op(literals.remove(0) as u16) } else { op };
     let value = match (op, &args[..]) {

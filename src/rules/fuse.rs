@@ -1,11 +1,11 @@
 //! Rules that run last, because each hides a pattern from the other rules or an operation from value numbering.
 
-use super::aggregate::join_extracts;
+use super::aggregate::{copy_by_members, join_extracts};
 use super::bitwise::amount;
 use super::float::{negated, product};
 use super::lanes::{self, Origin, Source, Sources};
 use super::prelude::*;
-use crate::analysis::Permissions;
+use crate::analysis::{Permissions, Portability};
 use crate::ir::Scalar;
 
 pub static RULES: &[Rule] = &[
@@ -33,7 +33,7 @@ pub static RULES: &[Rule] = &[
                 (x, y) = (y, x);
             }
             ensure(!is_subtracted || s.is_constant(y))?;
-            s.permit_operation(ext::Fma, x)?;
+            s.permit_operation(ext::Fma, s.ty, &[x, y, addend])?;
             if is_subtracted {
                 y = negated(s, y)?;
             } else if s.op == Op::FSub {
@@ -54,7 +54,7 @@ pub static RULES: &[Rule] = &[
         on: &[Op::BitwiseAnd],
         sees: &[Op::ShiftRightLogical, Op::ShiftRightArithmetic],
         needs: ALWAYS,
-        example: "uint x; uint h = ShiftRightLogical x 8u; uint r = BitwiseAnd h 255u",
+        example: "uint y; uint x = BitReverse y; uint h = ShiftRightLogical x 8u; uint r = BitwiseAnd h 255u",
         apply: |s| {
             let mask = s.bits(s.b).filter(|mask| mask.wrapping_add(1).is_power_of_two())?;
             let [x, by] = s.sole(s.a, Op::ShiftRightLogical).or_else(|| s.sole(s.a, Op::ShiftRightArithmetic))?;
@@ -67,7 +67,7 @@ pub static RULES: &[Rule] = &[
         on: &[Op::ShiftRightLogical, Op::ShiftRightArithmetic],
         sees: &[Op::ShiftLeftLogical],
         needs: ALWAYS,
-        example: "int x; int h = ShiftLeftLogical x 16; int r = ShiftRightArithmetic h 24",
+        example: "int y; int x = BitReverse y; int h = ShiftLeftLogical x 16; int r = ShiftRightArithmetic h 24",
         apply: |s| {
             let [x, left] = s.sole(s.a, Op::ShiftLeftLogical)?;
             let (left, right) = (amount(s, left)?, amount(s, s.b)?);
@@ -85,6 +85,15 @@ pub static RULES: &[Rule] = &[
         apply: |s| s.of(s.a, Op::CompositeExtract).and_then(|[whole]| join_extracts(s, whole)),
     },
     Rule {
+        name: "fuse.logical-copy",
+        algebra: "copy_logical(c) = {c[0], c[1]}, where naga might read it, which has no such copy",
+        on: &[Op::CopyLogical],
+        sees: ANYTHING,
+        needs: ALWAYS,
+        example: "pair p; twin r = CopyLogical p",
+        apply: |s| ensure(Portability::suits_naga(s.m)).and_then(|()| copy_by_members(s)),
+    },
+    Rule {
         name: "fuse.run-of-lanes",
         algebra: "{v[2], v[0], x} = {v.zx, x}",
         on: &[Op::CompositeConstruct],
@@ -93,7 +102,7 @@ pub static RULES: &[Rule] = &[
         example: "vec4 v; float x; float a = CompositeExtract v #2; float b = CompositeExtract v #0; \
             vec3 r = CompositeConstruct a b x",
         apply: |s| {
-            let shape = s.shape.filter(|shape| shape.lanes > 2)?;
+            let shape = s.shape.filter(|shape| shape.lanes > 2 && Portability::allows_vector_constituents(s.m))?;
             let mut parts = s.args(s.id);
             let is_freed = |part: Id| s.uses(part) as usize == parts.iter().filter(|&&other| other == part).count();
             let source = |&part: &Id| match s.m.op(part) {
@@ -130,6 +139,7 @@ fn lane_of_vector(s: &Site, scalar: Id) -> Option<(Id, u32)> {
 fn bit_field(s: &mut Site, op: Op, x: Id, offset: u64, count: u64) -> Option<Fired> {
     let shape = s.shape.filter(|shape| shape.scalar == Scalar::Int(32))?;
     ensure(!s.m.is_kernel() && s.m.ty(x) == s.ty && count > 0 && offset + count <= 32)?;
+    s.permit_operation(op, s.ty, &[x])?;
     let args = [x, s.literal(shape.scalar_type, &[offset])?, s.literal(shape.scalar_type, &[count])?];
     s.rewrite(op, &args)
 }

@@ -128,7 +128,7 @@ pub static RULES: &[Rule] = &[
                     (weight == t && s.is_real(one, 1.0) && s.m.ty(x) == s.ty).then_some([x, value, t])
                 })
             })?;
-            s.permit_operation(ext::FMix, x)?;
+            s.permit_operation(ext::FMix, s.ty, &[x, y])?;
             let t = s.broadcast(t)?;
             s.rewrite(ext::FMix, &[x, y, t])
         },
@@ -160,7 +160,7 @@ pub static RULES: &[Rule] = &[
         on: &[Op::Select],
         sees: ANYTHING,
         needs: ALWAYS,
-        example: "int x y; bool c = SGreaterThan x y; int r = Select c x y",
+        example: "int x z; int y = BitwiseAnd z 7; bool c = SGreaterThan x y; int r = Select c x y",
         apply: |s| {
             let is_signed =
                 matches!(s.m.op(s.a), Op::SLessThan | Op::SLessThanEqual | Op::SGreaterThan | Op::SGreaterThanEqual);
@@ -200,7 +200,7 @@ pub static RULES: &[Rule] = &[
         on: &[Op::Select],
         sees: &[Op::SNegate],
         needs: ALWAYS,
-        example: "int x; bool c = SLessThan x 0; int n = SNegate x; int r = Select c n x",
+        example: "int y; int x = BitwiseXor y 7; bool c = SLessThan x 0; int n = SNegate x; int r = Select c n x",
         apply: |s| {
             let [x, zero] = s.of(s.a, Op::SLessThan)?;
             ensure(x == s.c && s.is_zero(zero) && s.of(s.b, Op::SNegate)? == [x])?;

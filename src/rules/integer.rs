@@ -184,7 +184,8 @@ pub static RULES: &[Rule] = &[
             let is_unsigned = matches!(s.op, Op::UDiv | Op::UMod);
             ensure(is_unsigned || (possible_bits(s.m, s.a) | divisor) <= s.mask_of(s.id) >> 1)?;
             let (op, bits) = match s.op {
-                Op::UDiv | Op::SDiv => (Op::ShiftRightLogical, divisor.ilog2().into()),
+                Op::UDiv => (Op::ShiftRightLogical, divisor.ilog2().into()),
+                Op::SDiv => (Op::ShiftRightArithmetic, divisor.ilog2().into()),
                 _ => (Op::BitwiseAnd, divisor - 1),
             };
             let constant = s.literal(s.ty, &[bits])?;

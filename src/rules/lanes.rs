@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::prelude::*;
-use crate::ir::{Flags, Module};
+use crate::analysis::Portability;
+use crate::ir::{Edit, Flags, Module};
 
 /// How many instructions one lane is followed through.
 const MAX_STEPS: usize = 20;
@@ -19,7 +20,7 @@ pub enum Origin {
 #[inline]
 pub fn step(m: &Module, vector: Id, mut lane: u32) -> Option<Origin> {
     let width = |id| (m.op(m.ty(id)) == Op::TypeVector).then(|| m.lit(m.ty(id), 1));
-    ensure(!m.has(vector, Flags::OPAQUE | Flags::ALTERED))?;
+    ensure(!m.has(vector, Flags::OPAQUE) && m.allows(vector, Edit::Replace))?;
     match m.op(vector) {
         Op::Undef => Some(Origin::Undefined),
         Op::CompositeInsert if m.lit(vector, 2) == lane => Some(Origin::Scalar(m.arg(vector, 0))),
@@ -71,8 +72,9 @@ impl Source {
                 Origin::Scalar(scalar) => {
                     source = Self { scalar, bits: m.constant_bits(scalar), ..Self::default() };
                     let vector = m.arg(scalar, 0);
-                    let is_lane =
-                        m.op(scalar) == Op::CompositeExtract && !m.has(scalar, Flags::OPAQUE | Flags::ALTERED);
+                    let is_lane = m.op(scalar) == Op::CompositeExtract
+                        && !m.has(scalar, Flags::OPAQUE)
+                        && m.allows(scalar, Edit::Replace);
                     let lane = m.lit(scalar, 1);
                     if !is_lane || m.shape(m.ty(vector)).is_none_or(|shape| lane >= shape.lanes) {
                         break;
@@ -153,7 +155,7 @@ pub fn constituents(m: &mut Module, scalar_type: Id, sources: &[Source]) -> Opti
         let width = m.shape(m.ty(source.vector)).map_or(0, |shape| shape.lanes as usize);
         let whole = rest
             .get(..width)
-            .filter(|_| source.bits.is_none() && width < sources.len())
+            .filter(|_| source.bits.is_none() && width < sources.len() && Portability::allows_vector_constituents(m))
             .and_then(|run| whole_vector(m, run));
         rest = &rest[if whole.is_some() { width } else { 1 }..];
         parts.push(match whole.or(source.scalar.some()) {

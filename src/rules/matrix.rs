@@ -73,11 +73,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let ([first], [second]) = (s.of(s.a, Op::Transpose)?, s.of(s.b, Op::Transpose)?);
             ensure(s.uses(s.a) == 1 || s.uses(s.b) == 1)?;
-            let ty = s.m.intern(
-                Op::TypeMatrix,
-                Id::NONE,
-                &[s.m.arg(s.m.ty(second), 0).into(), Operand::Lit(s.m.lit(s.m.ty(first), 1))],
-            );
+            let ty = s.matrix_type(s.m.arg(s.m.ty(second), 0), s.m.lit(s.m.ty(first), 1))?;
             let product = s.emit(Op::MatrixTimesMatrix, ty, &[second, first])?;
             s.rewrite(Op::Transpose, &[product])
         },
@@ -139,14 +135,13 @@ fn transpose_by_elements(s: &mut Site) -> Option<Fired> {
     let added: usize = rows.iter().map(|row| usize::from(!row.path.is_empty()) + usize::from(is_wider(s, row))).sum();
     ensure(freed > added)?;
     let (row_type, leading) = (s.m.vector_type(column_shape.scalar_type, width), [0, 1, 2, 3]);
-    let mut vectors = Ids::new();
+    let (ty, mut vectors) = (s.matrix_type(row_type, column_shape.lanes)?, Ids::new());
     for row in &rows {
         let vector = row.emit(s)?;
         let cut =
             |s: &mut Site| s.emit_indexed(Op::VectorShuffle, row_type, &[vector, vector], &leading[..columns.len()]);
         vectors.push(if is_wider(s, row) { cut(s)? } else { vector });
     }
-    let ty = s.m.intern(Op::TypeMatrix, Id::NONE, &[row_type.into(), Operand::Lit(column_shape.lanes)]);
     let matrix = s.emit(Op::CompositeConstruct, ty, &vectors)?;
     s.rewrite(Op::Transpose, &[matrix])
 }

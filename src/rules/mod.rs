@@ -140,7 +140,6 @@ static FAMILIES: &[(Stage, &[Rule])] = &[
     (Stage::Fuse, fuse::RULES),
 ];
 
-#[cfg(any(test, feature = "wasm"))]
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|&(_, rules)| rules)
 }

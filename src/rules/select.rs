@@ -164,7 +164,7 @@ pub static RULES: &[Rule] = &[
             // The select has no float permissions of its own to give to the operation.
             ensure(!s.m.is_decorated(s.b, crate::grammar::Decoration::FPFastMathMode))?;
             s.absorb(s.b).and(s.absorb(s.c))?;
-            s.permit_operation(op, args[0])?;
+            s.permit_operation(op, s.ty, &args)?;
             args[index] = s.emit(Op::Select, ty, &[s.a, args[index], others[index]])?;
             s.rewrite(op, &args)
         },

@@ -6,10 +6,10 @@
 use super::noise::Noise;
 use super::operation::{is_move, mirrored, value_operands};
 use super::{Rule, Uses, ext, fold};
-use crate::analysis::{FloatRules, Permissions};
+use crate::analysis::{FloatRules, Form, Permissions, Portability};
 use crate::eval;
 use crate::grammar::{Decoration, Op};
-use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, Shape};
+use crate::ir::{Edit, Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, Shape};
 
 /// Proof that a rule has made its edit.
 pub struct Fired(());
@@ -27,6 +27,7 @@ fn indexed(args: &[Id], literals: &[u32]) -> Operands {
 pub struct Site<'a> {
     pub m: &'a mut Module,
     pub floats: &'a FloatRules,
+    pub portability: &'a Portability,
     remarks: &'a mut Remarks,
     uses: &'a mut Uses,
     noise: &'a mut Noise,
@@ -49,6 +50,7 @@ impl<'a> Site<'a> {
     pub(super) fn new(
         m: &'a mut Module,
         floats: &'a FloatRules,
+        portability: &'a Portability,
         remarks: &'a mut Remarks,
         uses: &'a mut Uses,
         noise: &'a mut Noise,
@@ -58,6 +60,7 @@ impl<'a> Site<'a> {
         Self {
             m,
             floats,
+            portability,
             remarks,
             uses,
             noise,
@@ -100,7 +103,7 @@ impl<'a> Site<'a> {
     pub(super) fn attempt(&mut self, rule: &'static Rule) -> bool {
         self.rule = rule;
         self.absorbed.clear();
-        (rule.apply)(self).is_some()
+        self.remarks.may_fire(rule.name) && (rule.apply)(self).is_some()
     }
 }
 
@@ -287,7 +290,7 @@ impl Site<'_> {
         if self.floats.is_unrestricted() && !m.has(id, Flags::EXACT | Flags::DECORATED) {
             return true;
         }
-        if m.has(id, Flags::EXACT | Flags::ALTERED | Flags::NO_CONTRACTION) {
+        if m.has(id, Flags::EXACT | Flags::NO_CONTRACTION) || !m.allows(id, Edit::Rewrite) {
             return false;
         }
         if is_move(m.op(id)) && (id != self.id || self.rule.needs.is_empty()) {
@@ -295,7 +298,7 @@ impl Site<'_> {
         }
         let is_narrowed = || {
             m.has(id, Flags::DECORATED)
-                && !m.is_kernel()
+                && m.fast_math_may_narrow()
                 && m.is_decorated(id, Decoration::FPFastMathMode)
                 && !self.floats.permissions(m, id).is_all()
         };
@@ -318,12 +321,24 @@ impl Site<'_> {
         None
     }
 
-    /// Checks that the module may have `op` on operands like `sample`, and that the rule is permitted.
-    pub fn permit_operation(&mut self, op: Op, sample: Id) -> Option<()> {
-        if let Some(obstacle) = ext::glsl(op).and_then(|_| ext::obstacle(self.m, op, self.shape_of(sample))) {
-            return self.require(false, obstacle);
+    /// Checks that the module may have `op(args)` of type `ty`, and that the rule is permitted. A rule that makes
+    /// several instructions asks this of the last before it makes the first.
+    pub fn permit_operation(&mut self, op: Op, ty: Id, args: &[Id]) -> Option<()> {
+        let function = ext::glsl(op);
+        self.require(function.is_none() || ext::is_available(self.m, op), "OpenCL.std has no such instruction")?;
+        let is_relaxed = self.involved().any(|id| self.m.has(id, Flags::RELAXED_PRECISION));
+        match self.portability.obstacle(self.m, Form { op, function, ty, args, is_relaxed }) {
+            Some(obstacle) => self.require(false, obstacle),
+            None => self.permit(true),
         }
-        self.permit(true)
+    }
+
+    /// The type of a matrix, if the module may have it.
+    pub fn matrix_type(&mut self, column_type: Id, columns: u32) -> Option<Id> {
+        if let Some(obstacle) = self.portability.matrix_obstacle(self.m, self.m.lit(column_type, 1), columns) {
+            self.require(false, obstacle)?;
+        }
+        Some(self.m.intern(Op::TypeMatrix, Id::NONE, &[column_type.into(), Operand::Lit(columns)]))
     }
 
     fn inherit_decorations(&mut self) {
@@ -368,7 +383,7 @@ impl Site<'_> {
 
     /// A new instruction before this one.
     pub fn emit(&mut self, op: Op, ty: Id, args: &[Id]) -> Option<Id> {
-        self.permit_operation(op, *args.first()?)?;
+        self.permit_operation(op, ty, args)?;
         let (op, operands) = ext::call_operands(self.m, op, args);
         self.emit_operands(op, ty, &operands)
     }
@@ -424,6 +439,7 @@ impl Site<'_> {
         ensure(value != self.id)?;
         if self.remarks.enabled() {
             let outcome = if self.is_constant(value) { "a constant" } else { "a value that is already there" };
+            self.absorbed.insert(0, value);
             self.remark(true, self.id, format!("this {} is {outcome}", ext::name(self.op_of(self.id))));
         }
         let old: Ids = self.m.args(self.id).collect();
@@ -440,7 +456,7 @@ impl Site<'_> {
     }
 
     pub fn rewrite(&mut self, op: Op, args: &[Id]) -> Option<Fired> {
-        self.permit_operation(op, *args.first()?)?;
+        self.permit_operation(op, self.ty, args)?;
         let (op, operands) = ext::call_operands(self.m, op, args);
         self.rewrite_operands(op, &operands)
     }

@@ -64,7 +64,7 @@ pub static RULES: &[Rule] = &[
             ensure(args.iter().all(|&arg| s.splat(arg).is_some() || s.bits(arg).is_some()))?;
             ensure(args.iter().any(|&arg| s.is_sole(arg)) && is_lanewise(s.m, s.id))?;
             let op = s.op_of(s.id);
-            s.permit_operation(op, args[0])?;
+            s.permit_operation(op, s.ty, &args)?;
             for arg in &mut args {
                 *arg = s.splat(*arg).or_else(|| s.m.constant_member(*arg, 0))?;
             }
@@ -115,7 +115,7 @@ pub static RULES: &[Rule] = &[
             };
             ensure(args.iter().filter(|&&arg| !is_at_hand(arg)).count() <= 1)?;
             s.absorb(s.a)?;
-            s.permit_operation(op, args[0])?;
+            s.permit_operation(op, s.m.ty(s.a), &args)?;
             for arg in &mut args {
                 if let Some(shape) = s.shape_of(*arg).filter(|shape| shape.lanes > 1) {
                     ensure(s.m.can_compute_with(shape.scalar))?;

@@ -6,7 +6,7 @@
 use super::lanes::{self, Origin, Source, Sources};
 use super::operation::{LANEWISE, is_lanewise, mirrored};
 use super::prelude::*;
-use crate::analysis::Permissions;
+use crate::analysis::{Permissions, Portability};
 use crate::grammar::Decoration;
 
 /// How many operations deep a plan goes.
@@ -25,7 +25,8 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let (lanes, mut parts) = (s.shape?.lanes as usize, s.args(s.id));
             ensure(parts.windows(2).any(|pair| are_alike(s, pair)))?;
-            let lengths = (2..=parts.len()).rev().filter(|&length| length <= 4 || length == lanes);
+            let may_be_part = Portability::allows_vector_constituents(s.m);
+            let lengths = (2..=parts.len()).rev().filter(|&length| length == lanes || (length <= 4 && may_be_part));
             let count = parts.len();
             let mut runs = lengths.flat_map(|length| (0..=count - length).map(move |start| start..start + length));
             let (run, plan) = runs.find_map(|run| {
@@ -69,8 +70,8 @@ pub static RULES: &[Rule] = &[
         on: &[Op::FAdd],
         sees: &[Op::VectorTimesScalar],
         needs: SUMMING,
-        example: "vec3 u v; vec2 t; float a = CompositeExtract t #0; float b = CompositeExtract t #1; \
-            vec3 p = VectorTimesScalar u a; vec3 q = VectorTimesScalar v b; vec3 r = FAdd p q",
+        example: "vec2 u v t; float a = CompositeExtract t #0; float b = CompositeExtract t #1; \
+            vec2 p = VectorTimesScalar u a; vec2 q = VectorTimesScalar v b; vec2 r = FAdd p q",
         apply: |s| {
             ensure((2..=4).contains(&s.shape?.lanes) && !s.m.is_kernel())?;
             let terms = terms(s)?;
@@ -85,8 +86,8 @@ pub static RULES: &[Rule] = &[
             let fusing = weights.iter().filter(|&&weight| s.is_constant(weight)).count().min(terms.len() - 1) as i32;
             let matrix_cost = i32::from(!columns.iter().all(|&column| s.is_constant(column)));
             ensure(2 * count - 2 - fusing - matrix_cost + plan.gain > 0)?;
+            let ty = s.matrix_type(s.ty, count as u32)?;
             let [weights] = emit_all(s, [plan])?;
-            let ty = s.m.intern(Op::TypeMatrix, Id::NONE, &[s.ty.into(), Operand::Lit(count as u32)]);
             let matrix = s.emit(Op::CompositeConstruct, ty, &columns)?;
             s.rewrite(Op::MatrixTimesVector, &[matrix, weights])
         },
@@ -181,7 +182,7 @@ impl Plan {
 /// Absorbs all the plans before it emits any, so that a denied permission leaves nothing behind.
 fn emit_all<const N: usize>(s: &mut Site, plans: [Plan; N]) -> Option<[Id; N]> {
     plans.iter().try_for_each(|plan| plan.absorb(s))?;
-    s.permit_operation(Op::CompositeConstruct, s.id)?;
+    s.permit_operation(Op::CompositeConstruct, s.ty, &[])?;
     let vectors: Ids = plans.iter().map(|plan| plan.emit(s)).collect::<Option<_>>()?;
     vectors[..].try_into().ok()
 }

@@ -23,7 +23,7 @@ pub use disassemble::{DisassembleOptions, disassemble, disassemble_up_to_fault};
 pub use input::{Form, plain_text};
 pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
 pub use names::Names;
-pub use number::NumberType;
+pub use number::{NumberType, parse_word};
 pub use print::{Part, Role, instruction_parts, instruction_text, literal_type};
 pub use render::render;
 pub use source::{Salvage, Source};

@@ -4,8 +4,9 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
 use super::convert::{data, object};
+use crate::api::pass_flags::SETTINGS;
 use crate::grammar::TargetEnv;
-use crate::passes::{FLAGS, PASSES, PIPELINE, Pass, Step};
+use crate::passes::{PASSES, PIPELINE, Pass, Step};
 
 #[wasm_bindgen]
 pub fn catalog() -> JsValue {
@@ -35,6 +36,6 @@ pub fn catalog() -> JsValue {
 
 /// Such a pass cannot be run by its name alone; a typed option stands for it.
 fn needs_value(pass: &Pass) -> bool {
-    let mut own = FLAGS.iter().filter(|flag| flag.name.strip_prefix("--") == Some(pass.name));
-    own.any(|flag| !flag.value_hint.is_empty() && !flag.value_hint.starts_with('['))
+    let mut own = SETTINGS.iter().filter(|flag| flag.name.strip_prefix("--") == Some(pass.name));
+    own.any(|flag| flag.needs_value())
 }

@@ -34,9 +34,11 @@ export interface OptimizeOptions extends CommonOptions {
   passes?: readonly string[];
   /** What passes prefer when speed and size pull apart. `level` sets it; the default is `"speed"`. */
   goal?: "speed" | "size";
+  /** Rules, families of rules and passes to leave out, by the names that remarks and `catalog()` give. */
+  disable?: readonly string[];
   fp?: FpMode;
   targetEnv?: TargetEnv;
-  /** Trusts the input to be valid. */
+  /** Validates neither the input nor the output. */
   skipValidation?: boolean;
   /** Keeps unused resources that have a binding. */
   preserveBindings?: boolean;
@@ -44,10 +46,10 @@ export interface OptimizeOptions extends CommonOptions {
   preserveSpecConstants?: boolean;
   /** Keeps unused variables of an entry point's interface. */
   preserveInterface?: boolean;
-  /** New default values of specialization constants, by SpecId. */
-  specConstants?: Readonly<Record<number, string | number | bigint | boolean>>;
-  /** Makes specialization constants ordinary ones: all of them, or those with these SpecIds. */
-  freezeSpecConstants?: boolean | readonly number[];
+  /** New default values of specialization constants, by SpecId or by name. */
+  specConstants?: Readonly<Record<number | string, string | number | bigint | boolean>>;
+  /** Makes specialization constants ordinary ones: all of them, or those with these SpecIds or names. */
+  freezeSpecConstants?: boolean | readonly (number | string)[];
   /** Runs the module before and after each pass. `optimize` throws at a difference; `trace` records each verdict. */
   check?: boolean;
 }

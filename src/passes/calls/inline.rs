@@ -2,15 +2,14 @@
 //! function is small. Drivers inline the rest themselves. The last call takes the body itself, not a copy.
 
 use super::returns;
-use crate::analysis::CallGraph;
+use crate::analysis::operands::may_stand_for_parameter;
+use crate::analysis::{CallGraph, motion};
 use crate::diagnostic::Error;
-use crate::grammar::{
-    Decoration, FunctionControl, FunctionParameterAttribute, LinkageType, Op, ShaderDebugInfoOp as Debug,
-};
-use crate::ir::{Flags, Func, Id, Ids, Module};
+use crate::grammar::{Decoration, FunctionControl, LinkageType, Op, ShaderDebugInfoOp as Debug};
+use crate::ir::{Edit, Flags, Func, Id, Ids, Module};
 use crate::passes::copy_blocks::Copier;
 use crate::passes::flow::clean::Shape;
-use crate::passes::{Context, Goal, repair};
+use crate::passes::{Argument, Context, Goal};
 
 const RULE: &str = "inline.call";
 /// For speed, a function of up to this many instructions is inlined wherever it is called.
@@ -34,8 +33,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             inliner.weigh(m, cx, func);
         }
     }
-    m.forget_missing_globals();
-    cx.forget_calls();
     Ok(())
 }
 
@@ -66,11 +63,7 @@ impl Inliner<'_> {
             .iter()
             .map(|&block| 1 + usize::from(!m.merge_instruction(block).is_none()) + m.body(block).count())
             .sum::<usize>();
-        let is_by_value = |&param: &Id| {
-            m.decorations(param).any(|id| {
-                (m.lit(id, 1), m.lit(id, 2)) == (Decoration::FuncParamAttr.0, FunctionParameterAttribute::ByVal.0)
-            })
-        };
+        let may_copy = |id| motion::may_copy(m, id);
         // Each copy sheds its first label, its return and the call; a constant argument usually folds something more.
         let constant_arguments =
             sites.iter().map(|&(_, call)| m.args(call).filter(|&arg| m.is_constant(arg)).count()).sum::<usize>();
@@ -79,9 +72,8 @@ impl Inliner<'_> {
             || m.linkage(function.def).is_some_and(|linkage| linkage != LinkageType::Export)
         {
             Err("its body is settled at link time")
-        } else if function.has_opaque
-            || function.frozen
-            || function.params.iter().any(is_by_value)
+        } else if function.frozen
+            || !m.instructions(func).chain([function.def]).all(may_copy)
             || m.has(function.def, Flags::PINNED)
         {
             Err("its body cannot be copied")
@@ -91,7 +83,9 @@ impl Inliner<'_> {
             Err("it is marked DontInline")
         } else if sites.len() * size.saturating_sub(3) <= saved + constant_arguments {
             Ok("that makes the module no larger")
-        } else if cx.options.inline_all || (cx.goal == Goal::Speed && control & FunctionControl::Inline.0 != 0) {
+        } else if matches!(cx.argument, Argument::InlineAll)
+            || (cx.goal == Goal::Speed && control & FunctionControl::Inline.0 != 0)
+        {
             Ok("inlining was asked for")
         } else if cx.goal == Goal::Speed && size <= SMALL_FUNCTION {
             Ok("the function is small")
@@ -110,7 +104,6 @@ impl Inliner<'_> {
         };
         let calls: Vec<(Id, Func, bool)> =
             m.instructions(caller).filter_map(|id| Some((id, m.callee(id)?, in_continue(m.block_of(id))))).collect();
-        let edits = m.edits();
         // From the end, so that splitting a block moves each instruction once.
         for (call, callee, in_continue) in calls.into_iter().rev() {
             match self.judge(m, cx, call, callee, in_continue) {
@@ -121,11 +114,7 @@ impl Inliner<'_> {
                 Err(reason) => cx.remarks.missed(RULE, &[call], reason),
             }
         }
-        if m.edits() != edits {
-            m.order_blocks(caller);
-            repair::sampled_images(m, caller);
-            m.touch(caller);
-        }
+        m.settle_function(caller);
     }
 
     fn judge(
@@ -141,7 +130,12 @@ impl Inliner<'_> {
         let block = m.block_of(call);
         let leaves_or_repeats = |to| to == m.merge_block(block) || to == m.continue_target(block);
         let is_simple = m.function(func).blocks.len() == 1 && !callee.aborts;
-        if in_continue && callee.aborts {
+        let mut arguments = m.function(func).params.iter().zip(m.args(call).skip(1));
+        if !arguments.all(|(&param, argument)| may_stand_for_parameter(m, param, argument))
+            || !m.allows(call, Edit::Replace)
+        {
+            return Err("a decoration of the call or of a parameter would be lost");
+        } else if in_continue && callee.aborts {
             return Err("a continue construct may not hold a block that ends the invocation");
         } else if !is_simple
             && m.is_loop_header(block)
@@ -153,13 +147,9 @@ impl Inliner<'_> {
             return Err("the growth budget is used up");
         }
         if !callee.has_one_return {
-            let edits = m.edits();
             if !returns::unify(m, func, &mut self.shape) {
                 self.callees[func.index()].verdict = Some(Err("its values cannot be carried past an early return"));
                 return Err("its values cannot be carried past an early return");
-            }
-            if m.edits() != edits {
-                m.touch(func);
             }
             self.callees[func.index()].has_one_return = true;
         }
@@ -180,10 +170,12 @@ impl Inliner<'_> {
         for variable in
             m.body(entry).take_while(|&id| matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR)).collect::<Ids>()
         {
-            // An initializer runs at each call.
+            // An initializer runs at each call, unless nothing writes the variable.
             let at = if m.op(variable) == Op::Variable { 1 } else { 2 };
-            if let Some(value) = m.arg(variable, at).some() {
-                m.insert_before(call, Op::Store, Id::NONE, &[variable.into(), value.into()]);
+            if let Some(value) =
+                m.arg(variable, at).some().filter(|_| !m.is_decorated(variable, Decoration::NonWritable))
+            {
+                m.add_store(call, variable, value);
                 m.set_operands(variable, &m.operands(variable).take(at).collect::<crate::ir::Operands>());
             }
             m.unlink(variable);
@@ -210,11 +202,8 @@ impl Inliner<'_> {
         let params = m.function(callee).params.clone();
         let arguments: Ids = m.args(call).skip(1).collect();
         if self.takes_body(callee) {
-            let blocks = std::mem::take(&mut m.function_mut(callee).blocks);
             params.into_iter().zip(arguments).for_each(|(param, argument)| m.replace(param, argument));
-            blocks.iter().for_each(|&block| m.adopt_block(caller, block));
-            m.remove_function(callee);
-            return blocks;
+            return m.move_body(callee, caller);
         }
         self.copier.map.clear();
         for (param, argument) in params.into_iter().zip(arguments) {

@@ -23,6 +23,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if graph.call_sites(func).is_empty()
             || function.blocks.is_empty()
             || function.has_opaque
+            || !m.instructions(func).chain([function.def]).all(|id| !m.has(id, Flags::UNKNOWN_DECORATION))
             || function.frozen
             || !is_settled
         {
@@ -33,14 +34,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if twin != func && !graph.has_fixed_signature(func) && canonical_form(m, twin, &mut numbers) == form {
             let (def, twin_def) = (function.def, m.function(twin).def);
             cx.remarks.fired("merge.function", &[def, twin_def], "another function has the same body");
-            for &(caller, call) in graph.call_sites(func) {
-                m.set_operand(call, 0, twin_def);
-                m.touch(caller);
-            }
+            graph.call_sites(func).iter().for_each(|&(_, call)| m.set_operand(call, 0, twin_def));
+            m.note_successor(def, twin_def);
             m.remove_function(func);
         }
     }
-    m.forget_missing_globals();
     Ok(())
 }
 

@@ -12,12 +12,11 @@ use crate::passes::{Context, repair};
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut shape = Shape::default();
     cx.each_function(m, |m, cx, func| {
+        let (def, edits) = (m.function(func).def, m.edits());
         if m.function(func).has_opaque || !unify(m, func, &mut shape) {
-            cx.remarks.missed(
-                "returns.merge",
-                &[m.function(func).def],
-                "its values cannot be carried past an early return",
-            );
+            cx.remarks.missed("returns.merge", &[def], "its values cannot be carried past an early return");
+        } else if m.edits() != edits {
+            cx.remarks.fired("returns.merge", &[def], "its returns became branches to one");
         }
     });
     Ok(())
@@ -48,6 +47,7 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
         return true;
     }
 
+    let id_limit = m.id_limit();
     let result = has_value.then(|| m.add_variable(func, ty));
     let bool_type = needs_flag.then(|| m.bool_type());
     let flag = bool_type.map(|ty| m.add_variable(func, ty));
@@ -61,7 +61,7 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
     for &block in &returns {
         let (old, target) = (m.terminator(block), breaks.target(m, block));
         if let Some(result) = result {
-            m.insert_before(old, Op::Store, Id::NONE, &[result.into(), m.arg(old, 0).into()]);
+            m.add_store(old, result, m.arg(old, 0));
         }
         if let Some(flag) = flag {
             set_flag(m, old, flag, true);
@@ -85,12 +85,15 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
     if needs_flag {
         repair::dominance(m, func);
     }
+    if has_value || needs_flag {
+        repair::promote_new_locals(m, func, id_limit);
+    }
     true
 }
 
 fn set_flag(m: &mut Module, anchor: Id, flag: Id, value: bool) {
     let value = m.bool_constant(value);
-    m.insert_before(anchor, Op::Store, Id::NONE, &[flag.into(), value.into()]);
+    m.add_store(anchor, flag, value);
 }
 
 struct Breaks<'a> {
@@ -132,7 +135,7 @@ impl Breaks<'_> {
             let old = m.merge_block(header);
             let inside = position..m.position(old);
             arrivals.extend(self.shape.predecessors(m, old).filter(|&from| inside.contains(&m.position(from))));
-            arrivals.sort_by_cached_key(|block| block.key());
+            arrivals.sort_unstable();
             let test = m.split_edges(func, old, &arrivals);
             m.set_operand(m.merge_instruction(header), 0, test);
             let (branch, outer) = (m.terminator(test), self.target(m, header));

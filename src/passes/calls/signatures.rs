@@ -3,10 +3,12 @@
 //!
 //! Compilers pass every argument through a pointer, which would keep both sides' variables in memory.
 
-use crate::analysis::{Behaviour, CallGraph, effects, is_access_chain};
+use crate::analysis::CallGraph;
+use crate::analysis::operands::may_stand_for_parameter;
+use crate::analysis::pointers::{self, Role, Step, Use};
 use crate::diagnostic::Error;
 use crate::grammar::{Capability, Op, StorageClass};
-use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, Operand, Operands};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands};
 use crate::passes::Context;
 
 /// A larger aggregate is cheaper to reach through its pointer than to copy.
@@ -28,7 +30,6 @@ struct Usage {
 #[derive(Default)]
 struct Census {
     usage: IdMap<Usage>,
-    roots: IdMap<Id>,
     /// Nothing is known of the instructions from this one on.
     id_limit: usize,
     /// The calls that have an argument which was not stored just before.
@@ -45,20 +46,23 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         !graph.has_fixed_signature(func)
             && !graph.is_recursive(func)
             && !sites.is_empty()
-            && sites.iter().all(|&(caller, call)| !m.function(caller).frozen && !m.has(call, Flags::PINNED))
-            && m.function(func).params.iter().all(|&param| !m.has(param, Flags::PINNED))
+            && sites.iter().all(|&(caller, call)| {
+                !m.function(caller).frozen && !m.has(call, Flags::PINNED) && m.allows(call, Edit::Rewrite)
+            })
+            && m.allows(m.function(func).def, Edit::Rewrite)
+            && m.function(func).params.iter().all(|&param| !m.has(param, Flags::PINNED | Flags::UNKNOWN_DECORATION))
     };
     let open: Vec<Func> = graph.bottom_up().iter().copied().filter(is_open).collect();
     let mut involved: Vec<Func> =
         open.iter().flat_map(|&func| graph.call_sites(func).iter().map(|site| site.0).chain([func])).collect();
-    involved.sort_by_cached_key(|func| func.index() as u64);
+    involved.sort_unstable();
     involved.dedup();
     let mut census = Census { id_limit: m.id_limit(), ..Census::default() };
     involved.iter().for_each(|&func| census.count(m, func));
-    census.stale_arguments.sort_by_cached_key(|(call, argument)| call.key() << 32 | argument.key());
+    census.stale_arguments.sort_unstable();
     for func in open {
-        let (sites, edits) = (graph.call_sites(func), m.edits());
-        let calls: Vec<Id> = sites.iter().map(|site| site.1).collect();
+        let edits = m.edits();
+        let calls: Vec<Id> = graph.call_sites(func).iter().map(|site| site.1).collect();
         let mut change = Change { census: &census, func, calls: &calls };
         change.drop_result(m, cx);
         change.drop_parameters(m, cx);
@@ -68,8 +72,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             let ty =
                 m.function_type(m.ty(def), m.function(func).params.iter().map(|&param| m.ty(param)).collect::<Ids>());
             m.set_operand(def, 1, ty);
-            sites.iter().map(|site| site.0).chain([func]).for_each(|func| m.touch(func));
-            cx.forget_calls();
         }
     }
     Ok(())
@@ -77,35 +79,28 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 impl Census {
     fn count(&mut self, m: &Module, func: Func) {
-        for &param in m.function(func).params.iter().filter(|&&param| m.is_pointer_type(m.ty(param))) {
-            self.roots.insert(param, param);
-        }
         for id in m.instructions(func) {
-            let op = m.op(id);
-            if op == Op::Variable {
-                self.roots.insert(id, id);
+            m.args(id).filter(|&arg| !m.is_global(arg)).for_each(|arg| self.usage.entry(arg).uses += 1);
+            pointers::for_each_use_by(m, id, |found| self.note(m, found));
+        }
+    }
+
+    fn note(&mut self, m: &Module, Use { user, pointer, root, role }: Use) {
+        let usage = self.usage.entry(root);
+        match role {
+            Role::Load => usage.loads += 1,
+            Role::Store => {
+                usage.stores += 1;
+                usage.last_fill = if pointer == root { user } else { usage.last_fill };
             }
-            for (index, arg) in m.args(id).enumerate().filter(|&(_, arg)| !m.is_global(arg)) {
-                self.usage.entry(arg).uses += 1;
-                let Some(root) = self.roots.get(arg) else { continue };
-                let usage = self.usage.entry(root);
-                match (op, index) {
-                    (Op::Load | Op::Store, 0) if effects(m, id).is(Behaviour::UNREPEATABLE) => usage.escapes = true,
-                    (Op::Load, 0) => usage.loads += 1,
-                    (Op::Store, 0) => {
-                        usage.stores += 1;
-                        usage.last_fill = if arg == root { id } else { usage.last_fill };
-                    }
-                    (Op::FunctionCall, _) if arg == root => {
-                        usage.calls += 1;
-                        if m.block_of(std::mem::take(&mut usage.last_fill)) != m.block_of(id) {
-                            self.stale_arguments.push((id, root));
-                        }
-                    }
-                    (_, 0) if is_access_chain(op) => _ = self.roots.insert(id, root),
-                    _ => usage.escapes = true,
+            Role::Argument if pointer == root => {
+                usage.calls += 1;
+                if m.block_of(std::mem::take(&mut usage.last_fill)) != m.block_of(user) {
+                    self.stale_arguments.push((user, root));
                 }
             }
+            Role::Derive(Step::Member) => {}
+            _ => usage.escapes = true,
         }
     }
 
@@ -141,19 +136,14 @@ impl Change<'_> {
         }
     }
 
-    fn has_plain_result(&self, m: &Module) -> bool {
-        !m.has(m.function(self.func).def, Flags::ALTERED)
-    }
-
     fn drop_result(&mut self, m: &mut Module, cx: &mut Context) {
         let def = m.function(self.func).def;
         if m.op(m.ty(def)) == Op::TypeVoid
-            || !self.has_plain_result(m)
             || self.calls.iter().any(|&call| self.census.of(call).uses > 0)
+            || !cx.remarks.fire("signatures.unused-result", &[def], "no caller uses the result")
         {
             return;
         }
-        cx.remarks.fired("signatures.unused-result", &[def], "no caller uses the result");
         self.returns(m).into_iter().for_each(|exit| m.rewrite(exit, Op::Return, &[]));
         let void = m.void_type();
         self.set_result_type(m, void);
@@ -161,28 +151,24 @@ impl Change<'_> {
 
     fn pass_values(&mut self, m: &mut Module, cx: &mut Context) {
         let mut written = Vec::new();
-        let can_return = self.has_plain_result(m) && (m.op(m.ty(m.function(self.func).def)) == Op::TypeVoid);
+        let can_return = m.op(m.ty(m.function(self.func).def)) == Op::TypeVoid;
         for (index, param) in m.function(self.func).params.clone().into_iter().enumerate() {
-            if !self.can_pass_by_value(m, index, param) {
+            if !self.can_pass_by_value(m, index, param) || !cx.portability.allows_values_of(m, m.pointee(param)) {
                 continue;
             }
             let (usage, ty) = (self.census.of(param), m.pointee(param));
             let is_seen = usage.stores + usage.calls > 0
                 && self.calls.iter().any(|&call| self.is_read_after(call, m.arg(call, index + 1)));
-            if is_seen && !can_return {
+            let reason = "every caller passes its own local, so the value is passed instead";
+            if (is_seen && !can_return) || !cx.remarks.fire("signatures.by-value", &[param], reason) {
                 continue;
             }
-            cx.remarks.fired(
-                "signatures.by-value",
-                &[param],
-                "every caller passes its own local, so the value is passed instead",
-            );
             let local = m.add_variable(self.func, ty);
             m.copy_value_decorations(param, local);
             let value = m.retype_parameter(self.func, index, ty);
             m.replace(param, local);
             let start = m.first_after_phis(m.entry_block(self.func));
-            m.insert_before(start, Op::Store, Id::NONE, &[local.into(), value.into()]);
+            m.add_store(start, local, value);
             let homes: Ids = self.calls.iter().map(|&call| m.arg(call, index + 1)).collect();
             for (&call, &home) in self.calls.iter().zip(&homes) {
                 let loaded = m.insert_before(call, Op::Load, ty, &[home.into()]);
@@ -203,7 +189,8 @@ impl Change<'_> {
         let is_own_local = |call: Id| {
             let argument = m.arg(call, index + 1);
             let usage = self.census.of(argument);
-            m.op(argument) == Op::Variable
+            pointers::is_local_variable(m, argument)
+                && m.allows(argument, Edit::Replace)
                 && argument.index() < self.census.id_limit
                 && !usage.escapes
                 && (!can_be_kept || usage.calls == 1)
@@ -211,7 +198,7 @@ impl Change<'_> {
         };
         let usage = self.census.of(param);
         m.storage_class(param) == Some(StorageClass::Function)
-            && !m.has(param, Flags::ALTERED | Flags::VOLATILE)
+            && m.allows(param, Edit::Replace)
             && m.is_plain_data(ty)
             && m.member_count(ty).unwrap_or(0) <= MAX_MEMBERS
             && !usage.escapes
@@ -255,7 +242,7 @@ impl Change<'_> {
                 } else {
                     m.insert_before(after, Op::CompositeExtract, m.pointee(*local), &operands)
                 };
-                m.insert_before(after, Op::Store, Id::NONE, &[homes[site].into(), part.into()]);
+                m.add_store(after, homes[site], part);
             }
         }
     }
@@ -264,13 +251,14 @@ impl Change<'_> {
         let mut kept = Vec::new();
         for (index, param) in m.function(self.func).params.clone().into_iter().enumerate() {
             let first = m.arg(self.calls[0], index + 1);
-            let is_fixed = (m.is_global(first) && !m.has(param, Flags::ALTERED))
+            let is_fixed = m.is_global(first)
+                && may_stand_for_parameter(m, param, first)
                 && self.calls.iter().all(|&call| m.arg(call, index + 1) == first);
-            if is_fixed {
-                cx.remarks.fired("signatures.fixed-argument", &[param, first], "every caller passes this");
+            if is_fixed && cx.remarks.fire("signatures.fixed-argument", &[param, first], "every caller passes this") {
                 m.replace(param, first);
-            } else if self.census.of(param).uses == 0 {
-                cx.remarks.fired("signatures.unused-parameter", &[param], "the function does not use it");
+            } else if self.census.of(param).uses == 0
+                && cx.remarks.fire("signatures.unused-parameter", &[param], "the function does not use it")
+            {
                 m.remove(param);
             } else {
                 kept.push(index);
@@ -279,7 +267,7 @@ impl Change<'_> {
         if kept.len() == m.function(self.func).params.len() {
             return;
         }
-        m.function_mut(self.func).params = kept.iter().map(|&index| m.function(self.func).params[index]).collect();
+        m.drop_dead_parameters(self.func);
         for &call in self.calls {
             let operands: Operands =
                 [0].into_iter().chain(kept.iter().map(|index| index + 1)).map(|at| m.arg(call, at).into()).collect();

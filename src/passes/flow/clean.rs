@@ -8,7 +8,7 @@ use super::phis;
 use crate::analysis::{Cfg, Constructs};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Func, Id, Ids, Module, Operands, Remarks};
+use crate::ir::{Edit, Func, Id, Ids, Module, Operands, Remarks};
 use crate::passes::Context;
 
 /// Each round undoes about one level of nesting. What is left after these waits for the next run.
@@ -77,12 +77,14 @@ impl Shape {
         let branch = m.terminator(block);
         match m.op(branch) {
             Op::BranchConditional => {}
-            Op::Switch => return fold_switch(m, remarks, block),
+            Op::Switch if remarks.may_fire("flow.switch-cases") => return fold_switch(m, remarks, block),
             _ => return,
         }
         let (condition, yes, no) = (m.arg(branch, 0), m.arg(branch, 1), m.arg(branch, 2));
-        if m.op(condition) == Op::LogicalNot {
-            remarks.fired("flow.negated-condition", &[branch, condition], "the targets are swapped instead");
+        if m.op(condition) == Op::LogicalNot
+            && m.allows(condition, Edit::Replace)
+            && remarks.fire("flow.negated-condition", &[branch, condition], "the targets are swapped instead")
+        {
             let weights = m.operands(branch).skip(3).rev();
             let swapped: Operands =
                 [m.arg(condition, 0).into(), no.into(), yes.into()].into_iter().chain(weights).collect();
@@ -101,8 +103,9 @@ impl Shape {
                 "the loop must keep its back edge, for the breaks inside it",
             );
         }
-        remarks.fired("flow.known-branch", &[branch], "it always goes the same way");
-        m.set_branch(block, taken);
+        if remarks.fire("flow.known-branch", &[branch], "it always goes the same way") {
+            m.set_branch(block, taken);
+        }
     }
 
     fn skip_if_empty(&self, m: &mut Module, remarks: &mut Remarks, block: Id) {
@@ -110,11 +113,11 @@ impl Shape {
         if m.op(branch) != Op::Branch || m.preceding(branch).is_some() || m.position(block) == 0 {
             return;
         }
-        let target = m.arg(branch, 0);
+        let (target, may_fire) = (m.arg(branch, 0), remarks.may_fire("flow.empty-block"));
         if target == block || self.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
             return;
         }
-        for from in self.predecessors(m, block) {
+        for from in self.predecessors(m, block).filter(|_| may_fire) {
             if m.successors(from).all(|successor| successor != block)
                 || (m.is_structured() && !self.may_branch_past(m, from, block, target))
             {
@@ -155,10 +158,13 @@ impl Shape {
     fn join_successors(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {
         while m.op(m.terminator(block)) == Op::Branch {
             let next = m.arg(m.terminator(block), 0);
-            if next == block || self.predecessors(m, next).len() != 1 || !self.may_join(m, block, next) {
+            if next == block
+                || self.predecessors(m, next).len() != 1
+                || !self.may_join(m, block, next)
+                || !remarks.fire("flow.join-blocks", &[next, block], "it always runs right after the block before it")
+            {
                 return;
             }
-            remarks.fired("flow.join-blocks", &[next, block], "it always runs right after the block before it");
             let (own, other) = (*self.constructs.of(m, block), *self.constructs.of(m, next));
             if other.is_named() {
                 let nesting = self.constructs.of_mut(m, block);

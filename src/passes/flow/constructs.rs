@@ -31,7 +31,12 @@ pub fn dissolve_selection(m: &mut Module, remarks: &mut Remarks, shape: &Shape, 
     }
     let heir = if m.is_structured() { find_heir(m, shape, header, is_switch) } else { Some(Id::NONE) };
     let Some(heir) = heir else { return };
-    remarks.fired("flow.one-way-selection", &[merge], "the construct has only one way in");
+    // Before a plain branch the merge instruction is invalid, so there it goes even if the rule is disabled.
+    if !remarks.fire("flow.one-way-selection", &[merge], "the construct has only one way in")
+        && m.op(branch) != Op::Branch
+    {
+        return;
+    }
     m.detach_merge(header);
     if is_switch {
         m.set_branch(header, m.arg(branch, 1));
@@ -89,7 +94,9 @@ pub fn dissolve_loop(m: &mut Module, remarks: &mut Remarks, shape: &Shape, func:
             "it never goes round, but a break or a continue inside needs it",
         );
     }
-    remarks.fired("flow.one-trip-loop", &[m.merge_instruction(header)], "it never goes round");
+    if !remarks.fire("flow.one-trip-loop", &[m.merge_instruction(header)], "it never goes round") {
+        return;
+    }
     if always_leaves {
         m.set_branch(latch, merge);
     }

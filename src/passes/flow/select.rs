@@ -3,10 +3,10 @@
 //! Nothing that reads writable memory, samples, or depends on other invocations leaves its branch.
 
 use super::clean::Shape;
-use crate::analysis::{Behaviour, effects, is_access_chain};
+use crate::analysis::{Portability, motion};
 use crate::diagnostic::Error;
-use crate::grammar::{GlslOp, Op, OpenClOp, SelectionControl, StorageClass, Version};
-use crate::ir::{Ext, Id, Ids, Module, Operands, Remarks};
+use crate::grammar::{GlslOp, Op, OpenClOp, SelectionControl, Version};
+use crate::ir::{Edit, Ext, Id, Ids, Module, Operands, Remarks};
 use crate::passes::Context;
 
 const RULE: &str = "select.branch";
@@ -95,8 +95,9 @@ impl Diamond {
         let choices: Vec<(Id, [Id; 2])> =
             m.phis(self.join).map(|phi| (phi, self.arms.map(|arm| m.incoming_from(phi, arm)))).collect();
         let differing = choices.iter().filter(|(_, [yes, no])| yes != no);
-        if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(m, m.ty(*phi))) {
-            return remarks.missed(RULE, &[branch, *phi], "this version of SPIR-V has no OpSelect for that type");
+        let can_select = |phi: Id| Portability::allows_select(m, m.ty(phi)) && m.allows(phi, Edit::Rewrite);
+        if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(*phi)) {
+            return remarks.missed(RULE, &[branch, *phi], "not every tool takes a select of such a value");
         }
         // Where other edges reach the join too, the phis stay, and the selects must cost less than the arms did.
         let stays = shape.predecessors(m, self.join).len() > 2;
@@ -105,8 +106,7 @@ impl Diamond {
         }
         remarks.fired(RULE, &[branch], "both arms are cheap and harmless, so both run and a select chooses");
         for id in body.collect::<Ids>() {
-            m.move_before(branch, id);
-            m.drop_overflow_promises(id);
+            m.relocate(branch, id);
         }
         let mut conditions = Ids::from_slice(&[m.arg(branch, 0)]);
         for (phi, [yes, no]) in choices {
@@ -126,13 +126,6 @@ impl Diamond {
             m.absorb_block(self.head, self.join);
         }
     }
-}
-
-fn can_select(m: &Module, ty: Id) -> bool {
-    let is_composite = matches!(m.op(ty), Op::TypeStruct | Op::TypeArray | Op::TypeMatrix);
-    let is_pointer = m.is_pointer_type(ty) && !m.has_logical_pointers();
-    let is_number = |ty| m.shape(ty).is_some_and(|shape| m.can_compute_with(shape.scalar));
-    is_number(ty) || is_pointer || (is_composite && m.header.version >= Version::V1_4 && m.every_leaf(ty, is_number))
 }
 
 /// `conditions` holds the scalar condition, and the vectors of it that have been made.
@@ -160,11 +153,9 @@ fn select(m: &mut Module, anchor: Id, conditions: &mut Ids, phi: Id, yes: Id, no
 /// What it costs to run `id` where the program would not have, if that is harmless.
 #[rustfmt::skip]
 pub fn speculation_cost(m: &Module, id: Id) -> Option<u32> {
-    let effects = effects(m, id);
-    if m.op(id) == Op::Load {
-        return (!effects.is(Behaviour::UNREPEATABLE) && is_always_readable(m, m.arg(id, 0)) && m.shape(m.ty(id)).is_some()).then_some(1);
-    }
-    effects.is(Behaviour::SPECULATABLE).then(|| match (m.op(id), m.ext(id)) {
+    motion::may_speculate(m, id).then_some(())?;
+    Some(match (m.op(id), m.ext(id)) {
+        (Op::Load, _) => m.shape(m.ty(id)).map(|_| 1)?,
         (Op::AccessChain | Op::CompositeExtract | Op::CompositeConstruct | Op::VectorShuffle | Op::Bitcast, _) => 0,
         (Op::FDiv | Op::FMod | Op::FRem | Op::UDiv | Op::SDiv | Op::UMod | Op::SMod | Op::SRem, _) => SLOW_OPERATION,
         (Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesScalar | Op::OuterProduct, _) => 2 * SLOW_OPERATION,
@@ -182,23 +173,4 @@ pub fn speculation_cost(m: &Module, id: Id) -> Option<u32> {
         (_, Some(_)) => SLOW_OPERATION + 2,
         _ => 1,
     })
-}
-
-/// An input, a push constant or a local, at constant indices that are in range. A buffer may be too short or unbound.
-fn is_always_readable(m: &Module, pointer: Id) -> bool {
-    let (variable, indices) =
-        if is_access_chain(m.op(pointer)) { (m.arg(pointer, 0), 1..m.operand_count(pointer)) } else { (pointer, 0..0) };
-    let step = |ty: Id, operand: usize| {
-        let index = m
-            .constant_index(m.arg(pointer, operand))
-            .filter(|&index| m.member_count(ty).is_some_and(|count| index < count))?;
-        Some(m.member_type(ty, index))
-    };
-    m.op(variable) == Op::Variable
-        && match m.storage_class(variable) {
-            // A patch may have fewer vertices than its array.
-            Some(StorageClass::Input) => m.op(m.pointee(variable)) != Op::TypeArray,
-            class => matches!(class, Some(StorageClass::PushConstant | StorageClass::Private | StorageClass::Function)),
-        }
-        && indices.into_iter().try_fold(m.pointee(variable), step).is_some()
 }

@@ -2,10 +2,12 @@
 //! alike. Nothing that depends on other invocations moves.
 
 use super::clean::Shape;
+use crate::analysis::motion::may_move;
+use crate::analysis::operands::{may_be_reused, may_vary};
 use crate::analysis::{Behaviour, CallGraph, Memory};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Remarks};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operands, Remarks};
 use crate::passes::Context;
 
 /// How far into an arm a twin is looked for.
@@ -38,15 +40,10 @@ pub fn count_uses(m: &Module, func: Func, uses: &mut IdMap<u32>) {
     m.instructions(func).flat_map(|id| m.args(id)).for_each(|arg| *uses.entry(arg) += 1);
 }
 
-fn is_movable(m: &Module, calls: &CallGraph, id: Id) -> bool {
-    !calls.effects(m, id).is(Behaviour::CONVERGENT | Behaviour::UNREPEATABLE)
-        && !matches!(m.op(id), Op::Phi | Op::SampledImage)
-        && !m.has(id, Flags::PINNED)
-        && m.args(id).all(|arg| m.op(arg) != Op::SampledImage)
-}
-
 fn same_operation(m: &Module, a: Id, b: Id) -> bool {
-    (m.op(a), m.ty(a), m.operand_count(a)) == (m.op(b), m.ty(b), m.operand_count(b)) && m.same_decorations(a, b)
+    (m.op(a), m.ty(a), m.operand_count(a)) == (m.op(b), m.ty(b), m.operand_count(b))
+        && m.same_decorations(a, b)
+        && m.allows(a, Edit::Merge)
 }
 
 fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, shape: &Shape, head: Id) {
@@ -64,10 +61,10 @@ fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, shape: &Shape
         }
         if let Some(at) =
             second.iter().position(|&twin| same_operation(m, id, twin) && m.operands(id).eq(m.operands(twin)))
+            && remarks.fire("share.hoist", &[second[at], id], "both arms compute this, so it is done before the branch")
         {
             let twin = second.remove(at);
-            remarks.fired("share.hoist", &[id, twin], "both arms compute this, so it is done before the branch");
-            m.move_before(branch, id);
+            m.relocate(branch, id);
             m.replace(twin, id);
         }
     }
@@ -86,7 +83,7 @@ fn hoistable(m: &Module, calls: &CallGraph, arm: Id) -> Ids {
         }
         if effects.is_removable()
             && !written.intersects(effects.reads | through(effects.reads_through))
-            && is_movable(m, calls, id)
+            && may_move(m, calls, id)
         {
             found.push(id);
         }
@@ -119,7 +116,7 @@ impl Sink {
             return false;
         };
         let first = twins[0];
-        if !twins.iter().all(|&twin| same_operation(m, first, twin) && is_movable(m, calls, twin)) {
+        if !twins.iter().all(|&twin| same_operation(m, first, twin) && may_move(m, calls, twin)) {
             return false;
         }
         // The results must be unused, or meet in one phi that is their only user.
@@ -128,14 +125,20 @@ impl Sink {
         };
         let result = m.phis(self.join).take(WINDOW).find(|&phi| chooses(&twins, phi));
         let has_value = !m.ty(first).is_none() && m.op(m.ty(first)) != Op::TypeVoid;
-        let is_sole_use = result.is_some() && twins.iter().all(|&twin| uses.get(twin) == Some(1));
+        let is_sole_use = result.is_some_and(|phi| m.allows(phi, Edit::Replace) && !m.has(phi, Flags::PINNED))
+            && twins.iter().all(|&twin| uses.get(twin) == Some(1));
         let mut differing = (0..m.operand_count(first))
             .filter(|&at| twins.iter().any(|&twin| m.operands(twin).nth(at) != m.operands(first).nth(at)));
         let (index, second) = (differing.next(), differing.next());
-        if (has_value && !is_sole_use) || second.is_some() || index.is_some_and(|index| !may_vary(m, &twins, index)) {
+        if (has_value && !is_sole_use)
+            || second.is_some()
+            || index.is_some_and(|index| !may_choose(m, calls, &twins, index))
+        {
             return false;
         }
-        remarks.fired("share.sink", &twins, "every arm ends with this, so it is done once after they meet");
+        if !remarks.fire("share.sink", &twins, "every arm ends with this, so it is done once after they meet") {
+            return false;
+        }
         if let Some(index) = index {
             let values: Ids = twins.iter().map(|&twin| m.arg(twin, index)).collect();
             let existing = m.phis(self.join).take(WINDOW).find(|&phi| chooses(&values, phi));
@@ -147,9 +150,12 @@ impl Sink {
             *uses.entry(phi) += 1;
             m.set_operand(first, index, phi);
         }
-        m.move_before(m.first_after_phis(self.join), first);
+        m.relocate(m.first_after_phis(self.join), first);
         m.drop_notes_on(self.arms[0], first);
-        twins[1..].iter().for_each(|&twin| m.remove(twin));
+        for &twin in &twins[1..] {
+            m.note_successor(twin, first);
+            m.remove(twin);
+        }
         if let Some(phi) = result {
             *uses.entry(first) = uses.get(phi).unwrap_or(0);
             m.replace(phi, first);
@@ -158,22 +164,17 @@ impl Sink {
     }
 }
 
-/// Whether this operand may come from a phi: it is data, and the instruction does not need it to be constant.
-fn may_vary(m: &Module, twins: &[Id], index: usize) -> bool {
-    use crate::grammar::Class;
-    let (op, ty) = (m.op(twins[0]), m.ty(m.arg(twins[0], index)));
-    let takes_any_value = match op {
-        Op::Store | Op::FunctionCall => index > 0,
+/// Whether a phi should choose this operand of the twins.
+fn may_choose(m: &Module, calls: &CallGraph, twins: &[Id], index: usize) -> bool {
+    let (first, ty) = (twins[0], m.ty(m.arg(twins[0], index)));
+    let is_worthwhile = match m.op(first) {
         // A driver does these far faster by a constant.
         Op::UDiv | Op::SDiv | Op::UMod | Op::SMod | Op::SRem | Op::FDiv => index == 0,
-        Op::ExtInst => index > 1 && crate::analysis::effects(m, twins[0]).is(Behaviour::SPECULATABLE),
-        Op::CompositeExtract => false,
-        _ => matches!(
-            op.class(),
-            Some(Class::Arithmetic | Class::Bit | Class::RelationalAndLogical | Class::Conversion | Class::Composite)
-        ),
+        op => op != Op::CompositeExtract,
     };
-    takes_any_value
+    let may_pass = |value: Id| m.ty(value) == ty && may_be_reused(m, value) && !m.has(value, Flags::NON_UNIFORM);
+    is_worthwhile
+        && may_vary(m, calls, first, index)
         && m.every_leaf(ty, |leaf| m.scalar(leaf).is_some_and(|scalar| m.can_compute_with(scalar)))
-        && twins.iter().all(|&twin| matches!(m.operands(twin).nth(index), Some(Operand::Id(arg)) if m.ty(arg) == ty && !m.has(arg, Flags::NON_UNIFORM)))
+        && twins.iter().all(|&twin| may_pass(m.arg(twin, index)))
 }

@@ -4,7 +4,7 @@
 
 use crate::binary;
 use crate::diagnostic::Error;
-use crate::grammar::{Availability, Capability, Category, Op, OperandKind};
+use crate::grammar::{Availability, Capability, Category, Op, OperandKind, Scope};
 use crate::ir::{Id, Module, Section};
 use crate::passes::Context;
 
@@ -60,12 +60,13 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             None => BY_GRAMMAR.contains(&capability) && !needs.capabilities.contains(&capability),
         };
         // It may be the only thing that brings in another.
-        let implied = availability(capability).map_or(&[][..], |entry| entry.capabilities);
+        let implied = |by: Capability| availability(by).map_or(&[][..], |entry| entry.capabilities);
         let is_spare = |other: &Capability| {
-            m.declared_capabilities().any(|(_, declared)| declared == *other)
-                || (BY_GRAMMAR.contains(other) && !needs.capabilities.contains(other))
+            m.declared_capabilities().any(|(_, declared)| {
+                declared == *other || (declared != capability && implied(declared).contains(other))
+            }) || (BY_GRAMMAR.contains(other) && !needs.capabilities.contains(other))
         };
-        if is_unused && implied.iter().all(is_spare) {
+        if is_unused && implied(capability).iter().all(is_spare) {
             cx.remarks.fired("capabilities.unused", &[id], "nothing needs it");
             m.remove_capability(capability);
             extensions.extend(availability(capability).into_iter().flat_map(|entry| entry.extensions));
@@ -106,9 +107,14 @@ impl Needs {
                 .filter(|_| instruction.op().is_ext_inst())
                 .and_then(|set| set.instruction(instruction.arg(1)));
             instruction.op().spec().into_iter().chain(extended).for_each(|spec| needs.add(&spec.availability));
-            for (&word, &kind) in
-                instruction.args().iter().zip(instruction.arg_kinds()).filter(|(_, kind)| !kind.is_id_use())
-            {
+            for (&word, &kind) in instruction.args().iter().zip(instruction.arg_kinds()) {
+                // Vulkan has the Subgroup scope only with this capability, though the grammar does not say so.
+                if kind == OperandKind::IdScope && may_be_subgroup(&module, word) {
+                    needs.add_capability(Capability::GroupNonUniform);
+                }
+                if kind.is_id_use() {
+                    continue;
+                }
                 let is_mask = kind.spec().category == Category::BitEnum;
                 let bits = (0..u32::BITS - word.leading_zeros()).map(|bit| word & 1 << bit).filter(|_| is_mask);
                 bits.chain([word])
@@ -119,16 +125,23 @@ impl Needs {
         Ok(needs)
     }
 
-    fn add(&mut self, availability: &'static Availability) {
-        for &capability in availability.capabilities {
-            if !self.capabilities.contains(&capability) {
-                self.capabilities.push(capability);
-            }
+    fn add_capability(&mut self, capability: Capability) {
+        if !self.capabilities.contains(&capability) {
+            self.capabilities.push(capability);
         }
+    }
+
+    fn add(&mut self, availability: &'static Availability) {
+        availability.capabilities.iter().for_each(|&capability| self.add_capability(capability));
         for extension in availability.extensions {
             if !self.extensions.contains(extension) {
                 self.extensions.push(extension);
             }
         }
     }
+}
+
+fn may_be_subgroup(module: &binary::Module<'_>, scope: u32) -> bool {
+    let definition = module.definition_index(scope).map(|index| module.instruction(index));
+    definition.is_none_or(|constant| constant.op() != Op::Constant || constant.arg(0) == Scope::Subgroup.0)
 }

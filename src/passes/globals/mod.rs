@@ -3,4 +3,5 @@
 pub mod capabilities;
 pub mod specialize;
 pub mod strip;
+pub mod unnamed;
 pub mod unused;

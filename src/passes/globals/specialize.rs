@@ -3,9 +3,9 @@
 use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Decoration, Op};
 use crate::ir::{Flags, Id, Module, Operand, Scalar, Section};
-use crate::passes::{Context, normalize};
+use crate::passes::{Argument, Context, SpecConstant, normalize};
 use crate::rules::fold;
-use crate::text::NumberType;
+use crate::text::{NumberType, parse_word};
 
 fn scalars(m: &Module) -> Vec<Id> {
     m.section(Section::Globals)
@@ -13,26 +13,28 @@ fn scalars(m: &Module) -> Vec<Id> {
         .collect()
 }
 
+/// Warns if there are none.
+fn matching(m: &Module, cx: &mut Context, constant: &SpecConstant) -> Vec<Id> {
+    let mut found = scalars(m);
+    found.retain(|&id| match constant {
+        SpecConstant::Id(spec_id) => m.decoration_value(id, Decoration::SpecId) == Some(*spec_id),
+        SpecConstant::Name(name) => m.name(id).as_ref() == Some(name),
+    });
+    if found.is_empty() {
+        cx.warnings
+            .push(Diagnostic::warning("spec-constant.unknown", format!("no specialization constant has {constant}")));
+    }
+    found
+}
+
 pub fn set_defaults(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let constants = scalars(m);
-    for (spec_id, text) in &cx.options.spec_defaults {
-        let matching: Vec<Id> = constants
-            .iter()
-            .copied()
-            .filter(|&id| m.decoration_value(id, Decoration::SpecId) == Some(*spec_id))
-            .collect();
-        if matching.is_empty() {
-            cx.warnings.push(Diagnostic::warning(
-                "spec-constant.unknown",
-                format!("no specialization constant has SpecId {spec_id}"),
-            ));
-        }
-        for id in matching {
+    let Argument::Defaults(defaults) = cx.argument else { return Ok(()) };
+    for (constant, text) in defaults {
+        for id in matching(m, cx, constant) {
             set_default(m, id, text).map_err(|expected| {
-                Diagnostic::error(
-                    "spec-constant.value",
-                    format!("`{text}` cannot be the default of SpecId {spec_id}, which is {expected}"),
-                )
+                let message =
+                    format!("`{text}` cannot be the default of the constant with {constant}, which is {expected}");
+                Diagnostic::error("spec-constant.value", message)
             })?;
             cx.remarks.fired("specialize.default", &[id], format_args!("its default is now {text}"));
         }
@@ -44,8 +46,8 @@ pub fn set_defaults(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn set_default(m: &mut Module, id: Id, text: &str) -> Result<(), String> {
     let ty = m.ty(id);
     if m.scalar(ty) == Some(Scalar::Bool) {
-        let value: bool = text.parse().map_err(|_| "true or false")?;
-        m.rewrite(id, if value { Op::SpecConstantTrue } else { Op::SpecConstantFalse }, &[]);
+        let value = text.parse().ok().or(parse_word(text).map(|word| word != 0)).ok_or("true or false, or 1 or 0")?;
+        m.set_opcode(id, if value { Op::SpecConstantTrue } else { Op::SpecConstantFalse });
         return Ok(());
     }
     let number = NumberType::declared_by(m.op(ty), &m.lits(ty).collect::<Vec<_>>()).unwrap_or(NumberType::Unsupported);
@@ -55,20 +57,12 @@ fn set_default(m: &mut Module, id: Id, text: &str) -> Result<(), String> {
 }
 
 pub fn freeze(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut chosen = scalars(m);
-    if let Some(names) = &cx.options.frozen {
-        let is_called = |id: Id, name: &String| {
-            m.name(id).as_ref() == Some(name)
-                || name.parse().ok().is_some_and(|number| m.decoration_value(id, Decoration::SpecId) == Some(number))
-        };
-        if let Some(name) = names.iter().find(|name| !chosen.iter().any(|&id| is_called(id, name))) {
-            cx.warnings.push(Diagnostic::warning(
-                "spec-constant.unknown",
-                format!("no specialization constant has the SpecId or name `{name}`"),
-            ));
-        }
-        chosen.retain(|&id| names.iter().any(|name| is_called(id, name)));
-    }
+    let mut chosen = match cx.argument {
+        Argument::Frozen(constants) => constants.iter().flat_map(|constant| matching(m, cx, constant)).collect(),
+        _ => scalars(m),
+    };
+    chosen.sort_unstable();
+    chosen.dedup();
     let edits = m.edits();
     for id in chosen {
         cx.remarks.fired("specialize.freeze", &[id], "its default is now its value");
@@ -111,7 +105,6 @@ pub fn fold_operations(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn settle(m: &mut Module, cx: &mut Context, edits_before: u64) -> Result<(), Error> {
     if m.edits() != edits_before {
         normalize::merge_duplicates(m, cx);
-        m.all_functions().for_each(|func| m.touch(func));
     }
     Ok(())
 }

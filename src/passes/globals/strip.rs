@@ -57,10 +57,12 @@ pub fn compact_ids(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn everything(m: &Module) -> Vec<Id> {
+/// Every instruction that may name another, debug information included.
+pub fn everything(m: &Module) -> Vec<Id> {
     let sections = [
         Section::Extensions,
         Section::Imports,
+        Section::Modes,
         Section::Sources,
         Section::Names,
         Section::Processes,
@@ -72,14 +74,10 @@ fn everything(m: &Module) -> Vec<Id> {
 }
 
 fn remove_all(m: &mut Module, unwanted: impl Fn(&Module, Id) -> bool) {
-    let edits = m.edits();
     for id in everything(m) {
         if unwanted(m, id) {
             m.remove(id);
         }
-    }
-    if m.edits() != edits {
-        m.all_functions().for_each(|func| m.touch(func));
     }
 }
 

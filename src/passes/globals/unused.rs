@@ -26,20 +26,17 @@ pub fn functions(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         cx.remarks.fired("unused.function", &[m.function(func).def], "nothing calls it");
         m.remove_function(func);
     }
-    m.forget_missing_globals();
     Ok(())
 }
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut marks = Marks { live: vec![false; m.id_limit()], pending: Vec::with_capacity(64) };
-    marks.mark_roots(m, cx.options);
-    marks.spread(m);
+    let mut marks = Marks::of_code(m, cx.options);
     let code = marks.live.clone();
     if m.has_debug_notes() {
         marks.mark_debug_info(m);
     }
     for func in m.functions().filter(|&func| !code[m.function(func).def.index()]).collect::<Vec<_>>() {
-        cx.remarks.fired("unused.function", &[m.function(func).def], "nothing calls it");
+        cx.remarks.fired("unused.global", &[m.function(func).def], "nothing calls it");
         m.remove_function(func);
     }
     m.retain_interfaces(|_, _, variable| code[variable.index()]);
@@ -52,7 +49,15 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         cx.remarks.fired("unused.global", &[id], "nothing uses it");
         m.remove(id);
     }
-    m.forget_missing_globals();
+    Ok(())
+}
+
+pub fn interface(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
+    let marks = Marks::of_code(m, cx.options);
+    for variable in m.entry_points().flat_map(|entry| m.args(entry)).filter(|variable| !marks.live[variable.index()]) {
+        cx.remarks.fired("unused.interface", &[variable], "nothing uses it, so no entry point lists it");
+    }
+    m.retain_interfaces(|_, _, variable| marks.live[variable.index()]);
     Ok(())
 }
 
@@ -62,6 +67,14 @@ struct Marks {
 }
 
 impl Marks {
+    /// What is needed, debug information aside.
+    fn of_code(m: &Module, options: &Options) -> Self {
+        let mut marks = Self { live: vec![false; m.id_limit()], pending: Vec::with_capacity(64) };
+        marks.mark_roots(m, options);
+        marks.spread(m);
+        marks
+    }
+
     #[inline]
     fn need(&mut self, id: Id) {
         if !std::mem::replace(&mut self.live[id.index()], true) {
@@ -84,7 +97,8 @@ impl Marks {
         }
         use Section::*;
         let is_kept = |section, id| match section {
-            Sources => m.op(id) != Op::String,
+            // The LLVM translator finds these strings by their text, to answer clGetKernelArgInfo.
+            Sources => m.op(id) != Op::String || (m.is_kernel() && m.string(id, 0).starts_with("kernel_arg_")),
             // A group, or something else that hangs on no target.
             Decorations => m.is_global(id),
             Globals => is_root(m, options, id),
@@ -140,7 +154,7 @@ impl Marks {
 }
 
 /// Whether a module-level instruction stays though nothing uses it.
-fn is_root(m: &Module, options: &Options, id: Id) -> bool {
+pub fn is_root(m: &Module, options: &Options, id: Id) -> bool {
     let op = m.op(id);
     if m.has(id, Flags::OPAQUE | Flags::PINNED) && !m.is_pointer_type(id) {
         return true;

@@ -112,7 +112,8 @@ impl Call<'_, '_> {
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let imports = m.functions().filter(|&func| m.function(func).blocks.is_empty());
-    let known: Vec<_> = imports.filter_map(|func| Some((func, intrinsic(m, m.function(func).def)?))).collect();
+    let mut known: Vec<_> = imports.filter_map(|func| Some((func, intrinsic(m, m.function(func).def)?))).collect();
+    known.retain(|(_, intrinsic)| cx.remarks.may_fire(intrinsic.rule));
     let has_opencl = m.section(Section::Imports).any(|id| m.imported_set(id) == ExtSet::OpenCl);
     if known.is_empty() && !has_opencl {
         return Ok(());
@@ -123,7 +124,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             check_result_pointer(m, id)?;
             if let Some(Ok(index)) = m.callee(id).map(|callee| known.binary_search_by_key(&callee, |row| row.0)) {
                 lower(m, cx, id, known[index].1)?;
-                m.touch(func);
             }
         }
     }
@@ -145,7 +145,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if !is_linked && m.entry_points().next().is_some() {
             m.remove_capability(Capability::Linkage);
         }
-        cx.forget_calls();
     }
     Ok(())
 }

@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Behaviour, effects, is_access_chain, is_computation};
+use crate::analysis::pointers::{self, Role, Step, Use};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, ExecutionModel, Op, StorageClass};
-use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
 use crate::passes::Context;
 
 #[derive(Clone, Copy, Default)]
@@ -38,9 +38,8 @@ impl Output {
 
 #[derive(Default)]
 struct Scan {
+    /// For each candidate.
     usage: IdMap<Usage>,
-    /// For a variable and each pointer into it: the variable, and the member if it is a block.
-    roots: IdMap<(Id, Option<u32>)>,
     chains: Vec<Id>,
     called: FxHashSet<Func>,
     outputs: FxHashMap<(Id, Option<u32>), Output>,
@@ -61,7 +60,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut seen = FxHashSet::default();
     entries.retain(|&func| seen.insert(func) && { !m.function(func).frozen && !scan.called.contains(&func) });
     for func in entries {
-        let (def, edits) = (m.function(func).def, m.edits());
+        let def = m.function(func).def;
         let is_own =
             |variable: Id| scan.usage.get(variable).is_some_and(|usage| usage.function == def && !usage.is_fixed);
         let private: Ids = variables.iter().copied().filter(|&id| is_own(id) && can_be_local(m, cx, id)).collect();
@@ -69,84 +68,57 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if outputs_are_read_at_return(m, def) {
             let mut outputs: Vec<_> =
                 scan.outputs.iter().filter(|(key, output)| is_own(key.0) && output.accesses() > 1).collect();
-            outputs.sort_by_cached_key(|((variable, member), _)| variable.key() << 32 | u64::from(member.unwrap_or(0)));
+            outputs.sort_unstable_by_key(|&(key, _)| key);
             for (&(variable, member), output) in outputs {
                 shadow_output(m, cx, func, variable, member, output);
             }
         }
-        if m.edits() != edits {
-            retype_chains(m, &scan.chains);
-            m.touch(func);
-        }
     }
+    retype_chains(m, &scan.chains);
     Ok(())
 }
 
 impl Scan {
     fn new(m: &Module, variables: &[Id]) -> Self {
         let mut scan = Self::default();
-        variables.iter().for_each(|&variable| _ = scan.roots.insert(variable, (variable, None)));
-        let may_name_variable = |&id: &Id| {
-            !(Op::TypeVoid.0..=Op::ConstantNull.0).contains(&m.op(id).0) || m.op(id) == Op::ConstantComposite
-        };
-        let others = m
-            .section(Section::Globals)
-            .filter(may_name_variable)
-            .chain(m.late_globals())
-            .filter(|&id| m.debug_op(id).is_none());
-        others.for_each(|id| scan.fix_all(m, id, 0));
-        let mut phis = Ids::new();
+        variables.iter().for_each(|&variable| _ = scan.usage.insert(variable, Usage::default()));
+        for id in m.section(Section::Globals).chain(m.late_globals()).filter(|&id| m.debug_op(id).is_none()) {
+            pointers::for_each_use_by(m, id, |found| scan.note(m, Id::NONE, Use { role: Role::Escape, ..found }));
+        }
         for func in m.functions() {
-            for id in m.instructions(func).filter(|&id| !is_computation(m.op(id))) {
-                phis.extend((m.op(id) == Op::Phi && m.is_pointer_type(m.ty(id))).then_some(id));
+            for id in m.instructions(func) {
                 scan.called.extend(m.callee(id));
-                scan.visit(m, m.function(func).def, id);
+                pointers::for_each_use_by(m, id, |found| scan.note(m, m.function(func).def, found));
             }
         }
-        phis.into_iter().for_each(|phi| scan.fix_all(m, phi, 0));
         scan
     }
 
     #[inline]
-    fn visit(&mut self, m: &Module, function: Id, id: Id) {
-        let (op, pointer) = (m.op(id), m.arg(id, 0));
-        let is_access = matches!(op, Op::Load | Op::Store) || is_access_chain(op);
-        let Some((variable, mut member)) = self.roots.get(pointer).filter(|_| is_access) else {
-            return self.fix_all(m, id, 0);
-        };
-        self.fix_all(m, id, 1);
+    fn note(&mut self, m: &Module, function: Id, Use { user, pointer, root: variable, role }: Use) {
+        if !self.usage.contains(variable) {
+            return;
+        }
+        let is_chain = role == Role::Derive(Step::Member);
         let is_output = m.storage_class(variable) == Some(StorageClass::Output);
         let is_block = is_output && m.op(m.pointee(variable)) == Op::TypeStruct;
-        if is_block && pointer == variable {
-            member = m.constant_index(m.arg(id, 1)).filter(|_| is_access_chain(op));
-        }
+        let first_index = || pointers::path(m, if is_chain { user } else { pointer }).1.first().copied();
+        let member = is_block.then(|| m.constant_index(first_index()?)).flatten();
         let usage = self.usage.entry(variable);
         usage.is_fixed |= (!usage.function.is_none() && usage.function != function)
             || (is_block && member.is_none())
-            || effects(m, id).is(Behaviour::UNREPEATABLE);
+            || !(is_chain || matches!(role, Role::Load | Role::Store));
         usage.function = function;
-        if is_access_chain(op) {
-            self.roots.insert(id, (variable, member));
-            self.chains.push(id);
-        }
+        self.chains.extend(is_chain.then_some(user));
         if is_output {
             let output = self.outputs.entry((variable, member)).or_default();
             let whole_type = member.map_or(m.pointee(variable), |index| m.member_type(m.pointee(variable), index));
-            output.users.extend((pointer == variable).then_some(id));
-            match op {
-                Op::Load => output.loads += 1,
-                Op::Store if m.pointee(pointer) == whole_type => output.whole_stores += 1,
-                Op::Store => output.partial_stores += 1,
-                _ => output.has_dynamic_index |= m.args(id).skip(1).any(|index| !m.is_constant(index)),
-            }
-        }
-    }
-
-    #[inline]
-    fn fix_all(&mut self, m: &Module, user: Id, skipped: usize) {
-        for arg in m.args(user).skip(skipped) {
-            if let Some((variable, _)) = self.roots.get(arg) {
-                self.usage.entry(variable).is_fixed = true;
+            output.users.extend((pointer == variable).then_some(user));
+            match role {
+                Role::Load => output.loads += 1,
+                Role::Store if m.pointee(pointer) == whole_type => output.whole_stores += 1,
+                Role::Store => output.partial_stores += 1,
+                _ => output.has_dynamic_index |= m.args(user).skip(1).any(|index| !m.is_constant(index)),
             }
         }
     }
@@ -155,7 +127,8 @@ impl Scan {
 fn can_be_local(m: &Module, cx: &Context, variable: Id) -> bool {
     let is_listed = || m.entry_points().any(|entry| m.args(entry).any(|listed| listed == variable));
     m.storage_class(variable) == Some(StorageClass::Private)
-        && !m.has(variable, Flags::ALTERED)
+        && m.allows(variable, Edit::Replace)
+        && cx.remarks.may_fire("localize.private")
         && !(cx.options.preserve_interface && is_listed())
 }
 
@@ -171,7 +144,6 @@ fn make_local(m: &mut Module, cx: &mut Context, func: Func, variables: &[Id]) {
     }
     m.move_global_into(func, variables);
     m.retain_interfaces(|m, _, listed| m.is_global(listed));
-    m.forget_missing_globals();
 }
 
 /// In the other stages, outputs are read by emitting a vertex or by other invocations.
@@ -197,10 +169,10 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
         || m.shape(ty).is_none()
         || !m.is_plain_data(ty)
         || m.function(func).has_opaque
+        || !cx.remarks.fire("localize.output", &[variable], "it is built up in a local, and stored once at the end")
     {
         return;
     }
-    cx.remarks.fired("localize.output", &[variable], "it is built up in a local, and stored once at the end");
     let local = m.add_variable(func, ty);
     if m.has(variable, Flags::RELAXED_PRECISION) {
         m.decorate(local, Decoration::RelaxedPrecision, &[]);
@@ -222,7 +194,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
 }
 
 /// Gives each access chain the storage class of its base.
-pub(super) fn retype_chains(m: &mut Module, chains: &[Id]) {
+fn retype_chains(m: &mut Module, chains: &[Id]) {
     for &chain in chains {
         if let Some(class) = m.storage_class(m.arg(chain, 0)).filter(|&class| Some(class) != m.storage_class(chain)) {
             let ty = m.pointer_type(class, m.pointee(chain));

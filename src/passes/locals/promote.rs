@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 
 use super::survey::{Local, Survey};
-use crate::analysis::{Cfg, Scopes};
+use crate::analysis::{Cfg, Scopes, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module, Operand, Operands, Remarks};
-use crate::passes::{Context, flow::phis, repair};
+use crate::passes::{Context, flow::phis};
 
 const RULE: &str = "promote.local";
 
@@ -18,7 +18,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |promoter: &mut Promoter, m, cx, func| {
         // Promoting a pointer can free the variable that it pointed to.
         for _ in 0..3 {
-            if !promoter.promote(m, &mut cx.remarks, func) {
+            if !promoter.promote(m, &mut cx.remarks, func, |_| true) {
                 break;
             }
         }
@@ -41,9 +41,9 @@ pub struct Promoter {
 }
 
 impl Promoter {
-    /// Returns whether another round may find more.
-    pub fn promote(&mut self, m: &mut Module, remarks: &mut Remarks, func: Func) -> bool {
-        if !self.survey.compute(m, func, |_| true) {
+    /// Looks at the variables for which `wanted` holds. Returns whether another round may find more.
+    pub fn promote(&mut self, m: &mut Module, remarks: &mut Remarks, func: Func, wanted: impl Fn(Id) -> bool) -> bool {
+        if !self.survey.compute(m, func, wanted) {
             return false;
         }
         self.promoted.clear();
@@ -52,7 +52,7 @@ impl Promoter {
             return false;
         }
         self.place_phis(m, func);
-        self.rename(m, func);
+        self.rename(m, remarks, func);
         let mut held_pointer = false;
         for (local, _) in self.survey.locals.iter().zip(&self.promoted).filter(|&(_, &promoted)| promoted) {
             remarks.fired(RULE, &[local.variable], "it is only loaded and stored, so its values are used directly");
@@ -60,7 +60,7 @@ impl Promoter {
             m.remove(local.variable);
         }
         phis::remove_trivial(m, func, Some(&self.survey.cfg));
-        repair::sampled_images(m, func);
+        m.localize_sampled_images(func);
         held_pointer && self.promoted.contains(&false)
     }
 
@@ -101,7 +101,7 @@ impl Promoter {
         }
     }
 
-    fn rename(&mut self, m: &mut Module, func: Func) {
+    fn rename(&mut self, m: &mut Module, remarks: &mut Remarks, func: Func) {
         self.values.clear();
         self.values.resize(self.survey.locals.len(), Id::NONE);
         self.scopes.clear();
@@ -116,7 +116,7 @@ impl Promoter {
             }
             let mut cursor = m.cursor(block);
             while let Some(id) = cursor.next(m) {
-                self.rename_instruction(m, id, start);
+                self.rename_instruction(m, remarks, id, start);
             }
             for successor in
                 m.successors(block).map(|successor| m.position(successor)).collect::<SmallVec<[usize; 4]>>()
@@ -131,7 +131,7 @@ impl Promoter {
     }
 
     #[inline]
-    fn rename_instruction(&mut self, m: &mut Module, id: Id, block_start: Id) {
+    fn rename_instruction(&mut self, m: &mut Module, remarks: &mut Remarks, id: Id, block_start: Id) {
         let op = m.op(id);
         let subject = if matches!(op, Op::Load | Op::Store) { m.arg(id, 0) } else { id };
         let Some(pointer) = self.survey.pointers.get(subject).filter(|pointer| self.promoted[pointer.local as usize])
@@ -142,9 +142,10 @@ impl Promoter {
             Op::Load => {
                 let whole = self.value(m, pointer.local);
                 if pointer.depth == 0 {
+                    remarks.fired(RULE, &[id, whole], "the value that the local holds here is used directly");
                     m.replace(id, whole);
                 } else {
-                    let (op, operands) = Path::new(m, self.survey.path(m, subject)).extraction(m, id, whole);
+                    let (op, operands) = Path::new(m, pointers::path(m, subject).1).extraction(m, id, whole);
                     m.rewrite(id, op, &operands);
                 }
             }
@@ -152,15 +153,20 @@ impl Promoter {
                 let mut value = m.arg(id, 1);
                 if pointer.depth > 0 {
                     let whole = self.value(m, pointer.local);
-                    value = Path::new(m, self.survey.path(m, subject)).insert(m, id, whole, value);
+                    value = Path::new(m, pointers::path(m, subject).1).insert(m, id, whole, value);
                     m.copy_value_decorations(self.survey.locals[pointer.local as usize].variable, value);
                 }
                 self.assign(m, id, pointer.local, value);
+                remarks.fired(RULE, &[id, value], "the loads of the local now use this value directly");
+                m.note_successor(id, value);
                 m.remove(id);
             }
             Op::Variable if m.operand_count(id) > 1 => self.assign(m, block_start, pointer.local, m.arg(id, 1)),
             Op::Variable => {}
-            _ => m.remove(id),
+            _ => {
+                remarks.fired(RULE, &[id], "it pointed into a local that has become values");
+                m.remove(id);
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::survey::{Local, Survey};
-use crate::analysis::{Behaviour, effects, is_access_chain};
+use crate::analysis::{Behaviour, MemoryOperands, effects, is_access_chain, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op, StorageClass};
 use crate::ir::{Func, Id, Module, Operand, Operands};
@@ -35,8 +35,7 @@ fn expand_copies(m: &mut Module, func: Func) {
         let (target, source) = (m.arg(id, 0), m.arg(id, 1));
         let is_local = |pointer| m.storage_class(pointer) == Some(StorageClass::Function);
         if matches!(m.op(id), Op::LifetimeStart | Op::LifetimeStop) {
-            let variable = if m.op(target) == Op::Bitcast { m.arg(target, 0) } else { target };
-            if m.op(m.pointee(variable)) != Op::TypeArray {
+            if m.op(m.pointee(pointers::root(m, target))) != Op::TypeArray {
                 m.remove(id);
             }
         } else if m.op(id) == Op::CopyMemory
@@ -45,13 +44,12 @@ fn expand_copies(m: &mut Module, func: Func) {
             && m.is_plain_data(m.pointee(source))
             && !effects(m, id).is(Behaviour::UNREPEATABLE)
         {
-            let hints: Operands = m.operands(id).skip(2).collect();
-            let with_hints =
-                |ids: &[Id]| ids.iter().map(|&id| id.into()).chain(hints.iter().copied()).collect::<Operands>();
-            if m.lit(id, 2) & crate::grammar::MemoryAccess::NonPrivatePointer.0 == 0 {
-                let value = m.insert_before(id, Op::Load, m.pointee(source), &with_hints(&[source]));
-                m.rewrite(id, Op::Store, &with_hints(&[target, value]));
-            }
+            let with_hints = |ids: &[Id], side| -> Operands {
+                ids.iter().map(|&id| id.into()).chain(MemoryOperands::of(m, id, side).operands(m, id)).collect()
+            };
+            let (load, mut store) = (with_hints(&[source], 1), with_hints(&[target, Id::NONE], 0));
+            store[1] = m.insert_before(id, Op::Load, m.pointee(source), &load).into();
+            m.rewrite(id, Op::Store, &store);
         }
     });
 }
@@ -135,7 +133,8 @@ impl Splitter {
                     m.member_type(ty, index),
                     &[m.arg(id, 1).into(), Operand::Lit(index)],
                 );
-                m.insert_before(id, Op::Store, Id::NONE, &[member.into(), part.into()]);
+                let store = m.insert_before(id, Op::Store, Id::NONE, &[member.into(), part.into()]);
+                m.note_successor(id, store);
             }
             m.remove(id);
         } else if is_access_chain(op) && m.operand_count(id) > 1 {
@@ -155,6 +154,7 @@ impl Splitter {
             if let Some(value) = m.constant_member(m.arg(variable, 1), index).filter(|&value| !m.is_undef(value)) {
                 m.push_operands(member, &[value.into()]);
             }
+            m.note_successor(variable, member);
             m.copy_value_decorations(variable, member);
             if let Some(alignment) = m.decoration_value(variable, Decoration::Alignment) {
                 m.decorate(member, Decoration::Alignment, &[alignment]);

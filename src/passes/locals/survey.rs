@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::analysis::{Behaviour, Cfg, effects, is_access_chain, is_computation};
+use crate::analysis::Cfg;
+use crate::analysis::pointers::{self, Role, Step, Use};
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
-use crate::ir::{Flags, Func, Id, IdMap, Ids, Module};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
 
 #[derive(Default)]
 pub struct Local {
@@ -56,9 +57,6 @@ pub struct Survey {
     pub cfg: Cfg,
 }
 
-/// Pointers deeper than this are left in memory.
-const MAX_DEPTH: u32 = 32;
-
 impl Survey {
     /// Surveys the variables for which `wanted` holds. Returns whether there are any.
     pub fn compute(&mut self, m: &Module, func: Func, wanted: impl Fn(Id) -> bool) -> bool {
@@ -70,6 +68,7 @@ impl Survey {
             if m.op(variable) == Op::Variable
                 && !m.pointee(variable).is_none()
                 && !m.has(variable, Flags::PINNED)
+                && m.allows(variable, Edit::Replace)
                 && wanted(variable)
             {
                 self.pointers.insert(variable, Pointer { local: self.locals.len() as u32, depth: 0 });
@@ -80,26 +79,14 @@ impl Survey {
             return false;
         }
         self.cfg.compute(m, func);
-        let mut pointer_phis = Ids::new();
         for (position, &block) in m.function(func).blocks.iter().enumerate() {
-            for id in m.body_with_notes(block) {
-                if m.op(id) == Op::Phi && m.is_pointer_type(m.ty(id)) {
-                    pointer_phis.push(id);
-                }
-                self.visit(m, id, position);
-            }
+            m.body_with_notes(block).for_each(|id| self.visit(m, id, position));
         }
-        // A phi can use a pointer that is made further down.
-        pointer_phis.into_iter().for_each(|phi| self.escape_all(m, phi, 0));
         true
     }
 
     #[inline]
     fn visit(&mut self, m: &Module, id: Id, block: usize) {
-        let op = m.op(id);
-        if is_computation(op) {
-            return;
-        }
         if m.has(id, Flags::NOTE) {
             if m.debug_op(id) == Some(Debug::DebugDeclare)
                 && let Some(pointer) = self.pointers.get(m.arg(id, 3))
@@ -108,45 +95,26 @@ impl Survey {
             }
             return;
         }
-        if op == Op::Variable
+        if m.op(id) == Op::Variable
             && m.operand_count(id) > 1
             && let Some(pointer) = self.pointers.get(id)
         {
             self.access(id, pointer, block, true);
         }
-        let subject = if matches!(op, Op::Load | Op::Store | Op::CopyObject) || is_access_chain(op) {
-            m.arg(id, 0)
-        } else {
-            Id::NONE
-        };
-        let Some(pointer) = self.pointers.get(subject) else {
-            if op != Op::Load && !is_access_chain(op) {
-                self.escape_all(m, id, 0);
-            }
-            return;
-        };
-        let is_plain = match op {
-            Op::Load | Op::Store => {
-                self.access(id, pointer, block, op == Op::Store);
-                let value = if op == Op::Load { id } else { m.arg(id, 1) };
-                !effects(m, id).is(Behaviour::UNREPEATABLE) && m.ty(value) == m.pointee(subject)
-            }
-            _ => self.derive(m, id, pointer),
-        };
-        if !is_plain || op == Op::Store {
-            self.escape_all(m, id, usize::from(is_plain));
-        }
+        pointers::for_each_use_by(m, id, |found| self.note(m, found, block));
     }
 
     #[inline]
-    fn escape_all(&mut self, m: &Module, user: Id, skipped: usize) {
-        for arg in m.args(user).skip(skipped) {
-            if let Some(pointer) = self.pointers.get(arg) {
-                self.locals[pointer.local as usize].escape = user;
-            }
+    fn note(&mut self, m: &Module, Use { user, pointer, root, role }: Use, block: usize) {
+        let Some(variable) = self.pointers.get(root) else { return };
+        match (role, self.pointers.get(pointer)) {
+            (Role::Load | Role::Store, Some(pointer)) => self.access(user, pointer, block, role == Role::Store),
+            (Role::Derive(Step::Member | Step::Copy), Some(base)) if self.derive(m, user, base) => {}
+            _ => self.locals[variable.local as usize].escape = user,
         }
     }
 
+    /// Returns whether the chain has the type that its indices lead to.
     fn derive(&mut self, m: &Module, chain: Id, base: Pointer) -> bool {
         let local = &mut self.locals[base.local as usize];
         let (mut ty, mut depth) = (m.pointee(m.arg(chain, 0)), base.depth);
@@ -158,7 +126,7 @@ impl Survey {
             (ty, depth) = (m.member_type(ty, known.unwrap_or(0)), depth + 1);
         }
         self.pointers.insert(chain, Pointer { depth, ..base });
-        depth <= MAX_DEPTH && !m.has(chain, Flags::PINNED) && (ty == m.pointee(chain) || ty.is_none())
+        ty == m.pointee(chain) || ty.is_none()
     }
 
     #[inline]
@@ -185,16 +153,5 @@ impl Survey {
             (false, true) => &mut local.whole_loads,
             (false, false) => &mut local.partial_loads,
         } += 1;
-    }
-
-    /// The indices that lead from its variable to a pointer of the survey.
-    pub fn path(&self, m: &Module, mut pointer: Id) -> Ids {
-        let mut path = Ids::new();
-        while self.pointers.get(pointer).is_some_and(|found| found.depth > 0) {
-            path.extend((1..m.operand_count(pointer)).rev().map(|index| m.arg(pointer, index)));
-            pointer = m.arg(pointer, 0);
-        }
-        path.reverse();
-        path
     }
 }

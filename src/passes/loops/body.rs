@@ -72,7 +72,7 @@ impl Nest {
     pub fn exits(&self, m: &Module, body: &Body) -> Vec<(Id, Id)> {
         let edges = self.labels(body).iter().flat_map(|&from| m.successors(from).map(move |to| (from, to)));
         let mut exits: Vec<_> = edges.filter(|&(_, to)| !body.holds(m, to)).collect();
-        exits.sort_by_cached_key(|(from, to)| from.key() << 32 | to.key());
+        exits.sort_unstable();
         exits.dedup();
         exits
     }

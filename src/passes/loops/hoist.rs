@@ -2,10 +2,10 @@
 //! would do; nothing is sampled early.
 
 use super::body::{Body, Nest};
-use crate::analysis::{Aliases, Behaviour, Writes, effects};
+use crate::analysis::{Aliases, Behaviour, CallGraph, Writes, effects, motion};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Id, Module};
 use crate::passes::Context;
 use crate::passes::flow::select::speculation_cost;
 
@@ -26,7 +26,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             while let Some(id) = cursor.next(m) {
                 let around = std::iter::successors(Some(innermost), |&header| nest.loops.parent(header));
                 for body in around.take(MAX_LEVELS).map_while(|header| bodies[header].as_ref()) {
-                    if m.args(id).any(|arg| body.defines(m, arg)) || !may_run_early(m, &nest, body, id) {
+                    if m.args(id).any(|arg| body.defines(m, arg)) || !may_run_early(m, cx.calls(m), &nest, body, id) {
                         break;
                     }
                     if m.op(id) == Op::Load {
@@ -45,8 +45,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
                         &[id],
                         "it is the same on every trip, so it is done before the loop",
                     );
-                    m.move_before(m.terminator(body.entering), id);
-                    m.drop_overflow_promises(id);
+                    m.relocate(m.terminator(body.entering), id);
                 }
             }
         }
@@ -54,7 +53,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn may_run_early(m: &Module, nest: &Nest, body: &Body, id: Id) -> bool {
+fn may_run_early(m: &Module, calls: &CallGraph, nest: &Nest, body: &Body, id: Id) -> bool {
     let block = m.block_of(id);
     let is_always_entered = m.op(m.terminator(body.entering)) == Op::Branch;
     let on_every_trip = || is_always_entered && nest.shape.cfg.dominates(m.position(block), m.position(body.latch));
@@ -63,12 +62,10 @@ fn may_run_early(m: &Module, nest: &Nest, body: &Body, id: Id) -> bool {
         m.op(id) == Op::Load
             && is_always_entered
             && block == body.header
-            && !effects(m, id).is(Behaviour::UNREPEATABLE)
+            && motion::may_move(m, calls, id)
             && std::iter::successors(m.preceding(id), |&at| m.preceding(at))
                 .enumerate()
                 .all(|(count, earlier)| count < 32 && !ends_early(earlier))
     };
-    !m.has(id, Flags::PINNED)
-        && m.args(id).all(|arg| m.op(arg) != Op::SampledImage)
-        && (speculation_cost(m, id).is_some_and(|cost| cost <= 1 || on_every_trip()) || is_certain_load())
+    speculation_cost(m, id).is_some_and(|cost| cost <= 1 || on_every_trip()) || is_certain_load()
 }

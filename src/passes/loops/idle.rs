@@ -29,9 +29,6 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             m.clear_block(body.header);
             m.append(body.header, crate::grammar::Op::Branch, Id::NONE, &[(*to).into()]);
         }
-        if !idle.is_empty() {
-            m.order_blocks(func);
-        }
     });
     Ok(())
 }

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Nest};
+use crate::analysis::pointers::is_local_variable;
 use crate::analysis::{Behaviour, FloatRules, effects};
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
@@ -107,7 +108,6 @@ pub fn size_of_trip(m: &Module, nest: &Nest, body: &Body, test: &Test) -> usize 
 /// The size of a trip in which `counters` are constant, and what else is constant then.
 fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, FxHashSet<Id>) {
     let mut folded: FxHashSet<Id> = counters.iter().copied().collect();
-    let is_local = |pointer: Id| m.op(pointer) == Op::Variable && !m.is_global(pointer);
     let mut size = 0;
     for id in nest.instructions(m, body) {
         let is_known = |arg: Id| m.is_constant(arg) || folded.contains(&arg);
@@ -118,7 +118,9 @@ fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, F
             // A merge instruction, and two or three blocks with their branches.
             Op::BranchConditional | Op::Switch => 6,
             // A local that is only indexed by constants becomes values.
-            Op::AccessChain | Op::InBoundsAccessChain if is_local(m.arg(id, 0)) && m.args(id).skip(1).all(is_known) => {
+            Op::AccessChain | Op::InBoundsAccessChain
+                if is_local_variable(m, m.arg(id, 0)) && m.args(id).skip(1).all(is_known) =>
+            {
                 0
             }
             Op::Load | Op::Store if folded.contains(&m.arg(id, 0)) => continue,

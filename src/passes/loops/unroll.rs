@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Nest};
 use super::trips::{Test, size_of_trip};
+use crate::analysis::motion;
 use crate::diagnostic::Error;
 use crate::grammar::LoopControl;
 use crate::ir::{Func, Id, Ids, Module, Operands};
@@ -50,6 +51,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if plans.is_empty() {
             return;
         }
+        let id_limit = m.id_limit();
         carry_past_breaks(m, func, &plans);
         for plan in &plans {
             unroll(m, func, &mut copier, nest.labels(&plan.body), plan);
@@ -58,6 +60,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if m.has_debug_info_set() {
             // Only notes are left to mend.
             repair::dominance(m, func);
+        }
+        if plans.iter().any(|plan| !plan.carried.is_empty()) {
+            repair::promote_new_locals(m, func, id_limit);
         }
         cx.revisit();
     });
@@ -76,8 +81,11 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
         return refuse(cx, "it is marked DontUnroll");
     }
     let Some(test) = Test::find(m, nest, &body) else {
-        return if is_asked { refuse(cx, "its number of trips is not a constant") } else { None };
+        return refuse(cx, "no test on every trip shows that its number of trips is a constant");
     };
+    if !nest.instructions(m, &body).all(|id| motion::may_copy(m, id)) {
+        return refuse(cx, "it has an instruction or a decoration that is not known");
+    }
     let size = nest.instructions(m, &body).count() + body.blocks.len() + 2;
     let affordable =
         size.checked_div(size_of_trip(m, nest, &body, &test)).map_or(MAX_TRIPS, |trips| trips.min(MAX_TRIPS));
@@ -111,7 +119,7 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
     nest.find_last_uses(m);
     let carried: Ids =
         nest.instructions(m, &body).filter(|&id| !breaks.is_empty() && nest.is_used_after(&body, id)).collect();
-    if is_tangled || !carried.iter().all(|&id| m.is_plain_data(m.ty(id))) {
+    if is_tangled || !carried.iter().all(|&id| repair::can_spill(m, id)) {
         return refuse(cx, "its breaks and continues need the loop around them");
     }
     if !cx.may_grow(trips * size) {

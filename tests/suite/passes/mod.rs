@@ -1,11 +1,15 @@
 //! What each pass does, and where it stops. Every run is validated and executed after each pass.
 
 mod calls;
+mod decorations;
+mod flags;
 mod flow;
 mod globals;
 mod loops;
 mod memory;
+mod portable;
 mod round_trip;
+mod uniformity;
 
 use spvlab::{OptimizeOptions, disassemble, optimize};
 

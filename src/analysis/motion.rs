@@ -1,0 +1,58 @@
+//! Whether an instruction may run somewhere else, or twice. What memory holds there is for the alias analysis.
+
+use super::pointers::path;
+use super::{Behaviour, CallGraph, Effects, effects, needs_uniformity};
+use crate::grammar::{Op, StorageClass};
+use crate::ir::{Edit, Flags, Id, Module};
+
+/// Whether `id` may move to where each invocation runs it as before, but perhaps together with others.
+pub fn may_move(m: &Module, calls: &CallGraph, id: Id) -> bool {
+    is_free(m, id, calls.effects(m, id))
+}
+
+/// Whether `id` may also run where the program would not have run it.
+pub fn may_speculate(m: &Module, id: Id) -> bool {
+    let effects = effects(m, id);
+    let is_harmless =
+        effects.is(Behaviour::SPECULATABLE) || (m.op(id) == Op::Load && is_always_readable(m, m.arg(id, 0)));
+    is_harmless && is_free(m, id, effects)
+}
+
+pub fn may_copy(m: &Module, id: Id) -> bool {
+    !m.has(id, Flags::OPAQUE) && m.allows(id, Edit::Copy)
+}
+
+/// Whether computing a pointer or a handle again, from the same operands, gives the same.
+pub fn may_recompute(m: &Module, id: Id) -> bool {
+    let is_repeatable = match m.op(id) {
+        Op::Load => m.storage_class(m.arg(id, 0)) == Some(StorageClass::UniformConstant),
+        Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => true,
+        op => matches!(op, Op::SampledImage | Op::Image | Op::ImageTexelPointer),
+    };
+    is_repeatable && may_copy(m, id)
+}
+
+fn is_free(m: &Module, id: Id, effects: Effects) -> bool {
+    !effects.is(Behaviour::CONVERGENT | Behaviour::UNREPEATABLE | Behaviour::NEEDS_UNIFORMITY)
+        && !matches!(m.op(id), Op::Phi | Op::SampledImage)
+        && !m.has(id, Flags::PINNED)
+        && m.allows(id, Edit::Move)
+        && m.args(id).all(|arg| m.op(arg) != Op::SampledImage)
+        && !needs_uniformity(m, id)
+}
+
+/// An input, a push constant or a local, at constant indices that are in range. A buffer may be too short or unbound.
+fn is_always_readable(m: &Module, pointer: Id) -> bool {
+    let (variable, indices) = path(m, pointer);
+    let member = |ty: Id, index: Id| {
+        let index = m.constant_index(index).filter(|&index| m.member_count(ty).is_some_and(|count| index < count))?;
+        Some(m.member_type(ty, index))
+    };
+    m.op(variable) == Op::Variable
+        && match m.storage_class(variable) {
+            // A patch may have fewer vertices than its array.
+            Some(StorageClass::Input) => m.op(m.pointee(variable)) != Op::TypeArray,
+            class => matches!(class, Some(StorageClass::PushConstant | StorageClass::Private | StorageClass::Function)),
+        }
+        && indices.into_iter().try_fold(m.pointee(variable), member).is_some()
+}

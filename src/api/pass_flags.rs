@@ -1,0 +1,132 @@
+//! The flags that choose and tune the passes.
+
+use std::sync::LazyLock;
+
+use super::flags::{Flag, Flags, Given};
+use crate::diagnostic::Error;
+use crate::ir::FpMode;
+use crate::passes::{self, Argument, Goal, Options, PASSES, Request, SpecConstant, Step};
+use crate::text::{closest, parse_word};
+
+/// The flags besides the passes' names.
+pub const SETTINGS: &[Flag] = &[
+    Flag::switch("-O", "Optimize for code that runs fast"),
+    Flag::switch("-Os", "Optimize for the smallest code"),
+    Flag::valued("--fp", "module|strict|fast", "How freely float arithmetic may be rewritten [default: module]"),
+    Flag::valued("--goal", "speed|size", "What the single passes after it prefer; -O and -Os set it"),
+    Flag::valued("--disable", "NAME,...", "Leave these rules, families of rules or passes out of every pipeline"),
+    Flag::switch("--preserve-bindings", "Keep unused variables that have a descriptor set or a binding"),
+    Flag::switch("--preserve-interface", "Keep unused variables that an entry point lists"),
+    Flag::switch("--preserve-spec-constants", "Keep unused specialization constants"),
+    Flag::valued(
+        "--set-spec-const-default-value",
+        "\"ID:VALUE ...\"",
+        "Give specialization constants new defaults, by SpecId or by name",
+    ),
+    Flag::valued(
+        "--freeze-spec-const",
+        "[=ID,NAME,...]",
+        "Make specialization constants ordinary: all, or those named",
+    ),
+];
+
+static PASS_NAMES: LazyLock<Vec<String>> =
+    LazyLock::new(|| PASSES.iter().map(|pass| format!("--{}", pass.name)).collect());
+
+impl Flags for Options {
+    fn flags() -> Vec<Flag> {
+        let passes = PASS_NAMES.iter().zip(PASSES).map(|(name, pass)| Flag::switch(name, pass.summary));
+        SETTINGS.iter().copied().chain(passes).collect()
+    }
+
+    fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
+        match (flag.name.as_str(), flag.value.as_deref()) {
+            (level @ ("-O" | "-Os"), _) => {
+                self.next_goal = if level == "-O" { Goal::Speed } else { Goal::Size };
+                self.request(Step::Group(passes::PIPELINE), Argument::None);
+            }
+            ("--fp", Some("module")) => self.fp = FpMode::Module,
+            ("--fp", Some("strict")) => self.fp = FpMode::Strict,
+            ("--fp", Some("fast")) => self.fp = FpMode::Fast,
+            ("--fp", _) => return Err(flag.expected("module, strict or fast")),
+            ("--goal", Some("speed")) => self.next_goal = Goal::Speed,
+            ("--goal", Some("size")) => self.next_goal = Goal::Size,
+            ("--goal", _) => return Err(flag.expected("speed or size")),
+            ("--disable", _) => listed(flag.value()).try_for_each(|name| self.disable_by_flag(name))?,
+            ("--preserve-bindings", _) => self.preserve_bindings = true,
+            ("--preserve-interface", _) => self.preserve_interface = true,
+            ("--preserve-spec-constants", _) => self.preserve_spec_constants = true,
+            ("--set-spec-const-default-value", _) => {
+                let defaults = flag.value().split_whitespace().map(new_default).collect::<Option<_>>();
+                let expected = "pairs such as \"0:16 fog:true\", each a SpecId or a name, and a value";
+                self.request(
+                    passes::SET_DEFAULTS,
+                    Argument::Defaults(defaults.ok_or_else(|| flag.expected(expected))?),
+                );
+            }
+            ("--freeze-spec-const", Some(names)) => {
+                self.request(passes::FREEZE, Argument::Frozen(listed(names).map(spec_constant).collect()));
+            }
+            _ => return self.request_pass(flag),
+        }
+        Ok(true)
+    }
+}
+
+impl Options {
+    fn request(&mut self, step: Step, argument: Argument) {
+        self.requests.push(Request { step, goal: self.next_goal, argument });
+    }
+
+    /// Returns whether the flag names a pass.
+    fn request_pass(&mut self, flag: &Given) -> Result<bool, Error> {
+        let Some(name) = flag.name.strip_prefix("--") else { return Ok(false) };
+        if passes::UNSUPPORTED.contains(&name) {
+            return Err(Error::usage(format!("spvlab has no pass that does the job of spirv-opt's {}", flag.name)));
+        }
+        let before = self.requests.len();
+        for index in (0..PASSES.len()).filter(|&index| PASSES[index].is_called(name)) {
+            let is_exhaustive = name == "inline-entry-points-exhaustive";
+            self.request(Step::Run(index), if is_exhaustive { Argument::InlineAll } else { Argument::None });
+        }
+        let is_pass = self.requests.len() > before;
+        match flag.value {
+            // spirv-opt's limit on the size of an aggregate; ours is chosen from how the aggregate is used.
+            Some(_) if name == "scalar-replacement" => flag.number::<u32>().map(|_| true),
+            Some(_) if is_pass => Err(flag.expected("no value")),
+            _ => Ok(is_pass),
+        }
+    }
+
+    fn disable_by_flag(&mut self, given: &str) -> Result<(), Error> {
+        let name = given.strip_prefix("--").unwrap_or(given);
+        if self.disable(name) {
+            return Ok(());
+        }
+        let message = if name.split('.').next() == Some("normalize") {
+            "`normalize` cannot be disabled, since every other pass relies on it".into()
+        } else {
+            let hint = closest(name, &mut passes::names_to_disable()).map(|near| format!("; did you mean `{near}`?"));
+            format!(
+                "--disable takes rules, families and passes, and none is called `{name}`{}",
+                hint.unwrap_or_default()
+            )
+        };
+        Err(Error::usage(message))
+    }
+}
+
+fn listed(names: &str) -> impl Iterator<Item = &str> {
+    names.split([',', ' ']).filter(|name| !name.is_empty())
+}
+
+fn spec_constant(text: &str) -> SpecConstant {
+    parse_word(text).map_or_else(|| SpecConstant::Name(text.into()), SpecConstant::Id)
+}
+
+/// A name may hold a colon, as HLSL's do, but a value cannot.
+fn new_default(pair: &str) -> Option<(SpecConstant, String)> {
+    let (constant, value) =
+        pair.rsplit_once(':').filter(|(constant, value)| !constant.is_empty() && !value.is_empty())?;
+    Some((spec_constant(constant), value.into()))
+}

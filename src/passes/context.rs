@@ -1,0 +1,145 @@
+//! What a pass is given besides the module.
+
+use std::any::Any;
+use std::cell::OnceCell;
+
+use super::options::{Argument, Goal, Options, Request};
+use super::table::{self, PASSES, Step};
+use crate::analysis::{CallGraph, FloatRules, Portability};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Func, Module, Remarks};
+
+/// The module may grow to this many times its size, or by `MIN_GROWTH` instructions if that is more.
+const GROWTH_FACTOR: usize = 8;
+const MIN_GROWTH: usize = 100_000;
+
+pub struct Context<'a> {
+    pub options: &'a Options,
+    /// From the flag that asked for the current pass.
+    pub goal: Goal,
+    pub argument: &'a Argument,
+    pub floats: FloatRules,
+    pub portability: Portability,
+    pub remarks: Remarks,
+    pub warnings: Vec<Diagnostic>,
+    /// How many more instructions inlining and unrolling may add.
+    pub growth_budget: usize,
+    pub engine: crate::rules::Engine,
+    /// For each pass and function, the version that the pass last left.
+    seen: Vec<Option<u64>>,
+    /// What each pass keeps from one run to the next.
+    buffers: Vec<Option<Box<dyn Any>>>,
+    current_pass: usize,
+    revisit: bool,
+    calls: OnceCell<CallGraph>,
+    /// The module's [version of signatures](Module::signatures_version) that `calls` is for.
+    calls_version: u64,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(m: &Module, options: &'a Options, is_traced: bool) -> Self {
+        Self {
+            options,
+            goal: Goal::Speed,
+            argument: &Argument::None,
+            floats: FloatRules::new(m, options.fp),
+            portability: Portability::default(),
+            remarks: Remarks::new(is_traced, options.disabled.clone()),
+            warnings: Vec::new(),
+            growth_budget: (m.id_limit() * GROWTH_FACTOR).max(MIN_GROWTH),
+            engine: Default::default(),
+            seen: vec![None; PASSES.len() * m.func_limit()],
+            buffers: PASSES.iter().map(|_| None).collect(),
+            current_pass: 0,
+            revisit: false,
+            calls: OnceCell::new(),
+            calls_version: 0,
+        }
+    }
+
+    pub(super) fn start_request(&mut self, request: &'a Request) {
+        if self.goal != request.goal {
+            self.seen.fill(None);
+        }
+        (self.goal, self.argument) = (request.goal, &request.argument);
+    }
+
+    pub(super) fn start_pass(&mut self, index: usize) {
+        self.current_pass = index;
+    }
+
+    /// Restores the module's invariants, and forgets what is no longer true of it.
+    pub(super) fn finish_pass(&mut self, m: &mut Module) {
+        m.settle();
+        if std::mem::replace(&mut self.calls_version, m.signatures_version()) != m.signatures_version() {
+            self.calls.take();
+        }
+    }
+
+    pub(super) fn known_calls(&self) -> Option<&CallGraph> {
+        self.calls.get()
+    }
+
+    /// Calls `work` on each function that has changed since this pass last saw it.
+    pub fn each_function(&mut self, m: &mut Module, mut work: impl FnMut(&mut Module, &mut Self, Func)) {
+        self.each_changed_function(m, &mut work);
+    }
+
+    /// As [`Context::each_function`], for a pass that runs many times: its buffers are made once.
+    pub fn each_function_with<Buffers: Default + 'static>(
+        &mut self,
+        m: &mut Module,
+        mut work: impl FnMut(&mut Buffers, &mut Module, &mut Self, Func),
+    ) {
+        let mut kept = self.buffers[self.current_pass].take();
+        self.each_changed_function(m, &mut |m, cx, func| {
+            let buffers = kept.get_or_insert_with(|| Box::new(Buffers::default()));
+            work(buffers.downcast_mut().expect("a pass has one type of buffers"), m, cx, func);
+        });
+        self.buffers[self.current_pass] = kept;
+    }
+
+    fn each_changed_function(&mut self, m: &mut Module, work: &mut dyn FnMut(&mut Module, &mut Self, Func)) {
+        for func in m.all_functions() {
+            let (function, before) = (m.function(func), Some(m.version(func)));
+            if function.blocks.is_empty() || function.frozen || *self.seen_by(self.current_pass, func) == before {
+                continue;
+            }
+            work(m, self, func);
+            m.settle_function(func);
+            let after = Some(m.version(func));
+            if !std::mem::take(&mut self.revisit) {
+                *self.seen_by(self.current_pass, func) = after;
+            }
+            if Step::Run(self.current_pass) == table::DEAD_CODE {
+                for pass in table::BLIND_TO_DEAD_CODE.iter().filter_map(|step| step.index()) {
+                    let seen = self.seen_by(pass, func);
+                    *seen = if *seen == before { after } else { *seen };
+                }
+            }
+        }
+    }
+
+    fn seen_by(&mut self, pass: usize, func: Func) -> &mut Option<u64> {
+        &mut self.seen[func.index() * PASSES.len() + pass]
+    }
+
+    /// Says that the current pass may find more in this function the next time that it runs.
+    pub fn revisit(&mut self) {
+        self.revisit = true;
+    }
+
+    /// For the effects of calls. No pass gives a function an effect that it lacked, so an old summary stays true.
+    pub fn calls(&self, m: &Module) -> &CallGraph {
+        self.calls.get_or_init(|| CallGraph::summarized(m))
+    }
+
+    pub fn calls_and_remarks(&mut self, m: &Module) -> (&CallGraph, &mut Remarks) {
+        (self.calls.get_or_init(|| CallGraph::summarized(m)), &mut self.remarks)
+    }
+
+    /// Takes `instructions` from the growth budget, if it has that many.
+    pub fn may_grow(&mut self, instructions: usize) -> bool {
+        self.growth_budget.checked_sub(instructions).map(|left| self.growth_budget = left).is_some()
+    }
+}
