@@ -23,9 +23,14 @@ pub fn read(text: &[u8]) -> Option<Result<Vec<u8>, Error>> {
     }))
 }
 
-/// Whether the text starts as `xxd`'s output does, whatever it is a dump of.
+/// Whether the text starts as a dump with offsets does, whatever it is a dump of.
 pub fn has_first_offset(text: &[u8]) -> bool {
-    lines(text).next().and_then(|line| words(line).next()).is_some_and(|word| word.text == b"00000000:")
+    lines(text).next().and_then(|line| words(line).next()).is_some_and(is_zero_offset)
+}
+
+fn is_zero_offset(word: Token<'_>) -> bool {
+    let digits = word.text.strip_suffix(b":").unwrap_or(word.text);
+    digits.len() >= LEAST_OFFSET_DIGITS && digits.iter().all(|&digit| digit == b'0')
 }
 
 #[derive(Clone, Copy)]
@@ -33,22 +38,25 @@ struct Layout {
     has_offsets: bool,
     /// Whether each group of digits is a little-endian number, as with `xxd -e`.
     is_reversed: bool,
+    /// The column at which the first line's digits end. A last group that is short may be padded up to it.
+    width: usize,
 }
 
 impl Layout {
     /// That which makes this line start with the magic number.
     fn of(line: Token<'_>) -> Option<Self> {
-        let first = words(line).next()?.text;
-        let offset = first.strip_suffix(b":").unwrap_or(first);
-        let has_offsets = offset.len() >= LEAST_OFFSET_DIGITS && offset.iter().all(|&digit| digit == b'0');
+        let first = words(line).next()?;
+        let has_offsets = is_zero_offset(first);
         // Separate words or bytes with no offsets are an array.
-        if !has_offsets && matches!(first.len(), 2 | 8) {
+        if !has_offsets && matches!(first.text.len(), 2 | 8) {
             return None;
         }
-        [false, true].map(|is_reversed| Self { has_offsets, is_reversed }).into_iter().find(|layout| {
+        let layouts = [false, true].map(|is_reversed| Self { has_offsets, is_reversed, width: 0 });
+        let layout = layouts.into_iter().find(|layout| {
             let groups = layout.groups(line).take(4).map_while(|group| layout.decode(group));
             starts_with_magic(&groups.flatten().collect::<Vec<u8>>())
-        })
+        })?;
+        Some(Self { width: layout.groups(line).last()?.span().end - line.start, ..layout })
     }
 
     /// The words of a line between its offset and the column that shows the bytes as characters.
@@ -60,7 +68,11 @@ impl Layout {
         let mut end = None;
         words.take_while(move |word| {
             let is_set_off = end.replace(word.span().end).is_some_and(|end| word.start > end + 1);
-            if is_xxd { !is_set_off } else { !matches!(word.text[0], b'|' | b'>') }
+            if is_xxd {
+                !is_set_off || word.span().end <= line.start + self.width
+            } else {
+                !matches!(word.text[0], b'|' | b'>')
+            }
         })
     }
 

@@ -69,15 +69,23 @@ pub fn refuse_non_text(text: &[u8]) -> Result<(), Error> {
     Ok(())
 }
 
+/// For a text that [`dump::read`] does not take. Its offsets must not pass for an array's elements.
+pub fn refuse_dump(text: &[u8]) -> Result<(), Error> {
+    if dump::has_first_offset(text) {
+        return refusal(
+            "a hex dump of some other file, or a dump in another base",
+            "`xxd` shows SPIR-V as `0302 2307 ...`",
+        );
+    }
+    Ok(())
+}
+
 pub fn is_opcode(word: Token<'_>) -> bool {
     word.text.strip_prefix(b"Op").and_then(opcode_without_prefix).is_some()
 }
 
 /// Passes any text in which a line is an instruction, and text of no known language that tries to be assembly.
 pub fn refuse_source(text: &[u8]) -> Result<(), Error> {
-    if dump::has_first_offset(text) {
-        return refusal("a hex dump of some other file", "a dump of SPIR-V starts with `0302 2307`");
-    }
     let sample = String::from_utf8_lossy(&text[..text.len().min(SAMPLE_BYTES)]);
     if sample.lines().any(is_instruction) {
         return Ok(());

@@ -68,10 +68,16 @@ impl<'a> Input<'a> {
             Some(first) if foreign::is_opcode(first) || first.text[0] == b'!' => Ok(Form::Assembly(text)),
             // LLVM IR can start with a `%` too.
             Some(first) if first.text[0] == b'%' => foreign::refuse_source(&text).map(|()| Form::Assembly(text)),
-            Some(_) => match dump::read(&text).or_else(|| array::read(&text)) {
-                Some(bytes) => Ok(Form::Array(bytes)),
-                None => foreign::refuse_source(&text).map(|()| Form::Assembly(text)),
-            },
+            Some(_) => {
+                if let Some(bytes) = dump::read(&text) {
+                    return Ok(Form::Array(bytes));
+                }
+                foreign::refuse_dump(&text)?;
+                match array::read(&text) {
+                    Some(bytes) => Ok(Form::Array(bytes)),
+                    None => foreign::refuse_source(&text).map(|()| Form::Assembly(text)),
+                }
+            }
         }
     }
 

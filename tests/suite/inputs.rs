@@ -168,6 +168,9 @@ fn hex_dumps() {
     assert_is_varied_module("hexdump -C", &squeezed.join("\n"));
     let with_hole = [&lines[..3], &lines[4..]].concat().join("\n");
     assert!(refusal(with_hole).starts_with("line 4, column 1: `00000040` in the hex dump is not the offset"));
+    let padded = "00000000: 0001000007230203 0000000100000000  ..#.............\n00000010:         00000005                   ....";
+    assert_eq!(assemble(padded, &Default::default()), Ok(vec![0x0723_0203, 0x0001_0000, 0, 1, 5]));
+    assert!(refusal("0000000 3 2 35 7 0 0 1 0\n0000010 0 0").contains("a dump in another base"));
     assert!(refusal("030223070000\n01zz").starts_with("line 2, column 1: `01zz`"));
 }
 
