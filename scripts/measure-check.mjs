@@ -14,7 +14,7 @@ const USAGE = `usage: node scripts/measure-check.mjs [OPTIONS] JOB FOLDER...
   planted   against copies with a wrong change, of each kind that applies
   speed     time a default check of each module against its -O output, natively and in wasm
 
-Only modules with a compute, vertex, fragment or kernel entry point are taken. SPVLAB names the command (default: spvlab).
+Only valid modules with an entry point are taken. SPVLAB names the command (default: spvlab).
 The first three fail on any alarm.
 
   --every N        take every Nth module
@@ -25,7 +25,7 @@ The first three fail on any alarm.
 const SPVLAB = process.env["SPVLAB"] ?? "spvlab";
 const HEADER_WORDS = 5;
 const [ENTRY_POINT, FUNCTION, STORE, BRANCH_CONDITIONAL] = [15, 54, 62, 250];
-const [VERTEX, FRAGMENT, COMPUTE, KERNEL] = [0, 4, 5, 6];
+const FRAGMENT = 4;
 
 /**
  * @typedef {{ name: string, bytes: Buffer }} Module
@@ -94,16 +94,32 @@ process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 /** @type {(folder: string) => Module[]} */
 function modulesIn(folder) {
-  const models = options.fragment ? [FRAGMENT] : [VERTEX, FRAGMENT, COMPUTE, KERNEL];
   /** @type {(module: Module) => boolean} */
   const isTaken = ({ bytes }) =>
-    instructionsOf(bytes).some((it) => opcode(it) === ENTRY_POINT && models.includes(it[1] ?? -1));
+    instructionsOf(bytes).some((it) => opcode(it) === ENTRY_POINT && (!options.fragment || it[1] === FRAGMENT));
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".spv"));
   const all = names
     .toSorted()
     .map((name) => ({ name: name.replaceAll(/[\\/]/g, "-"), bytes: readFileSync(join(folder, name)) }));
-  return all.filter(isTaken).filter((_, index) => index % Number(options.every) === 0);
+  const invalid = invalidAmong(all);
+  const taken = all.filter((module) => !invalid.has(module.name) && isTaken(module));
+  return taken.filter((_, index) => index % Number(options.every) === 0);
 }
+
+/** Their names. @param {Module[]} modules */
+function invalidAmong(modules) {
+  const { stdout } = spawnSync(SPVLAB, ["val", "--json", save(modules)], { encoding: "utf8", maxBuffer: 1 << 30 });
+  /** @type {{ valid: boolean, file: string }[]} */
+  const verdicts = jsonLines(stdout);
+  return new Set(verdicts.filter(({ valid }) => !valid).map(({ file }) => basename(file)));
+}
+
+/** @param {string} text */
+const jsonLines = (text) =>
+  text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 
 /** A new folder that holds them. @param {Module[]} modules */
 function save(modules) {
@@ -121,11 +137,7 @@ function execute(command, ...words) {
 }
 
 /** @type {(before: string, after: string) => Report[]} */
-const check = (before, after) =>
-  execute(SPVLAB, "check", "--json", fp, before, after)
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
+const check = (before, after) => jsonLines(execute(SPVLAB, "check", "--json", fp, before, after));
 
 /** @type {(before: string) => string} */
 function optimizedByUs(before) {

@@ -48,6 +48,11 @@ pub fn formula(op: Op, types: Types) -> Option<Formula> {
             let spare = 64u32.wrapping_sub(x[2] as u32);
             Some((extract(t, x)?.wrapping_shl(spare) as i64).wrapping_shr(spare) as u64)
         }),
+        Op::BitwiseFunctionINTEL => Bits(|_, [a, b, c, table]| {
+            let matching = |row: u64, bit: u64, lane: u64| if row & bit != 0 { lane } else { !lane };
+            let rows = (0..8).filter(|row| table >> row & 1 != 0);
+            Some(rows.fold(0, |all, row| all | matching(row, 1, a) & matching(row, 2, b) & matching(row, 4, c)))
+        }),
         Op::BitReverse => Bits(|t, [a, ..]| Some(a.reverse_bits() >> (64 - t.first.bits()))),
         Op::BitCount => Unsigned(|a, _, _| a.count_ones().into()),
 

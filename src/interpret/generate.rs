@@ -112,9 +112,11 @@ pub fn generate(interface: &Interface<'_>, constants: &[(Scalar, u64)], style: S
     for (index, resource) in interface.resources.iter().enumerate() {
         generator.random = Random::new(seed.into(), hash_text(&resource.key.to_string()));
         if let Style::Mixed(Mix { patchwork: true, .. }) = style {
-            generator.style = match generator.random.below(6) {
+            // A stream apart, so that an image's salt is the same in every style and `run` can repeat it.
+            let mut random = Random::new(generator.random.clone().bits(), 0);
+            generator.style = match random.below(6) {
                 0 => Style::Zero,
-                1 => Style::of_trial(generator.random.bits() as u32),
+                1 => Style::of_trial(random.bits() as u32),
                 _ => style,
             };
         }

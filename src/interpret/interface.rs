@@ -19,6 +19,7 @@ pub struct Resource {
     /// Of one object's bytes.
     pub ty: TypeId,
     pub objects: Range<usize>,
+    pub sharing: Sharing,
     /// The size and the leaves of a generated object. A sampler or a sampled image has none.
     pub size: usize,
     pub leaves: Vec<Leaf>,
@@ -27,6 +28,28 @@ pub struct Resource {
     /// It differs smoothly over a quad.
     pub is_interpolated: bool,
     pub alias_group: Option<u32>,
+}
+
+/// Who has an object to itself.
+#[derive(Clone, Copy)]
+pub enum Sharing {
+    Dispatch,
+    Workgroup,
+    Invocation,
+}
+
+impl Sharing {
+    fn of(port: &Port, stage: Stage) -> Self {
+        let is_payload = port.key == Key::Payload;
+        match stage {
+            _ if stage.shares_outputs() && (port.key.is_output() || is_payload) => Self::Workgroup,
+            Stage::Compute | Stage::Mesh | Stage::Control => Self::Dispatch,
+            _ if is_payload || port.key.is_output() || matches!(port.link, Link::Local(_) | Link::Value(_)) => {
+                Self::Invocation
+            }
+            _ => Self::Dispatch,
+        }
+    }
 }
 
 pub struct Interface<'t> {
@@ -49,22 +72,25 @@ pub fn dispatch(
 ) -> Result<Dispatch, Error> {
     let uses = |built_in| program.ports.iter().any(|port| port.used && port.key == Key::BuiltInInput(built_in));
     let knows_group = spread && (uses(BuiltIn::GlobalInvocationId) || uses(BuiltIn::WorkgroupId));
-    let is_compute = entry.stage() == Some(Stage::Compute);
-    let fixed = globals.workgroup_size(entry).filter(|_| is_compute);
+    let (is_compute, fixed) = (program.stage.has_workgroups(), globals.workgroup_size(entry));
     let group_size = match (fixed, settings.local_size) {
         (Some(fixed), Some(given)) if fixed != given => {
             return Err(Error::usage(format!("the module fixes the size of a workgroup at {fixed:?}")));
         }
         (Some(size), _) | (_, Some(size)) => size,
         _ if is_compute && (knows_group || spread && uses(BuiltIn::LocalInvocationId)) => [4, 2, 1],
-        _ if entry.stage() == Some(Stage::Fragment) => [4, 1, 1],
+        _ if program.compares_invocations => [SUBGROUP_SIZE as u32, 1, 1],
+        _ if program.stage == Stage::Fragment => [4, 1, 1],
+        _ if program.stage == Stage::Control => [3, 1, 1],
         _ if !is_compute && program.company != Company::Alone => [SUBGROUP_SIZE as u32, 1, 1],
         _ => [1; 3],
     };
     let single = Dispatch { groups: [1; 3], group_size };
     let groups = match (settings.groups, single.invocations()) {
         (_, 0) => return Err(bad_input("a workgroup has no invocations".into())),
-        (Some(_), _) if !is_compute => return Err(Error::usage("only a compute shader or a kernel has workgroups")),
+        (Some(_), _) if !is_compute => {
+            return Err(Error::usage("only a kernel, or a compute, task or mesh shader, has workgroups"));
+        }
         (Some(groups), _) => groups,
         (None, ..=16) if is_compute && knows_group && group_size[1] > 1 => [2, 2, 1],
         (None, ..=128) if is_compute && knows_group => [2, 1, 1],
@@ -125,7 +151,7 @@ impl<'t> Interface<'t> {
     }
 
     fn add_within(&mut self, port: &Port, stage: Option<Stage>, room: &mut u64) -> Option<()> {
-        let (types, is_compute) = (self.types, stage == Some(Stage::Compute));
+        let (types, is_compute) = (self.types, stage.is_some_and(Stage::has_workgroups));
         let image = types.image_type(port.ty);
         let extent = image.map_or([0; 3], default_extent);
         let ty = image.map_or(port.ty, |image| image.texels);
@@ -137,9 +163,12 @@ impl<'t> Interface<'t> {
             None if types[ty].tail_stride == 1 => self.array_length(is_compute).saturating_mul(16),
             None => self.array_length(is_compute),
         };
-        let is_per_invocation =
-            !is_compute && (port.key.is_output() || matches!(port.link, Link::Local(_) | Link::Value(_)));
-        let count = if is_per_invocation { self.dispatch.group_invocations() } else { port.descriptors.into() };
+        let sharing = Sharing::of(port, stage.unwrap_or_default());
+        let count = match sharing {
+            Sharing::Dispatch => port.descriptors.into(),
+            Sharing::Workgroup => self.dispatch.invocations() / self.dispatch.group_invocations(),
+            Sharing::Invocation => self.dispatch.group_invocations(),
+        };
         let has_bytes = !types.is_handle(ty);
         let size = if has_bytes { types[ty].tail_stride.checked_mul(length)?.checked_add(types[ty].size)? } else { 0 };
         // Each run has its own copy, a byte has another that says whether it is defined, and leaves are listed.
@@ -156,6 +185,7 @@ impl<'t> Interface<'t> {
             name: port.name.clone().filter(is_free).unwrap_or_else(|| port.key.to_string()),
             ty,
             objects,
+            sharing,
             size: size as usize,
             leaves: if has_bytes { types.leaves(ty, length as usize) } else { Vec::new() },
             image,
@@ -198,6 +228,10 @@ impl<'t> Interface<'t> {
         }
         let pointer = self.pointer_type(leaf)?;
         self.addresses.iter().find(|(known, _)| *known == pointer).map(|(_, address)| *address)
+    }
+
+    pub fn owner(&self, object: usize) -> Option<&Resource> {
+        self.resources.iter().find(|resource| resource.objects.contains(&object))
     }
 
     pub fn find(&self, key: &Key) -> Option<&Resource> {

@@ -6,6 +6,7 @@
 
 mod check;
 pub mod decode;
+mod events;
 mod execute;
 mod generate;
 pub mod given;

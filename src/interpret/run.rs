@@ -183,6 +183,7 @@ fn execute(
             });
         }
     }
+    outputs.extend(interface.show_calls(&running.0.types, &outcome.record));
     let diagnostics = outcome.stray_read.map(Fault::diagnostic).into_iter().collect();
     Ok(Execution { entry: entry.name.clone(), outputs, instructions: outcome.steps, diagnostics })
 }

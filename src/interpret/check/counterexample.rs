@@ -1,18 +1,20 @@
 //! Makes a failing input small, and says how to repeat it.
 
 use std::collections::VecDeque;
+use std::mem::discriminant;
 
 use serde_json::Value;
 
-use super::judge::{Finding, Judge, Judgement, Mismatch, SHAKES};
+use super::judge::{Finding, Judge, Judgement, SHAKES};
 use super::matching::describe;
+use super::mismatch::{Holder, Mismatch};
 use super::{CheckSettings, Counterexample, Halt, Pair};
 use crate::eval::Scalar;
 use crate::interpret::decode::{Entry, Leaf};
 use crate::interpret::execute::FaultKind;
 use crate::interpret::interface::Interface;
 use crate::interpret::memory::{Bytes, Object};
-use crate::interpret::program::{Program, Stage};
+use crate::interpret::program::Program;
 use crate::interpret::run::NamedValue;
 use crate::interpret::values::{Spot, show_lane};
 
@@ -29,7 +31,7 @@ pub(super) struct Context<'c> {
 }
 
 /// Sets as many numbers as it can to zero, and of the rest to one, while the modules still differ.
-fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, is_fault: bool) -> Vec<Object> {
+fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, like: Finding) -> Vec<Object> {
     let (interface, limit) = (judge.interface, judge.spent + SHRINK_EFFORT);
     let mut numbers: Vec<(usize, Leaf)> = Vec::new();
     for resource in interface.resources.iter().filter(|resource| !resource.key.is_output()) {
@@ -49,7 +51,7 @@ fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, is_fault: bool) -> Vec
                 .iter()
                 .for_each(|(object, leaf)| simpler[*object].bytes.write(leaf.offset, leaf.scalar, simple(leaf.scalar)));
             match judge.judge(&simpler, QUICK_SHAKES) {
-                Ok(Judgement::Differs(finding)) if matches!(finding, Finding::Fault(_)) == is_fault => inputs = simpler,
+                Ok(Judgement::Differs(finding)) if discriminant(&finding) == discriminant(&like) => inputs = simpler,
                 _ if chunk.len() > 1 => pending.extend(chunk.chunks(chunk.len().div_ceil(2))),
                 _ => kept.extend(chunk),
             }
@@ -62,7 +64,7 @@ fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, is_fault: bool) -> Vec
 impl Context<'_> {
     pub fn explain(&self, judge: &mut Judge<'_>, mut inputs: Vec<Object>, mut finding: Finding) -> Halt {
         if !matches!(finding, Finding::Fault(fault) if fault.kind == FaultKind::OutOfSteps) {
-            let smaller = shrink(judge, inputs.clone(), matches!(finding, Finding::Fault(_)));
+            let smaller = shrink(judge, inputs.clone(), finding);
             if let Ok(Judgement::Differs(still)) = judge.judge(&smaller, SHAKES) {
                 (inputs, finding) = (smaller, still);
             }
@@ -80,8 +82,24 @@ impl Context<'_> {
         };
         match finding {
             Finding::Fault(fault) => example.fault = Some(fault.diagnostic()),
-            Finding::Output(Mismatch { object, leaf, before, after }) => {
-                let Some(resource) = interface.resources.iter().find(|it| it.objects.contains(&object)) else {
+            Finding::Events(disorder) => example.fault = Some(disorder.diagnostic(interface)),
+            Finding::Output(Mismatch {
+                holder: Holder::Call { invocation, index, label, lane },
+                leaf,
+                before,
+                after,
+            }) => {
+                let record = judge.machines[0].run(&inputs, self.settings.common.max_steps, None).record;
+                let field = record.calls(invocation)[index].call.fields().find(|field| field.label == label);
+                example.output = field.map(|field| interface.call_path(invocation, index, field, lane));
+                [example.before, example.after] =
+                    [Some(before), after].map(|lane| match interface.types.is_handle(leaf.ty) {
+                        true => interface.show_handle(lane),
+                        false => show_lane(interface.types, leaf.ty, lane),
+                    });
+            }
+            Finding::Output(Mismatch { holder: Holder::Object(object), leaf, before, after }) => {
+                let Some(resource) = interface.owner(object) else {
                     unreachable!("every object belongs to a resource")
                 };
                 let [old, new] = programs.map(|program| program.ports.iter().find(|port| port.key == resource.key));
@@ -117,7 +135,9 @@ impl Context<'_> {
         let [groups, size] =
             [interface.dispatch.groups, interface.dispatch.group_size].map(|[x, y, z]| format!("{x},{y},{z}"));
         match entry.stage() {
-            Some(Stage::Compute) => flags.extend([format!("--groups={groups}"), format!("--local-size={size}")]),
+            Some(stage) if stage.has_workgroups() => {
+                flags.extend([format!("--groups={groups}"), format!("--local-size={size}")])
+            }
             _ => flags.push(format!("--invocations={}", interface.dispatch.group_invocations())),
         }
         for constant in
@@ -139,8 +159,7 @@ fn given_inputs(own: &Interface<'_>, shared: &Interface<'_>, inputs: &[Object]) 
     let mut given = Vec::new();
     for resource in own.resources.iter().filter(|resource| !resource.key.is_output() && !resource.leaves.is_empty()) {
         let Some(objects) = shared.find(&resource.key).map(|twin| &inputs[twin.objects.clone()]) else { continue };
-        let alias =
-            objects[0].alias.and_then(|alias| shared.resources.iter().find(|other| other.objects.contains(&alias)));
+        let alias = objects[0].alias.and_then(|alias| shared.owner(alias));
         let (objects, alias) = match alias {
             Some(other) => (&inputs[other.objects.clone()], own.find(&other.key)),
             None => (objects, None),

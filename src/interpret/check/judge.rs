@@ -1,19 +1,15 @@
 //! Whether, on one input, the second module does something that the first might have done.
 
+use super::mismatch::{Mismatch, mismatches};
+use super::ordering::{self, Disorder, Suspect};
 use super::{CheckSettings, Halt, Side};
-use crate::eval::{Lane, Scalar};
-use crate::interpret::decode::Leaf;
-use crate::interpret::execute::{Fault, FaultKind, Latitude, Machine, Outcome};
+use crate::interpret::execute::{Breach, Fault, FaultKind, Latitude, Machine, Outcome};
 use crate::interpret::interface::Interface;
 use crate::interpret::memory::Object;
 use crate::interpret::random::Random;
 
 /// How many shaken runs of the first module a difference must survive.
 pub const SHAKES: u32 = 48;
-/// A float may be this many times as far from the first module's value as a shaken run has been.
-const TOLERANCE: f64 = 4.0;
-/// A difference above this share of the value is a jump, which no rounding error makes by itself.
-const JUMP: f64 = 1.0 / 256.0;
 /// The steps that a run gets at first. Generated inputs often make loops endless, so this grows only on need.
 const FIRST_STEP_LIMIT: u64 = 250_000;
 
@@ -30,15 +26,8 @@ pub enum Judgement {
 pub enum Finding {
     /// Of the second module alone.
     Fault(Fault),
+    Events(Disorder),
     Output(Mismatch),
-}
-
-#[derive(Clone, Copy)]
-pub struct Mismatch {
-    pub object: usize,
-    pub leaf: Leaf,
-    pub before: u64,
-    pub after: Lane,
 }
 
 pub struct Judge<'j> {
@@ -109,107 +98,129 @@ impl<'j> Judge<'j> {
     }
 
     pub(super) fn judge(&mut self, inputs: &[Object], shakes: u32) -> Result<Judgement, Halt> {
+        let (judgement, suspects) = self.judge_once(inputs, shakes)?;
+        for suspect in suspects {
+            for intrusion in suspect.intrusions {
+                self.machines.iter_mut().for_each(|machine| machine.intrusion = Some(intrusion));
+                let intruded = self.judge_once(inputs, shakes);
+                self.machines.iter_mut().for_each(|machine| machine.intrusion = None);
+                if let (Judgement::Differs(_), _) = intruded? {
+                    return Ok(Judgement::Differs(Finding::Events(suspect.disorder)));
+                }
+            }
+        }
+        Ok(judgement)
+    }
+
+    /// Where the modules agree, it also gives the reads on which they might not if another shader wrote memory.
+    fn judge_once(&mut self, inputs: &[Object], shakes: u32) -> Result<(Judgement, Vec<Suspect>), Halt> {
         let before = self.run(Side::Before, inputs, self.step_limit, None)?;
         self.adapt_step_limit(&before);
         if let Some(fault) = before.fault {
-            return Ok(Judgement::LeftOut(fault));
+            return Ok((Judgement::LeftOut(fault), Vec::new()));
         }
-        self.reached.clone_from(&self.machines[0].reached);
+        if self.machines[0].intrusion.is_none() {
+            self.reached.clone_from(&self.machines[0].reached);
+        }
         let after = self.run(Side::After, inputs, self.max_steps.max(before.steps.saturating_mul(8)), None)?;
-        let new_fault =
-            |outcome: &Outcome| outcome.fault.or(outcome.stray_read.filter(|_| before.stray_read.is_none()));
-        let fault = new_fault(&after);
-        let mut mismatches =
-            if fault.is_some() { Vec::new() } else { self.mismatches(&before.objects, &after.objects) };
-        if let (Some(stray_read), Some(_)) = (before.stray_read, fault) {
-            return Ok(Judgement::LeftOut(stray_read));
+        let judgement = self.weigh(inputs, &before, &after, shakes)?;
+        let is_same = matches!(judgement, Judgement::Same { .. });
+        Ok((judgement, if is_same { ordering::suspects([&before.record, &after.record]) } else { Vec::new() }))
+    }
+
+    fn disorder(&self, before: &Outcome, after: &Outcome) -> Option<Disorder> {
+        ordering::disorder([&before.record, &after.record], self.machines[0].program.has_volatile_parameter)
+    }
+
+    fn differences(&self, before: &Outcome, after: &Outcome) -> Differences {
+        if let Some(fault) = new_fault(before, after) {
+            return Differences { fault: Some(fault), ..Differences::default() };
+        }
+        let disorder = self.disorder(before, after);
+        let mut breaches = after.record.breaches.clone();
+        breaches.retain(|breach| !is_excused_by(*breach, before));
+        Differences {
+            fault: None,
+            breaches,
+            disorder,
+            mismatches: mismatches(self.interface, self.latitude, before, after),
+        }
+    }
+
+    /// Takes away the differences that the first module's latitude accounts for.
+    fn weigh(&mut self, inputs: &[Object], before: &Outcome, after: &Outcome, shakes: u32) -> Result<Judgement, Halt> {
+        let mut left = self.differences(before, after);
+        if let Some(excuse) = left.excuse(before) {
+            return Ok(Judgement::LeftOut(excuse));
         }
         for attempt in 0..if self.latitude == Latitude::NONE { 0 } else { shakes } {
-            if fault.is_none() && mismatches.is_empty() {
+            if left.finding().is_none() {
                 break;
             }
-            let shaken = self.shake(Side::Before, inputs, &before, attempt)?;
-            if let Some(fault) = new_fault(&shaken) {
+            let shaken = self.shake(Side::Before, inputs, before, attempt)?;
+            if let Some(fault) = new_fault(before, &shaken) {
                 return Ok(Judgement::LeftOut(fault));
             }
-            mismatches.retain(|mismatch| !mismatch.is_excused_by(&shaken.objects));
+            left.breaches.retain(|breach| !is_excused_by(*breach, &shaken));
+            left.disorder.take_if(|_| self.disorder(before, &shaken).is_some());
+            left.mismatches.retain(|mismatch| !mismatch.is_excused_by(&shaken));
         }
         // Where noise meets a threshold, the second module may have hit a window too narrow for those runs to find.
         for attempt in 0..if self.latitude.has(Latitude::ROUNDING) { shakes / 4 } else { 0 } {
-            if mismatches.is_empty() {
+            if left.mismatches.is_empty() && left.disorder.is_none() {
                 break;
             }
-            let shaken = self.shake(Side::After, inputs, &after, attempt)?;
-            mismatches.retain(|mismatch| shaken.fault.is_some() || !mismatch.vanishes_in(&shaken.objects));
-        }
-        Ok(match fault.map(Finding::Fault).or(mismatches.first().copied().map(Finding::Output)) {
-            Some(finding) => Judgement::Differs(finding),
-            None => {
-                let is_news = |(now, was): (&Object, &Object)| now.written && now.bytes.has_news_since(&was.bytes);
-                Judgement::Same { has_output: before.objects.iter().zip(inputs).any(is_news) }
-            }
-        })
-    }
-
-    fn mismatches(&self, before: &[Object], after: &[Object]) -> Vec<Mismatch> {
-        let mut mismatches = Vec::new();
-        for resource in &self.interface.resources {
-            for object in resource.objects.clone() {
-                let (old, new) = (&before[object], &after[object]);
-                if !(old.written || new.written) || old.bytes == new.bytes {
-                    continue;
-                }
-                for &leaf in &resource.leaves {
-                    let after = new.bytes.read(leaf.offset, leaf.scalar);
-                    let before = old
-                        .bytes
-                        .read(leaf.offset, leaf.scalar)
-                        .filter(|&before| !self.refines(leaf.scalar, before, after));
-                    mismatches.extend(before.map(|before| Mismatch { object, leaf, before, after }));
-                }
+            let shaken = self.shake(Side::After, inputs, after, attempt)?;
+            if shaken.fault.is_none() {
+                left.disorder.take_if(|_| self.disorder(before, &shaken).is_none());
+                left.mismatches.retain(|mismatch| !mismatch.vanishes_in(&shaken));
             }
         }
-        mismatches
-    }
-
-    fn refines(&self, scalar: Scalar, before: u64, after: Lane) -> bool {
-        let Some(after) = after.filter(|_| scalar.is_float()) else { return after == Some(before) };
-        match before & !scalar.sign_bit() {
-            // A zero's sign can change with no arithmetic on it, as when `x < 0 ? -x : x` becomes `abs(x)`.
-            0 if self.latitude.has(Latitude::ANY_ZERO) => after & !scalar.sign_bit() == 0,
-            // Nothing fixes the sign or the payload of a NaN that arithmetic made.
-            nan if nan == scalar.quiet_nan() => after & nan == nan,
-            _ => after == before,
-        }
+        Ok(left
+            .finding()
+            .map_or_else(|| Judgement::Same { has_output: has_output(before, inputs) }, Judgement::Differs))
     }
 }
 
-impl Mismatch {
-    fn distance(&self, lane: u64) -> f64 {
-        (self.leaf.scalar.real(lane) - self.leaf.scalar.real(self.before)).abs()
+/// All that the second module does and the first does not.
+#[derive(Default)]
+struct Differences {
+    fault: Option<Fault>,
+    breaches: Vec<Breach>,
+    disorder: Option<Disorder>,
+    mismatches: Vec<Mismatch>,
+}
+
+impl Differences {
+    fn finding(&self) -> Option<Finding> {
+        let fault = self.fault.or(self.breaches.first().map(|breach| breach.fault)).map(Finding::Fault);
+        fault.or(self.disorder.map(Finding::Events)).or(self.mismatches.first().copied().map(Finding::Output))
     }
 
-    /// Whether the difference is a jump that a shaken run of the second module does not make.
-    fn vanishes_in(&self, shaken: &[Object]) -> bool {
-        let scalar = self.leaf.scalar;
-        match (self.after, shaken[self.object].bytes.read(self.leaf.offset, scalar)) {
-            (Some(after), Some(moved)) if scalar.is_float() => {
-                let jump = self.distance(after);
-                jump > JUMP * scalar.real(self.before).abs() && jump.is_finite() && self.distance(moved) < JUMP * jump
-            }
-            (_, moved) => moved == Some(self.before),
-        }
+    /// What the first module did that lets the second differ so. An optimizer may rely on Uniform and on no wrapping.
+    fn excuse(&self, before: &Outcome) -> Option<Fault> {
+        let stray_read = before.stray_read.filter(|_| self.fault.is_some());
+        let mut faults = before.record.breaches.iter().map(|breach| breach.fault);
+        let broken = faults.find(|fault| matches!(fault.kind, FaultKind::Wraps | FaultKind::NotUniform));
+        stray_read.or(broken.filter(|_| self.finding().is_some()))
     }
+}
 
-    fn is_excused_by(&self, shaken: &[Object]) -> bool {
-        let scalar = self.leaf.scalar;
-        let Some(moved) = shaken[self.object].bytes.read(self.leaf.offset, scalar) else { return true };
-        if moved == self.before {
-            return false;
-        }
-        let Some(after) = self.after else { return false };
-        !scalar.is_float()
-            || !self.distance(moved).is_finite()
-            || self.distance(after) <= TOLERANCE * self.distance(moved)
-    }
+fn new_fault(before: &Outcome, other: &Outcome) -> Option<Fault> {
+    other.fault.or(other.stray_read.filter(|_| before.stray_read.is_none()))
+}
+
+/// Whether a run of the first module broke the same promise, at least as badly.
+fn is_excused_by(breach: Breach, before: &Outcome) -> bool {
+    let covers = |old: FaultKind| match (old, breach.fault.kind) {
+        (FaultKind::MayWrap, FaultKind::Wraps) | (FaultKind::Wraps, FaultKind::MayWrap) => true,
+        (FaultKind::DivergentDescriptor, FaultKind::MisplacedNonUniform) => true,
+        (old, new) => old == new,
+    };
+    before.record.breaches.iter().any(|old| old.subject == breach.subject && covers(old.fault.kind))
+}
+
+fn has_output(outcome: &Outcome, inputs: &[Object]) -> bool {
+    let is_news = |(now, was): (&Object, &Object)| now.written && now.bytes.has_news_since(&was.bytes);
+    outcome.objects.iter().zip(inputs).any(is_news) || outcome.record.invocations() > 0
 }

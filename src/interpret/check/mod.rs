@@ -3,6 +3,8 @@
 mod counterexample;
 mod judge;
 mod matching;
+mod mismatch;
+mod ordering;
 mod report;
 
 use super::Settings;
@@ -167,10 +169,12 @@ fn compare(
 ) -> Result<(), Halt> {
     let ([before, after], common) = (&pair.globals, &settings.common);
     let blame = |side| move |error| Halt::Failed(side, error);
-    let programs = [
-        before.decode(entries[0], settings.fp).map_err(blame(Side::Before))?,
-        after.decode(entries[1], settings.fp).map_err(blame(Side::After))?,
+    let mut programs = [
+        before.decode_watched(entries[0], settings.fp).map_err(blame(Side::Before))?,
+        after.decode_watched(entries[1], settings.fp).map_err(blame(Side::After))?,
     ];
+    // The first module sets the dispatch, which must be wide enough to show what the second may have broken.
+    programs[0].compares_invocations |= programs[1].compares_invocations;
     let dispatch = dispatch(before, entries[0], &programs[0], common, true).map_err(blame(Side::Before))?;
     let wanted = |port: &Port| {
         programs.iter().flat_map(|program| &program.ports).any(|other| other.used && other.key == port.key)

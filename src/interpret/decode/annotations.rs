@@ -29,7 +29,7 @@ impl<'m> Annotations<'m> {
             match (instruction.op(), instruction.args()) {
                 (Op::Name, [id, name @ ..]) => _ = all.names.insert(Target::id(*id), name),
                 (Op::MemberName, [id, member, name @ ..]) => _ = all.names.insert(Target(*id, *member), name),
-                (Op::Decorate, [id, rest @ ..]) => all.add(Target::id(*id), &[rest]),
+                (Op::Decorate | Op::DecorateId, [id, rest @ ..]) => all.add(Target::id(*id), &[rest]),
                 (Op::MemberDecorate, [id, member, rest @ ..]) => all.add(Target(*id, *member), &[rest]),
                 (op @ (Op::GroupDecorate | Op::GroupMemberDecorate), [group, targets @ ..]) => {
                     let shared = all.decorations.get(&Target::id(*group)).cloned().unwrap_or_default();

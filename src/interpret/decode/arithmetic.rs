@@ -3,6 +3,7 @@
 use super::decoder::Decoder;
 use super::entries::Entry;
 use super::globals::Globals;
+use super::types::{Form, Kind};
 use crate::binary::Instruction;
 use crate::eval::{self, Accuracy, Code, Lanewise, Operand, Operation, Scalar, Shape};
 use crate::grammar::{Decoration, ExecutionMode, FPRoundingMode, GlslOp, Op, OpenClOp};
@@ -67,6 +68,7 @@ impl Decoder<'_> {
 
     pub fn compute_with(&mut self, latitude: Latitude, operation: Operation, to: Lanes, from: &[Lanes]) -> Option<()> {
         self.program.latitude = self.program.latitude.with(latitude);
+        self.charge(to.shape.lanes() as u32);
         let shapes: Vec<Shape> = from.iter().map(|operand| operand.shape).collect();
         let Some(function) = Lanewise::new(operation, to.shape, &shapes) else {
             let ones = vec![1; shapes.iter().map(|shape| shape.lanes()).max()?];
@@ -198,7 +200,9 @@ impl Decoder<'_> {
         }
         let to = self.result(instruction)?;
         let (lanes, first_lanes) = (self.types[to.ty].lanes, self.types[first.ty].lanes);
+        let is_cooperative = matches!(self.types[to.ty].kind, Kind::Sequence { form: Form::Cooperative { .. }, .. });
         match op {
+            Op::CompositeConstruct if is_cooperative => self.gather(to.slot, &vec![first.slot; lanes as usize]),
             Op::CompositeConstruct => {
                 let (mut moves, mut at) = (Vec::new(), to.slot);
                 for &id in args {

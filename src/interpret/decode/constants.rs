@@ -2,7 +2,7 @@
 
 use super::annotations::Target;
 use super::globals::{Globals, Specialization};
-use super::types::TypeId;
+use super::types::{Form, Kind, TypeId};
 use crate::binary::Instruction;
 use crate::eval::{self, Lane, Operand, Operation};
 use crate::grammar::{Decoration, Op};
@@ -20,6 +20,11 @@ impl Globals<'_> {
                 vec![Some(
                     (u64::from(constant.arg(1)) << 32 | u64::from(constant.arg(0))) & self.types.scalar(ty)?.mask(),
                 )]
+            }
+            Op::ConstantComposite | Op::SpecConstantComposite
+                if matches!(self.types[ty].kind, Kind::Sequence { form: Form::Cooperative { .. }, .. }) =>
+            {
+                self.joined(constant.args())?.repeat(count)
             }
             Op::ConstantComposite | Op::SpecConstantComposite => self.joined(constant.args())?,
             Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {

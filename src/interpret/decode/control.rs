@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::decoder::Decoder;
 use crate::binary::Instruction;
-use crate::grammar::{FunctionParameterAttribute, Op};
-use crate::interpret::program::{Block, Edge, Move, Step, ZERO};
+use crate::grammar::{Decoration, FunctionParameterAttribute, Op};
+use crate::interpret::program::{Block, Declared, Edge, Move, Step, ZERO};
 
 /// A function's blocks that can run. Each loop's blocks are together, and a merge block follows its construct,
 /// which is the order in which diverged invocations must be resumed for them to meet again.
@@ -100,6 +100,7 @@ impl<'g> Decoder<'g> {
             if id == first {
                 self.emit(Step::Forget(0..0));
                 self.copy_by_value_parameters(function)?;
+                self.watch_parameters(function)?;
             }
             for index in label + 1..terminator {
                 self.origin = index as u32;
@@ -121,11 +122,19 @@ impl<'g> Decoder<'g> {
             if self.globals.notes.has_attribute(id, FunctionParameterAttribute::ByVal.0) {
                 let parameter = self.value(id)?;
                 let size = self.types[parameter.pointee?].size;
-                let (address, size) = (self.local_variable(size)?, self.constant(&[Some(size)])?);
+                let (address, size) = (self.local_variable(size, Declared::default())?, self.constant(&[Some(size)])?);
                 let copy = self.constant(&[Some(address)])?;
                 self.emit(Step::CopyBytes { to: copy, from: parameter.slot, size });
                 self.gather(parameter.slot, &[copy]);
             }
+        }
+        Some(())
+    }
+
+    fn watch_parameters(&mut self, function: u32) -> Option<()> {
+        for id in if self.is_watched { self.parameters(function)? } else { Vec::new() } {
+            self.program.has_volatile_parameter |= self.globals.notes.has(id, Decoration::Volatile);
+            self.watch_uniform(id)?;
         }
         Some(())
     }
@@ -158,6 +167,10 @@ impl<'g> Decoder<'g> {
                 Step::Return { value: value.slot, lanes: self.types[value.ty].lanes }
             }
             Op::Kill | Op::TerminateInvocation => Step::Kill,
+            Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT => {
+                self.call_out(instruction)?;
+                Step::Finish
+            }
             Op::Unreachable => Step::Unreachable,
             _ => return None,
         };

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Target;
 use super::arithmetic::FloatRules;
+use super::calls::is_call;
 use super::entries::Entry;
 use super::globals::{Budget, Globals};
 use super::types::{Kind, TypeId, Types};
@@ -41,6 +42,11 @@ pub struct Decoder<'g> {
     /// The instruction being decoded.
     pub origin: u32,
     pub budget: Budget,
+    pub is_watched: bool,
+    /// The registers that hold the sizes of watched accesses.
+    pub sizes: FxHashMap<u32, Slot>,
+    /// The variables of the entry point's interface.
+    pub listed: Vec<u32>,
     values: FxHashMap<u32, Value>,
     /// The variable that each of the first ports belongs to.
     port_variables: Vec<u32>,
@@ -48,6 +54,15 @@ pub struct Decoder<'g> {
 
 impl<'m> Globals<'m> {
     pub fn decode(&self, entry: &Entry, fp: FpMode) -> Result<Program, Error> {
+        self.decode_with(entry, fp, false)
+    }
+
+    /// With the watches that `check` needs.
+    pub fn decode_watched(&self, entry: &Entry, fp: FpMode) -> Result<Program, Error> {
+        self.decode_with(entry, fp, true)
+    }
+
+    fn decode_with(&self, entry: &Entry, fp: FpMode, is_watched: bool) -> Result<Program, Error> {
         let declaration = self.module.instruction(entry.declaration);
         let Some(stage) = entry.stage() else {
             return Err(refusal(
@@ -55,8 +70,17 @@ impl<'m> Globals<'m> {
                 &format!("an entry point of the {} model", ExecutionModel(declaration.arg(0))),
             ));
         };
-        let listed = |id: u32| entry.model.is_none() || declaration.used_ids().any(|used| used == id);
-        let ports = self.ports.iter().filter(|(id, port)| !matches!(port.link, Link::Local(_)) || listed(*id));
+        let listed: Vec<u32> = declaration.used_ids().collect();
+        let ports = self.ports.iter().filter(|(id, port)| match (&port.key, port.link) {
+            // An intersection shader makes them.
+            (Key::HitAttributes, _) => entry.model != Some(ExecutionModel::IntersectionKHR),
+            (_, Link::Local(_)) => entry.model.is_none() || listed.contains(id),
+            _ => true,
+        });
+        let mut variables = self.variables.clone();
+        for variable in variables.iter_mut().filter(|variable| variable.is_output && stage.shares_outputs()) {
+            variable.space = Space::Outputs;
+        }
         let mut decoder = Decoder {
             globals: self,
             types: &self.types,
@@ -64,7 +88,8 @@ impl<'m> Globals<'m> {
             float_rules: FloatRules::new(self, entry, fp),
             program: Program {
                 registers: vec![Some(0), None, Some(1)],
-                variables: self.variables.clone(),
+                stage,
+                variables,
                 invocation_bytes: self.initial[Space::Invocation as usize].len(),
                 ports: ports.clone().map(|(_, port)| Port { used: port.key.is_output(), ..port.clone() }).collect(),
                 ..Program::default()
@@ -77,6 +102,9 @@ impl<'m> Globals<'m> {
             values: FxHashMap::default(),
             port_variables: ports.map(|(id, _)| *id).collect(),
             budget: self.budget,
+            is_watched,
+            sizes: FxHashMap::default(),
+            listed,
         };
         match decoder.entry(entry.function) {
             Some(()) => Ok(decoder.program),
@@ -128,6 +156,10 @@ impl Decoder<'_> {
         }
         self.program.constants.sort_unstable_by_key(|&(scalar, lane)| (scalar as u8, lane));
         self.program.constants.dedup();
+        // These have no binding or location to tell them from another entry point's.
+        self.program
+            .ports
+            .retain(|port| port.used || !matches!(port.key, Key::Payload | Key::HitAttributes | Key::ShaderRecord));
         if matches!(self.stage, Stage::Fragment | Stage::Function) {
             let used = self.program.steps.iter().any(|step| matches!(step, Step::Kill | Step::Demote));
             self.program.ports.push(Port { used, ..Port::new(Key::Discarded, None, Types::BOOL, Link::None) });
@@ -162,6 +194,13 @@ impl Decoder<'_> {
             return Some(());
         }
         self.cost = self.cost.saturating_add(1);
+        let first = self.program.steps.len();
+        self.steps_of(instruction)?;
+        if self.is_watched { self.watch_instruction(instruction, first) } else { Some(()) }
+    }
+
+    fn steps_of(&mut self, instruction: Instruction<'_>) -> Option<()> {
+        let op = instruction.op();
         match op {
             Op::Phi | Op::SelectionMerge | Op::LoopMerge | Op::MemoryBarrier | Op::AssumeTrueKHR => Some(()),
             Op::LifetimeStart | Op::LifetimeStop | Op::UntypedPrefetchKHR => Some(()),
@@ -175,6 +214,14 @@ impl Decoder<'_> {
             Op::ExtInst => self.extended(instruction),
             Op::ImageTexelPointer => self.image(instruction),
             Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.atomic(instruction),
+            Op::ConvertUToAccelerationStructureKHR => self.acceleration_structure_at(instruction),
+            _ if (Op::CooperativeMatrixLoadKHR..=Op::CooperativeMatrixLengthKHR).contains(&op) => {
+                self.cooperative(instruction)
+            }
+            _ if (Op::CooperativeMatrixLoadNV..=Op::CooperativeMatrixLengthNV).contains(&op) => {
+                self.cooperative(instruction)
+            }
+            _ if is_call(op) => self.call_out(instruction),
             _ => match op.class()? {
                 Class::Memory => self.memory(instruction),
                 Class::Atomic => self.atomic(instruction),

@@ -17,11 +17,16 @@ pub struct Entry {
 
 impl Entry {
     pub fn stage(&self) -> Option<Stage> {
+        use ExecutionModel as Model;
         match self.model {
             None => Some(Stage::Function),
-            Some(ExecutionModel::GLCompute | ExecutionModel::Kernel) => Some(Stage::Compute),
-            Some(ExecutionModel::Vertex) => Some(Stage::Vertex),
-            Some(ExecutionModel::Fragment) => Some(Stage::Fragment),
+            Some(Model::GLCompute | Model::Kernel) => Some(Stage::Compute),
+            Some(Model::Vertex | Model::TessellationEvaluation) => Some(Stage::Vertex),
+            Some(Model::TessellationControl) => Some(Stage::Control),
+            Some(Model::Geometry) => Some(Stage::Geometry),
+            Some(Model::Fragment) => Some(Stage::Fragment),
+            Some(Model::TaskEXT | Model::MeshEXT | Model::TaskNV | Model::MeshNV) => Some(Stage::Mesh),
+            Some(model) if (Model::RayGenerationKHR..=Model::CallableKHR).contains(&model) => Some(Stage::Ray),
             _ => None,
         }
     }
@@ -60,7 +65,14 @@ impl<'m> Globals<'m> {
 
     /// `None` where the module leaves it to the caller.
     pub fn workgroup_size(&self, entry: &Entry) -> Option<[u32; 3]> {
-        entry.model?;
+        let count = |mode| self.modes(entry, mode).first().and_then(|operands| operands.first().copied());
+        match entry.stage()? {
+            // An evaluation shader may state the patch's size instead.
+            Stage::Control => return count(ExecutionMode::OutputVertices).map(|vertices| [vertices, 1, 1]),
+            Stage::Geometry => return Some([count(ExecutionMode::Invocations).unwrap_or(1), 1, 1]),
+            Stage::Compute | Stage::Mesh => {}
+            _ => return None,
+        }
         let is_size = |id: u32| self.notes.get(id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize.0);
         if let Some((_, lanes)) = self.constants.iter().find(|(id, lanes)| lanes.len() == 3 && is_size(**id)) {
             return Some([lanes[0]? as u32, lanes[1]? as u32, lanes[2]? as u32]);

@@ -6,10 +6,9 @@ use super::annotations::{Annotations, Target};
 use super::types::{Kind, TypeId, Types};
 use crate::binary::{Instruction, Module};
 use crate::eval::Lane;
-use crate::grammar::{AddressingModel, BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
+use crate::grammar::{AddressingModel, Capability, Decoration, LinkageType, Op, StorageClass};
 use crate::interpret::memory::{AddressSpace, Bytes, Owner};
-use crate::interpret::program::{Key, Link, Port, Space, Variable};
-use crate::interpret::random::hash_text;
+use crate::interpret::program::{Declared, Key, Link, Port, Qualifiers, Space, Variable};
 
 pub struct Globals<'m> {
     pub module: &'m Module<'m>,
@@ -27,6 +26,8 @@ pub struct Globals<'m> {
     /// Pointees that their pointers' types do not give.
     pub(super) pointees: FxHashMap<u32, TypeId>,
     pub(super) budget: Budget,
+    /// Each storage class with the qualifiers that some variable in it has.
+    qualified: Vec<(StorageClass, Qualifiers)>,
 }
 
 /// What is left of the memory that a run may use.
@@ -72,21 +73,43 @@ impl<'m> Globals<'m> {
             ports: Vec::new(),
             pointees: FxHashMap::default(),
             budget: Budget { room: max_bytes, overflowed: false },
+            qualified: Vec::new(),
         };
         for declaration in declarations {
             globals.declare(declaration, specialized);
         }
         globals.types.resolve_pointers(globals.is_kernel);
+        for variable in module.instructions().filter(|it| matches!(it.op(), Op::Variable | Op::UntypedVariableKHR)) {
+            let entry = (StorageClass(variable.arg(0)), globals.types.possible_qualifiers(globals.declared(variable)));
+            if !globals.qualified.contains(&entry) {
+                globals.qualified.push(entry);
+            }
+        }
         globals
     }
 
+    /// All that a pointer of this class may meet.
+    pub(super) fn qualifiers_in(&self, storage: StorageClass) -> Qualifiers {
+        let reachable =
+            self.qualified.iter().filter(|(class, _)| *class == storage || storage == StorageClass::Generic);
+        reachable.map(|(_, qualifiers)| *qualifiers).collect()
+    }
+
+    /// For an array of descriptors, of one of them.
+    pub(super) fn declared(&self, variable: Instruction<'_>) -> Declared {
+        let id = variable.result_id();
+        let ty = self.pointees.get(&id).copied().or_else(|| self.types.of(self.contents(variable)?.0));
+        Declared { qualifiers: self.notes.qualifiers(Target::id(id)), ty: ty.map(|ty| self.types.descriptors(ty).0) }
+    }
+
     fn declare(&mut self, declaration: Instruction<'_>, specialized: &[(u32, u64)]) -> Option<()> {
+        let number = |id: u32| *self.constants.get(&id)?.first()?;
         match declaration.op() {
             Op::TypeForwardPointer => {
-                self.types.declare(self.module.definition(declaration.arg(0))?, None, &self.notes)
+                self.types.declare(self.module.definition(declaration.arg(0))?, &number, &self.notes)
             }
             Op::Variable | Op::UntypedVariableKHR => self.declare_variable(declaration),
-            op if op.is_type() => self.types.declare(declaration, self.number(declaration.arg(1)), &self.notes),
+            op if op.is_type() => self.types.declare(declaration, &number, &self.notes),
             op if op.is_constant() || op == Op::Undef => self.declare_constant(declaration, specialized),
             _ => None,
         }
@@ -116,6 +139,9 @@ impl<'m> Globals<'m> {
         self.pointees.insert(id, ty);
         let space = match storage {
             StorageClass::Input | StorageClass::Output | StorageClass::Private => Space::Invocation,
+            StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR | StorageClass::HitAttributeKHR => {
+                Space::Invocation
+            }
             StorageClass::Workgroup => Space::Workgroup,
             _ => match self.outside_key(id, storage, ty, initializer != 0) {
                 Some(key) => return self.declare_resource(id, type_id, key, ty),
@@ -139,14 +165,24 @@ impl<'m> Globals<'m> {
         if matches!(storage, StorageClass::Input | StorageClass::Output) {
             self.declare_stage_ports(id, type_id, storage == StorageClass::Input, start)?;
         }
+        if storage == StorageClass::HitAttributeKHR {
+            self.ports
+                .push((id, Port::new(Key::HitAttributes, self.notes.name(Target::id(id)), ty, Link::Local(start))));
+        }
         self.constants.insert(id, vec![Some(self.types.addresses.address(Owner::Variable(self.variables.len()))?)]);
-        self.variables.push(Variable { space, start, size });
+        let (declared, is_output) = (self.declared(variable), storage == StorageClass::Output);
+        self.variables.push(Variable { space, start, size, declared, is_output });
         Some(())
     }
 
     fn outside_key(&self, id: u32, storage: StorageClass, ty: TypeId, is_initialized: bool) -> Option<Key> {
-        if storage == StorageClass::PushConstant {
-            return Some(Key::PushConstants);
+        match storage {
+            StorageClass::PushConstant => return Some(Key::PushConstants),
+            StorageClass::ShaderRecordBufferKHR => return Some(Key::ShaderRecord),
+            StorageClass::IncomingRayPayloadKHR
+            | StorageClass::IncomingCallableDataKHR
+            | StorageClass::TaskPayloadWorkgroupEXT => return Some(Key::Payload),
+            _ => {}
         }
         let Some(binding) = self.notes.get(id, Decoration::Binding) else {
             let Some((name, linkage)) = self.notes.linkage(id) else {
@@ -165,7 +201,7 @@ impl<'m> Globals<'m> {
 
     /// Outside Vulkan a variable need have no binding or location. It then goes by its name, and the first of its
     /// storage class that has none goes by the class's.
-    fn unique_name(&self, id: u32, storage: StorageClass) -> Option<String> {
+    pub(super) fn unique_name(&self, id: u32, storage: StorageClass) -> Option<String> {
         let name = self.notes.name(Target::id(id)).unwrap_or_else(|| storage.to_string());
         let key = Key::Linked(name.clone());
         self.ports.iter().all(|(_, port)| port.key != key && port.name.as_ref() != Some(&name)).then_some(name)
@@ -176,47 +212,8 @@ impl<'m> Globals<'m> {
         let (ty, descriptors) = self.types.descriptors(ty);
         let alias_group =
             self.notes.get(id, Decoration::Aliased).filter(|_| descriptors == 1 && !self.types.is_handle(ty));
-        self.ports.push((id, Port { descriptors, alias_group, ..Port::new(key, name, ty, Link::None) }));
-        Some(())
-    }
-
-    /// A block whose members have their own locations or are built in is a port for each member.
-    fn declare_stage_ports(&mut self, id: u32, type_id: u32, is_input: bool, start: usize) -> Option<()> {
-        let (notes, ty) = (&self.notes, self.types.of(type_id)?);
-        let port = |target: Target, ty: TypeId, offset: u64| {
-            let number = |decoration| notes.on(target, decoration).unwrap_or(0);
-            let key = match (notes.on(target, Decoration::BuiltIn), notes.on(target, Decoration::Location)) {
-                (Some(built_in), _) if is_input => Key::BuiltInInput(BuiltIn(built_in)),
-                (Some(built_in), _) => Key::BuiltInOutput(BuiltIn(built_in)),
-                (_, location) if is_input => {
-                    Key::Input { location: location?, component: number(Decoration::Component) }
-                }
-                (_, location) => Key::Output {
-                    location: location?,
-                    component: number(Decoration::Component),
-                    index: number(Decoration::Index),
-                },
-            };
-            let flat = notes.on(target, Decoration::Flat).is_some() || notes.has(id, Decoration::Flat);
-            Some((id, Port { flat, ..Port::new(key, notes.name(target), ty, Link::Local(start + offset as usize)) }))
-        };
-        match (port(Target::id(id), ty, 0), &self.types[ty].kind) {
-            (Some(whole), _) => self.ports.push(whole),
-            (None, Kind::Struct { members, .. }) => {
-                for (index, member) in members.iter().enumerate() {
-                    self.ports.push(port(Target(type_id, index as u32), member.ty, member.offset)?);
-                }
-            }
-            (None, _) => {
-                let name = self.unique_name(id, if is_input { StorageClass::Input } else { StorageClass::Output })?;
-                let location = hash_text(&name) as u32;
-                let key = match is_input {
-                    true => Key::Input { location, component: 0 },
-                    false => Key::Output { location, component: 0, index: 0 },
-                };
-                self.ports.push((id, Port::new(key, Some(name), ty, Link::Local(start))));
-            }
-        }
+        let qualifiers = self.notes.qualifiers(Target::id(id));
+        self.ports.push((id, Port { descriptors, alias_group, qualifiers, ..Port::new(key, name, ty, Link::None) }));
         Some(())
     }
 }

@@ -50,7 +50,7 @@ impl Decoder<'_> {
         (shape.lanes() == flat.shape.lanes()).then_some(Lanes { shape, ..flat })
     }
 
-    fn integer_matrix_product(&mut self, to: Lanes, left: Lanes, right: Lanes) -> Option<()> {
+    pub fn integer_matrix_product(&mut self, to: Lanes, left: Lanes, right: Lanes) -> Option<()> {
         let column_shape = Shape::vector(to.shape.scalar, to.shape.rows);
         let column =
             |matrix: Lanes, at: u32| Lanes { slot: matrix.slot + at * u32::from(to.shape.rows), shape: column_shape };

@@ -1,8 +1,11 @@
 //! Questions about types.
 
+use std::ops::Range;
+
 use super::types::{Form, ImageType, Kind, Leaf, Pointer, TypeId, Types};
 use crate::eval::{Scalar, Shape};
 use crate::grammar::Dim;
+use crate::interpret::program::{Declared, Qualifiers};
 
 /// A member or an element of a composite.
 pub struct Part {
@@ -21,7 +24,36 @@ impl Types {
     }
 
     pub fn is_handle(&self, ty: TypeId) -> bool {
-        matches!(self[ty].kind, Kind::Image(_) | Kind::Sampler | Kind::SampledImage(_))
+        matches!(self[ty].kind, Kind::Image(_) | Kind::Sampler | Kind::SampledImage(_) | Kind::AccelerationStructure)
+    }
+
+    /// For a number, or a sequence of them.
+    pub fn is_signed(&self, ty: TypeId) -> bool {
+        let number = self.part(ty, 0).map_or(ty, |part| part.ty);
+        matches!(self[number].kind, Kind::Number { signed: true, .. })
+    }
+
+    /// All that any part of a variable has.
+    pub fn possible_qualifiers(&self, declared: Declared) -> Qualifiers {
+        declared.qualifiers | declared.ty.map_or(Qualifiers::empty(), |ty| self[ty].qualifiers)
+    }
+
+    /// Those of the members that these bytes lie in.
+    pub fn qualifiers_at(&self, ty: TypeId, bytes: Range<u64>) -> Qualifiers {
+        let from = |start: u64| bytes.start.saturating_sub(start)..bytes.end - start;
+        match &self[ty].kind {
+            _ if self[ty].qualifiers.is_empty() || bytes.is_empty() => Qualifiers::empty(),
+            &Kind::Sequence { element, stride, .. } if bytes.start / stride == (bytes.end - 1) / stride => {
+                self.qualifiers_at(element, from(bytes.start / stride * stride))
+            }
+            Kind::Struct { members, .. } => members
+                .iter()
+                .filter(|it| it.offset < bytes.end)
+                .filter(|it| self[it.ty].tail_stride != 0 || bytes.start < it.offset.saturating_add(self[it.ty].reach))
+                .map(|it| it.qualifiers | self.qualifiers_at(it.ty, from(it.offset)))
+                .collect(),
+            _ => self[ty].qualifiers,
+        }
     }
 
     /// For a number, a vector or a matrix. A pointer counts as an integer.
@@ -34,6 +66,9 @@ impl Types {
             }
             Kind::Sequence { form: Form::Matrix, element, count, .. } => {
                 Some(Shape { columns: count.try_into().ok()?, ..self.shape(element)? })
+            }
+            Kind::Sequence { form: Form::Cooperative { rows }, element, count, .. } => {
+                Some(Shape { rows, columns: (count / u32::from(rows)) as u8, ..self.shape(element)? })
             }
             _ => None,
         }
@@ -126,6 +161,8 @@ impl Types {
             Kind::Pointer(_) => "pointer".into(),
             Kind::Image(image) | Kind::SampledImage(image) => format!("{} image", image.dim),
             Kind::Sampler => "sampler".into(),
+            Kind::AccelerationStructure => "acceleration structure".into(),
+            Kind::RayQuery => "ray query".into(),
             Kind::Sequence { element, count: 0, .. } => format!("[{}]", self.describe(*element)),
             Kind::Sequence { element, count, .. } => format!("[{}; {count}]", self.describe(*element)),
             Kind::Struct { members, .. } => {

@@ -5,8 +5,10 @@
 
 mod annotations;
 mod arithmetic;
+mod calls;
 mod constants;
 mod control;
+mod cooperative;
 mod decoder;
 mod entries;
 mod globals;
@@ -15,7 +17,10 @@ mod images;
 mod intrinsics;
 mod layout;
 mod pointers;
+mod provenance;
+mod stage_ports;
 mod types;
+mod watches;
 
 pub use entries::Entry;
 pub use globals::{Globals, Specialization};

@@ -6,7 +6,7 @@ use crate::binary::Instruction;
 use crate::eval::{Code, Lanewise, Operation, Scalar, Shape};
 use crate::grammar::{FPRoundingMode, GlslOp, Op, OpenClOp, StorageClass};
 use crate::interpret::memory::Owner;
-use crate::interpret::program::{Access, Index, Lanes, ONE, Slot, Space, Step, Variable, ZERO};
+use crate::interpret::program::{Access, Declared, Index, Lanes, ONE, Slot, Space, Step, Variable, ZERO};
 
 impl Decoder<'_> {
     pub fn memory(&mut self, instruction: Instruction<'_>) -> Option<()> {
@@ -64,16 +64,16 @@ impl Decoder<'_> {
     }
 
     /// The address of new bytes in each invocation's own memory.
-    pub fn local_variable(&mut self, size: u64) -> Option<u64> {
+    pub fn local_variable(&mut self, size: u64, declared: Declared) -> Option<u64> {
         let (size, start) = (self.budget.claim(size)?, self.program.invocation_bytes);
         self.program.invocation_bytes += size;
-        self.program.variables.push(Variable { space: Space::Invocation, start, size });
+        self.program.variables.push(Variable { space: Space::Invocation, start, size, declared, is_output: false });
         self.types.addresses.address(Owner::Variable(self.program.variables.len() - 1))
     }
 
     fn variable(&mut self, variable: Instruction<'_>) -> Option<()> {
         let (type_id, initializer) = self.globals.contents(variable)?;
-        let address = self.local_variable(self.types[self.types.of(type_id)?].size)?;
+        let address = self.local_variable(self.types[self.types.of(type_id)?].size, self.globals.declared(variable))?;
         let slot = self.result(variable)?.slot;
         self.program.registers[slot as usize] = Some(address);
         if initializer == 0 { Some(()) } else { self.store(variable.result_id(), initializer) }
@@ -139,7 +139,7 @@ impl Decoder<'_> {
         stated.or_else(|| Some(self.types[element?].size))
     }
 
-    fn add_index(&mut self, id: u32, stride: u64, bound: Option<u32>, picks_descriptor: bool) -> Option<()> {
+    pub fn add_index(&mut self, id: u32, stride: u64, bound: Option<u32>, picks_descriptor: bool) -> Option<()> {
         let (index, stride) = (self.lanes(id)?, stride.try_into().ok()?);
         self.program.indices.push(Index {
             slot: index.slot,

@@ -7,6 +7,7 @@ use crate::binary::Instruction;
 use crate::eval::Scalar;
 use crate::grammar::{AccessQualifier, Decoration, Dim, FPEncoding, Op, OperandKind, StorageClass};
 use crate::interpret::memory::AddressSpace;
+use crate::interpret::program::Qualifiers;
 
 /// Deeper types are refused, which bounds every recursion over a type.
 const MAX_DEPTH: u8 = 64;
@@ -26,8 +27,10 @@ pub struct Type {
     pub tail_stride: u64,
     /// Whether its strides or offsets put parts on top of each other, so that its size does not bound them.
     pub overlaps: bool,
+    /// All that its members have, at any depth.
+    pub qualifiers: Qualifiers,
     /// The size without the padding at its end.
-    reach: u64,
+    pub(super) reach: u64,
     align: u64,
     depth: u8,
 }
@@ -45,6 +48,9 @@ pub enum Kind {
     Sampler,
     /// Two lanes: an image and a sampler.
     SampledImage(ImageType),
+    AccelerationStructure,
+    /// Two lanes, which digest what has been done with it.
+    RayQuery,
     /// A runtime array has a count of zero.
     Sequence {
         form: Form,
@@ -65,6 +71,10 @@ pub enum Form {
     Array,
     /// An array whose elements are separate objects.
     Descriptors,
+    /// A cooperative matrix, whose elements are its numbers.
+    Cooperative {
+        rows: u8,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +93,7 @@ pub struct Member {
     pub offset: u64,
     pub first_lane: u32,
     pub name: String,
+    pub qualifiers: Qualifiers,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,18 +134,21 @@ impl std::ops::Index<TypeId> for Types {
 impl Type {
     /// A type with no parts or padding.
     fn plain(kind: Kind, lanes: u32, size: u64, align: u64) -> Self {
-        Self { kind, lanes, size, tail_stride: 0, overlaps: false, reach: size, align, depth: 0 }
+        let qualifiers = Qualifiers::empty();
+        Self { kind, lanes, size, tail_stride: 0, overlaps: false, qualifiers, reach: size, align, depth: 0 }
     }
 }
 
 impl Types {
     pub const BOOL: TypeId = TypeId(0);
     const BYTE: TypeId = TypeId(1);
+    pub const WORD: TypeId = TypeId(2);
 
     pub fn new(addresses: AddressSpace) -> Self {
         let mut types = Self { list: Vec::new(), by_id: FxHashMap::default(), unresolved: Vec::new(), addresses };
         types.number(Scalar::Bool, false);
         types.number(Scalar::I8, false);
+        types.number(Scalar::I32, false);
         types
     }
 
@@ -143,11 +157,11 @@ impl Types {
         self.by_id.get(&id).copied()
     }
 
-    /// `length` is the value of an array's length operand.
+    /// `number` gives the value of a constant.
     pub fn declare(
         &mut self,
         declaration: Instruction<'_>,
-        length: Option<u64>,
+        number: &dyn Fn(u32) -> Option<u64>,
         notes: &Annotations<'_>,
     ) -> Option<()> {
         let (id, arg) = (declaration.result_id(), |index| declaration.arg(index));
@@ -162,7 +176,7 @@ impl Types {
             Op::TypeVector => self.sequence(Form::Vector, self.of(arg(0))?, arg(1), None),
             Op::TypeMatrix => self.sequence(Form::Matrix, self.of(arg(0))?, arg(1), None),
             Op::TypeArray => {
-                let count = u32::try_from(length?).ok().filter(|&count| count as i32 > 0)?;
+                let count = u32::try_from(number(arg(1))?).ok().filter(|&count| count as i32 > 0)?;
                 self.sequence(Form::Array, self.of(arg(0))?, count, stride.map(u64::from))
             }
             Op::TypeRuntimeArray => self.sequence(Form::Array, self.of(arg(0))?, 0, stride.map(u64::from)),
@@ -174,6 +188,13 @@ impl Types {
                 ty
             }
             Op::TypeImage => self.image(declaration)?,
+            Op::TypeAccelerationStructureKHR => self.opaque(Kind::AccelerationStructure, 1),
+            Op::TypeRayQueryKHR => self.opaque(Kind::RayQuery, 2),
+            Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => {
+                let side = |index| u8::try_from(number(arg(index))?).ok().filter(|&side| side > 0);
+                let (rows, columns) = (side(2)?, side(3)?);
+                self.sequence(Form::Cooperative { rows }, self.of(arg(0))?, u32::from(rows) * u32::from(columns), None)
+            }
             Op::TypeSampler => self.opaque(Kind::Sampler, 1),
             Op::TypeSampledImage => self.opaque(Kind::SampledImage(self.image_type(self.of(arg(0))?)?), 2),
             _ => return None,
@@ -243,7 +264,7 @@ impl Types {
 
     /// With no stride given, the layout is OpenCL C's.
     fn sequence(&mut self, form: Form, element: TypeId, count: u32, stride: Option<u64>) -> TypeId {
-        let Type { lanes, size: element_size, overlaps, reach, align, depth, .. } = self[element];
+        let Type { lanes, size: element_size, overlaps, qualifiers, reach, align, depth, .. } = self[element];
         let natural_vector = form == Form::Vector && stride.is_none();
         let stride = stride.unwrap_or(element_size).max(1);
         let size = match u64::from(if natural_vector && count == 3 { 4 } else { count }) {
@@ -256,6 +277,7 @@ impl Types {
             size,
             tail_stride: if count == 0 { stride } else { 0 },
             overlaps: overlaps || (form == Form::Array && stride < reach),
+            qualifiers,
             reach: count.checked_sub(1).map_or(0, |last| stride.saturating_mul(last.into()).saturating_add(reach)),
             align: if natural_vector { size.max(1) } else { align },
             depth: depth + 1,
@@ -276,7 +298,10 @@ impl Types {
             let align = if stated.is_some() || notes.has(id, Decoration::CPacked) { 1 } else { member.align };
             let offset = stated.or(whole.size.checked_next_multiple_of(align))?;
             let name = notes.name(target).filter(|name| members.iter().all(|other| other.name != *name));
+            let qualifiers = notes.qualifiers(target);
+            whole.qualifiers |= qualifiers | member.qualifiers;
             members.push(Member {
+                qualifiers,
                 ty,
                 offset,
                 first_lane: whole.lanes,

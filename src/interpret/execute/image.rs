@@ -64,7 +64,7 @@ impl Invocation {
         Ok(())
     }
 
-    fn object(&self, handle: Slot, world: &World<'_>) -> Option<usize> {
+    pub(super) fn object(&self, handle: Slot, world: &World<'_>) -> Option<usize> {
         match world.addresses.split(self.get(handle)?)? {
             (Owner::Object(index), _) if index < world.objects.len() => Some(index),
             _ => None,

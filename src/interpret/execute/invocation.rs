@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Latitude;
+use super::watch::History;
 use super::world::{Fault, FaultKind, World};
 use crate::eval::{self, Code, Lane, Operand};
 use crate::interpret::memory::{AddressSpace, Bytes};
@@ -34,6 +35,7 @@ pub struct Invocation {
     pub discarded: bool,
     /// The registers that hold what the entry function returned.
     pub returned: Slot,
+    pub history: History,
     frames: Vec<Frame>,
 }
 
@@ -50,7 +52,8 @@ impl Lanes {
 impl Invocation {
     pub fn new(program: &Program) -> Self {
         let (registers, locals, frames) = (program.registers.clone(), Bytes::default(), Vec::new());
-        Self { registers, locals, state: State::Finished, next: 0, discarded: false, returned: ZERO, frames }
+        let history = History::default();
+        Self { registers, locals, state: State::Finished, next: 0, discarded: false, returned: ZERO, history, frames }
     }
 
     /// Registers keep their contents: each is written before it is read, or is a constant.
@@ -65,8 +68,12 @@ impl Invocation {
     /// How far it has come. Invocations with equal positions are at the same instance of an instruction, and of
     /// two that differ, the lesser may yet catch up.
     pub fn position(&self, program: &Program) -> SmallVec<[u32; 8]> {
+        self.position_at(self.next - 1, program)
+    }
+
+    pub fn position_at(&self, step: usize, program: &Program) -> SmallVec<[u32; 8]> {
         let mut position = SmallVec::new();
-        for step in self.frames.iter().map(|frame| frame.next - 1).chain([self.next as u32 - 1]) {
+        for step in self.frames.iter().map(|frame| frame.next - 1).chain([step as u32]) {
             for (steps, counter) in program.loops.iter().filter(|(steps, _)| steps.contains(&step)) {
                 position.extend([steps.start, self.get(*counter).unwrap_or(0) as u32]);
             }
@@ -153,6 +160,8 @@ impl Invocation {
                     self.rare_access(step, world)?
                 }
                 Step::Image(step) => self.image(step, world)?,
+                Step::CallOut(call) => self.call_out(call, *next - 1, world),
+                Step::Watch(watch) => self.watch(watch, *next - 1, world),
                 Step::Together(_) => return Ok(State::Waiting),
 
                 Step::Jump(edge) => *next = self.follow(edge, world)?,
@@ -178,6 +187,7 @@ impl Invocation {
                     self.copy(&[Move { to: frame.result, from: value, lanes }]);
                     *next = frame.next as usize;
                 }
+                Step::Finish => return Ok(State::Finished),
                 Step::Kill => {
                     self.discarded = true;
                     return Ok(State::Finished);

@@ -6,84 +6,21 @@
 use smallvec::SmallVec;
 
 use super::collective;
+use super::dispatch::{Dispatch, computed, volume};
 use super::invocation::{Invocation, State};
+use super::record::Record;
+use super::watch::{History, Intrusion, View, Watcher};
 use super::world::{Fault, FaultKind, World};
 use crate::diagnostic::Error;
 use crate::eval::Lane;
-use crate::grammar::BuiltIn;
 use crate::interpret::decode::{Globals, Leaf};
-use crate::interpret::interface::Interface;
+use crate::interpret::interface::{Interface, Resource, Sharing};
 use crate::interpret::memory::{Object, Owner};
 use crate::interpret::out_of_memory;
-use crate::interpret::program::{Collective, Company, Key, Link, Port, Program, SUBGROUP_SIZE, Space, Step};
+use crate::interpret::program::{
+    Collective, Company, Declared, Key, Link, Port, Program, Qualifiers, SUBGROUP_SIZE, Space, Stage, Step,
+};
 use crate::interpret::random::Random;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Dispatch {
-    pub groups: [u32; 3],
-    /// For a vertex or fragment shader, the invocations are one group.
-    pub group_size: [u32; 3],
-}
-
-impl Dispatch {
-    pub fn group_invocations(self) -> u64 {
-        volume(self.group_size)
-    }
-
-    pub fn invocations(self) -> u64 {
-        volume(self.groups).saturating_mul(self.group_invocations())
-    }
-}
-
-fn volume(size: [u32; 3]) -> u64 {
-    size.into_iter().fold(1, |volume, length| volume.saturating_mul(length.into()))
-}
-
-fn coordinates(index: u64, size: [u32; 3]) -> [u64; 3] {
-    let [x, y, _] = size.map(u64::from);
-    [index % x, index / x % y, index / x / y]
-}
-
-/// A built-in input that follows from an invocation's place in the dispatch.
-fn computed(built_in: BuiltIn, dispatch: Dispatch, group: u64, local: u64) -> Option<[u64; 3]> {
-    let (size, groups) = (dispatch.group_size.map(u64::from), dispatch.groups.map(u64::from));
-    let (local_id, group_id) = (coordinates(local, dispatch.group_size), coordinates(group, dispatch.groups));
-    let global_id = [0, 1, 2].map(|axis| group_id[axis] * size[axis] + local_id[axis]);
-    let global_size = [0, 1, 2].map(|axis| groups[axis] * size[axis]);
-    let width = SUBGROUP_SIZE as u64;
-    let (own_bit, all_bits) = (1 << (local % width), (1 << width) - 1);
-    let number = match built_in {
-        BuiltIn::LocalInvocationId => return Some(local_id),
-        BuiltIn::WorkgroupId => return Some(group_id),
-        BuiltIn::GlobalInvocationId => return Some(global_id),
-        BuiltIn::WorkgroupSize | BuiltIn::EnqueuedWorkgroupSize => return Some(size),
-        BuiltIn::NumWorkgroups => return Some(groups),
-        BuiltIn::GlobalSize => return Some(global_size),
-        BuiltIn::GlobalOffset | BuiltIn::HelperInvocation => 0,
-        BuiltIn::WorkDim => 3,
-        BuiltIn::LocalInvocationIndex => local,
-        BuiltIn::GlobalLinearId => {
-            (0..3).rev().fold(0u64, |id, axis| id.wrapping_mul(global_size[axis]).wrapping_add(global_id[axis]))
-        }
-        BuiltIn::SubgroupSize | BuiltIn::SubgroupMaxSize => width,
-        BuiltIn::NumSubgroups | BuiltIn::NumEnqueuedSubgroups => dispatch.group_invocations().div_ceil(width),
-        BuiltIn::SubgroupId => local / width,
-        BuiltIn::SubgroupLocalInvocationId => local % width,
-        BuiltIn::SubgroupEqMask => own_bit,
-        BuiltIn::SubgroupLtMask => own_bit - 1,
-        BuiltIn::SubgroupLeMask => 2 * own_bit - 1,
-        BuiltIn::SubgroupGeMask => all_bits & !(own_bit - 1),
-        BuiltIn::SubgroupGtMask => all_bits & !(2 * own_bit - 1),
-        _ => return None,
-    };
-    Some([number, 0, 0])
-}
-
-/// Whether the machine supplies this input itself.
-pub fn is_computed(key: &Key) -> bool {
-    let single = Dispatch { groups: [1; 3], group_size: [1; 3] };
-    matches!(key, Key::BuiltInInput(built_in) if computed(*built_in, single, 0, 0).is_some())
-}
 
 pub struct Outcome {
     pub objects: Vec<Object>,
@@ -91,21 +28,49 @@ pub struct Outcome {
     /// What ended the run early.
     pub fault: Option<Fault>,
     pub stray_read: Option<Fault>,
+    pub record: Record,
 }
 
 /// A port, joined to its objects.
 struct Binding<'p> {
     port: &'p Port,
-    /// The first object, and how many there are.
-    objects: Option<(usize, usize)>,
+    /// The first object, and who has one of its own.
+    objects: Option<(usize, Sharing)>,
     leaves: Vec<Leaf>,
+}
+
+impl Binding<'_> {
+    fn object(&self, group: u64, local: u64) -> Option<usize> {
+        self.objects.map(|(first, sharing)| match sharing {
+            Sharing::Dispatch => first,
+            Sharing::Workgroup => first + group as usize,
+            Sharing::Invocation => first + local as usize,
+        })
+    }
+}
+
+/// Memory that several variables may view has only the qualifiers that they all give it.
+fn view(program: &Program, resource: &Resource) -> View {
+    let may_view =
+        |port: &&Port| port.key == resource.key || port.alias_group.is_some() && resource.alias_group.is_some();
+    let declared = match &program.ports.iter().filter(may_view).collect::<Vec<_>>()[..] {
+        [] => Declared::default(),
+        [port] => Declared { qualifiers: port.qualifiers, ty: Some(port.ty) },
+        ports => {
+            Declared { qualifiers: ports.iter().fold(Qualifiers::all(), |all, port| all & port.qualifiers), ty: None }
+        }
+    };
+    View { declared, first: resource.objects.start }
 }
 
 pub struct Machine<'p> {
     pub program: &'p Program,
     /// For each block, whether the latest run reached it.
     pub reached: Vec<bool>,
+    pub intrusion: Option<Intrusion>,
     globals: &'p Globals<'p>,
+    /// One for each object.
+    views: Vec<View>,
     dispatch: Dispatch,
     bindings: Vec<Binding<'p>>,
     /// As many as must be under way at once.
@@ -132,11 +97,14 @@ impl<'p> Machine<'p> {
         }
         let bind = |port: &'p Port| Binding {
             port,
-            objects: interface.find(&port.key).map(|resource| (resource.objects.start, resource.objects.len())),
+            objects: interface.find(&port.key).map(|resource| (resource.objects.start, resource.sharing)),
             leaves: if matches!(port.link, Link::Address(_)) { Vec::new() } else { globals.types.leaves(port.ty, 0) },
         };
+        let views = |resource: &Resource| vec![view(program, resource); resource.objects.len()];
         Ok(Self {
             program,
+            intrusion: None,
+            views: interface.resources.iter().flat_map(views).collect(),
             reached: vec![false; program.blocks.len()],
             globals,
             dispatch: interface.dispatch,
@@ -149,37 +117,48 @@ impl<'p> Machine<'p> {
     pub fn run(&mut self, inputs: &[Object], max_steps: u64, shaker: Option<Random>) -> Outcome {
         let (mut objects, mut reached) = (inputs.to_vec(), std::mem::take(&mut self.reached));
         reached.fill(false);
+        let views = std::mem::take(&mut self.views);
         let mut world = World {
             program: self.program,
             addresses: self.globals.types.addresses,
             objects: &mut objects,
             workgroup: Default::default(),
             module: self.globals.initial[Space::Module as usize].clone(),
+            outputs: Default::default(),
+            watcher: Watcher::new(&self.globals.types, &views, self.intrusion),
             reached: &mut reached,
             steps_left: max_steps,
             shaker,
             stray_read: None,
         };
         let fault = (0..volume(self.dispatch.groups)).try_for_each(|group| self.run_group(&mut world, group)).err();
-        let (steps, stray_read) = (max_steps - world.steps_left, world.stray_read);
-        self.reached = reached;
-        Outcome { objects, steps, fault, stray_read }
+        let (steps, stray_read, record) = (max_steps - world.steps_left, world.stray_read, world.watcher.record);
+        (self.reached, self.views) = (reached, views);
+        Outcome { objects, steps, fault, stray_read, record }
     }
 
     fn run_group(&mut self, world: &mut World<'_>, group: u64) -> Result<(), Fault> {
         let shared = &self.globals.initial[Space::Workgroup as usize];
         world.workgroup.reset_to(shared, shared.len());
         world.spend(shared.len() as u64 / 1024).map_err(|kind| world.fault(kind, 0))?;
-        let total = self.dispatch.group_invocations();
+        world.watcher.instances.clear();
+        let (total, stage) = (self.dispatch.group_invocations(), self.program.stage);
+        if stage.shares_outputs() {
+            world.outputs.clone_from(&self.globals.initial[Space::Invocation as usize]);
+        }
         for first in (0..total).step_by(self.invocations.len()) {
             let count = (total - first).min(self.invocations.len() as u64) as usize;
             for at in 0..count {
                 self.start(at, world, group, first + at as u64)?;
             }
             take_turns(&mut self.invocations[..count], world)?;
-            for at in 0..count {
-                self.finish(at, world, first as usize + at);
+            // A geometry shader's outputs count only when it emits them.
+            if !stage.shares_outputs() && stage != Stage::Geometry {
+                (0..count).for_each(|at| self.finish(at, world, group, first + at as u64));
             }
+        }
+        if stage.shares_outputs() {
+            self.finish(0, world, group, 0);
         }
         Ok(())
     }
@@ -188,10 +167,12 @@ impl<'p> Machine<'p> {
         let invocation = &mut self.invocations[at];
         world.spend(self.program.invocation_bytes as u64 / 1024).map_err(|kind| world.fault(kind, 0))?;
         invocation.locals.reset_to(&self.globals.initial[Space::Invocation as usize], self.program.invocation_bytes);
-        for Binding { port, objects, leaves } in self.bindings.iter().filter(|binding| !binding.port.key.is_output()) {
-            if let (Link::Address(slot), Some((first, _))) = (port.link, objects) {
+        invocation.history = History::new((group * self.dispatch.group_invocations() + local) as usize, local as usize);
+        for binding in self.bindings.iter().filter(|binding| !binding.port.key.is_output()) {
+            let (Binding { port, leaves, .. }, object) = (binding, binding.object(group, local));
+            if let (Link::Address(slot), Some(object)) = (port.link, object) {
                 invocation
-                    .set(slot, world.addresses.address(Owner::Object(world.objects[*first].alias.unwrap_or(*first))));
+                    .set(slot, world.addresses.address(Owner::Object(world.objects[object].alias.unwrap_or(object))));
                 continue;
             }
             let place = if let Key::BuiltInInput(built_in) = port.key {
@@ -199,7 +180,7 @@ impl<'p> Machine<'p> {
             } else {
                 None
             };
-            let object = objects.map(|(first, count)| &world.objects[first + local as usize % count]);
+            let object = object.map(|object| &world.objects[object]);
             for (index, leaf) in leaves.iter().enumerate() {
                 let lane = match place {
                     Some(place) => Some(place.get(index).unwrap_or(&0) & leaf.scalar.mask()),
@@ -215,17 +196,20 @@ impl<'p> Machine<'p> {
         invocation.restart(world)
     }
 
-    fn finish(&self, at: usize, world: &mut World<'_>, local: usize) {
+    fn finish(&self, at: usize, world: &mut World<'_>, group: u64, local: u64) {
         let invocation = &self.invocations[at];
-        for Binding { port, objects, leaves } in self.bindings.iter().filter(|binding| binding.port.key.is_output()) {
-            let Some((first, count)) = objects else { continue };
-            let object = &mut world.objects[first + local % count];
+        let memory = if self.program.stage.shares_outputs() { &world.outputs } else { &invocation.locals };
+        for binding in self.bindings.iter().filter(|binding| binding.port.key.is_output()) {
+            let (Binding { port, leaves, .. }, Some(object)) = (binding, binding.object(group, local)) else {
+                continue;
+            };
+            let object = &mut world.objects[object];
             object.written = true;
             for (index, leaf) in leaves.iter().enumerate() {
                 let lane = match port.link {
                     Link::None => Some(invocation.discarded.into()),
                     _ if invocation.discarded => None,
-                    Link::Local(start) => invocation.locals.read(start + leaf.offset, leaf.scalar),
+                    Link::Local(start) => memory.read(start + leaf.offset, leaf.scalar),
                     _ => invocation.get(invocation.returned + index as u32),
                 };
                 object.bytes.write(leaf.offset, leaf.scalar, lane);

@@ -1,5 +1,6 @@
 //! What all the invocations of one run share, and how they reach memory.
 
+use super::watch::Watcher;
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::eval::Lane;
 use crate::interpret::cannot_execute;
@@ -16,6 +17,14 @@ pub enum FaultKind {
     DivergentBarrier,
     OutOfSteps,
     Recursion,
+    // The rest are broken promises, which only watches see and which do not stop a run.
+    DivergentDescriptor,
+    MisplacedNonUniform,
+    NotUniform,
+    ReadOnlyWrite,
+    Wraps,
+    MayWrap,
+    NotConstant,
 }
 
 /// Something that a module may not do, or that the interpreter will not.
@@ -36,6 +45,19 @@ impl Fault {
             FaultKind::DivergentBarrier => "has invocations of one workgroup waiting at different barriers",
             FaultKind::OutOfSteps => "is still running at the end of the step budget, which --max-steps raises",
             FaultKind::Recursion => "recurses, which the interpreter cannot execute",
+            FaultKind::DivergentDescriptor => {
+                "uses different descriptors in invocations that run together, without NonUniform"
+            }
+            FaultKind::MisplacedNonUniform => {
+                "uses different descriptors in invocations that run together, through an operand that lacks the NonUniform of its source"
+            }
+            FaultKind::NotUniform => {
+                "gives invocations that run together different values of a result decorated Uniform"
+            }
+            FaultKind::ReadOnlyWrite => "writes memory that it declares NonWritable or Constant",
+            FaultKind::Wraps => "overflows in an instruction that promises not to wrap",
+            FaultKind::MayWrap => "may overflow, on an undefined operand, in an instruction that promises not to wrap",
+            FaultKind::NotConstant => "computes an operand that must be a constant",
         }
     }
 
@@ -65,6 +87,8 @@ pub struct World<'r> {
     pub objects: &'r mut [Object],
     pub workgroup: Bytes,
     pub module: Bytes,
+    pub outputs: Bytes,
+    pub watcher: Watcher<'r>,
     /// For each block, whether it has run.
     pub reached: &'r mut [bool],
     pub steps_left: u64,
@@ -95,6 +119,7 @@ impl World<'_> {
                     Space::Invocation => locals,
                     Space::Workgroup => &mut self.workgroup,
                     Space::Module => &mut self.module,
+                    Space::Outputs => &mut self.outputs,
                 };
                 (bytes, variable.start, variable.size, None)
             }

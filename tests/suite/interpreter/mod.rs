@@ -2,7 +2,9 @@
 
 mod command;
 mod planted;
+mod promises;
 mod running;
+mod stages;
 
 use serde_json::Value;
 use spvlab::{Error, RunOptions};

@@ -3,13 +3,18 @@
 //! SPIR-V has no recursion, so every value has a fixed run of lanes in one register file, and every variable a
 //! fixed place in memory.
 
-use std::fmt;
+mod ports;
+mod watches;
+
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::decode::{ImageType, TypeId};
 use super::execute::{Latitude, Role};
 use crate::eval::{Code, Lane, Lanewise, Scalar, Shape};
-use crate::grammar::{BuiltIn, GroupOperation, Op};
+use crate::grammar::{GroupOperation, Op};
+pub use ports::{Key, Link, Port};
+pub use watches::{Call, Declared, Field, Mode, Qualifiers, Reach, Touch, Watch};
 
 /// A lane's index in the register file.
 pub type Slot = u32;
@@ -19,18 +24,39 @@ pub const UNDEFINED: Slot = 1;
 pub const ONE: Slot = 2;
 pub const SUBGROUP_SIZE: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Stage {
     /// A compute shader or a kernel.
     Compute,
+    /// A vertex shader or a tessellation evaluation shader.
     Vertex,
+    /// A tessellation control shader, whose one workgroup is a patch.
+    Control,
+    Geometry,
     Fragment,
+    /// A task shader or a mesh shader.
+    Mesh,
+    /// Any of the ray-tracing stages.
+    Ray,
     /// An exported function.
+    #[default]
     Function,
+}
+
+impl Stage {
+    pub fn has_workgroups(self) -> bool {
+        matches!(self, Self::Compute | Self::Mesh)
+    }
+
+    /// Whether a workgroup's invocations all write the same outputs.
+    pub fn shares_outputs(self) -> bool {
+        matches!(self, Self::Control | Self::Mesh)
+    }
 }
 
 #[derive(Default)]
 pub struct Program {
+    pub stage: Stage,
     pub steps: Vec<Step>,
     /// For each step, the instruction that it came from.
     pub origins: Vec<u32>,
@@ -56,6 +82,10 @@ pub struct Program {
     pub integer_pointer: Option<TypeId>,
     /// Numbers that the code mentions, sorted by type, as material for inputs.
     pub constants: Vec<(Scalar, u64)>,
+    /// Some watch needs several invocations to show anything.
+    pub compares_invocations: bool,
+    /// Inlining such a function may have to make the argument's variable volatile throughout.
+    pub has_volatile_parameter: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +135,8 @@ pub enum Space {
     Invocation,
     Workgroup,
     Module,
+    /// Laid out as `Invocation` is, for a stage that shares its outputs.
+    Outputs,
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +144,8 @@ pub struct Variable {
     pub space: Space,
     pub start: usize,
     pub size: usize,
+    pub declared: Declared,
+    pub is_output: bool,
 }
 
 /// Some lanes of the register file, as a number, a vector or a matrix.
@@ -179,6 +213,8 @@ pub enum Step {
     },
     Image(Box<ImageStep>),
     Together(Box<Collective>),
+    CallOut(Rc<Call>),
+    Watch(Box<Watch>),
 
     Jump(Edge),
     Branch {
@@ -199,6 +235,8 @@ pub enum Step {
         value: Slot,
         lanes: u32,
     },
+    /// Ends the invocation from within any function, and keeps its outputs.
+    Finish,
     Kill,
     Demote,
     IsHelper(Slot),
@@ -260,108 +298,4 @@ pub struct Collective {
     pub scan: GroupOperation,
     /// A reduction's operation and its identity.
     pub combine: Option<(Lanewise, u64)>,
-}
-
-/// What an input or an output is to the world outside, whatever a module calls it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    Input {
-        location: u32,
-        component: u32,
-    },
-    Output {
-        location: u32,
-        component: u32,
-        index: u32,
-    },
-    BuiltInInput(BuiltIn),
-    BuiltInOutput(BuiltIn),
-    Buffer {
-        set: u32,
-        binding: u32,
-    },
-    Image {
-        set: u32,
-        binding: u32,
-    },
-    Sampler {
-        set: u32,
-        binding: u32,
-    },
-    PushConstants,
-    Linked(String),
-    Parameter(u32),
-    Result,
-    Discarded,
-    /// What pointers of the nth type within buffers point at.
-    Pointee(u32),
-}
-
-impl Key {
-    /// Whether it starts undefined, and only the module gives it a value.
-    pub fn is_output(&self) -> bool {
-        matches!(self, Self::Output { .. } | Self::BuiltInOutput(_) | Self::Result | Self::Discarded)
-    }
-
-    pub fn is_stage_input(&self) -> bool {
-        matches!(self, Self::Input { .. } | Self::BuiltInInput(_))
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (stem, numbers, always) = match *self {
-            Self::Input { location, component } => ("in", [location, component, 0], 1),
-            Self::Output { location, component, index } => ("out", [location, component, index], 1),
-            Self::BuiltInInput(built_in) => return write!(f, "{built_in}"),
-            Self::BuiltInOutput(built_in) if built_in == BuiltIn::SampleMask => return write!(f, "{built_in}Out"),
-            Self::BuiltInOutput(built_in) => return write!(f, "{built_in}"),
-            Self::Buffer { set, binding } => ("buffer", [set, binding, 0], 2),
-            Self::Image { set, binding } => ("image", [set, binding, 0], 2),
-            Self::Sampler { set, binding } => ("sampler", [set, binding, 0], 2),
-            Self::PushConstants => ("push", [0; 3], 0),
-            Self::Linked(ref name) => (name.as_str(), [0; 3], 0),
-            Self::Parameter(index) => ("arg", [index, 0, 0], 1),
-            Self::Result => ("result", [0; 3], 0),
-            Self::Discarded => ("discarded", [0; 3], 0),
-            Self::Pointee(index) => ("pointee", [index, 0, 0], 1),
-        };
-        f.write_str(stem)?;
-        let shown = numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1).max(always);
-        (0..shown).try_for_each(|at| write!(f, "{}{}", if at == 0 { "" } else { "_" }, numbers[at]))
-    }
-}
-
-/// Where the program meets one input or output.
-#[derive(Clone)]
-pub struct Port {
-    pub key: Key,
-    pub name: Option<String>,
-    /// The type of one object: a value, a buffer's contents or a handle.
-    pub ty: TypeId,
-    pub descriptors: u32,
-    pub link: Link,
-    pub used: bool,
-    /// An input that is the same for a whole quad.
-    pub flat: bool,
-    /// It may be bound to the same memory as another port with this number.
-    pub alias_group: Option<u32>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Link {
-    /// Copied to or from this offset of each invocation's own memory.
-    Local(usize),
-    /// The program receives its address in this register.
-    Address(Slot),
-    /// Copied to or from these registers.
-    Value(Slot),
-    /// Nothing in the program receives it.
-    None,
-}
-
-impl Port {
-    pub fn new(key: Key, name: Option<String>, ty: TypeId, link: Link) -> Self {
-        Self { key, name, ty, descriptors: 1, link, used: true, flat: false, alias_group: None }
-    }
 }
