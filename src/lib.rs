@@ -49,7 +49,7 @@ pub use interpret::{Comparison, Counterexample, EntryComparison, Execution, Name
 pub use ir::{FpMode, Remark};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
 pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
-pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine};
+pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine, Successor};
 
 /// The Rust examples of the manual are tests too.
 #[cfg(doctest)]

@@ -45,6 +45,8 @@ export function trace(input: Uint8Array, flags: string[], proceed: (name: string
 export interface Selection {
   names: string;
   snapshots: T.Snapshot[];
+  /** The pass that led to each. */
+  passes: (T.TracedPass | undefined)[];
 }
 
 export function listing(selection: Selection, start: number, end: number, written: Uint32Array | undefined): T.Line[];

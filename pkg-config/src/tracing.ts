@@ -73,7 +73,8 @@ export function history(trace: T.Trace, identity: number): T.HistoryEvent[] {
     stage === 0 || trace.passes[stage - 1].changed ? [stage] : [],
   );
   const events = call(() => wasm.history(select(trace, changes), wholeNumber(identity, "the identity")));
-  return events.map((event) => ({ ...event, stage: changes[event.stage] }));
+  for (const step of events.flatMap((event) => [event, ...(event.successors ?? [])])) step.stage = changes[step.stage];
+  return events;
 }
 
 /** The control-flow graph of each function at one stage. */
@@ -86,7 +87,7 @@ function select(trace: T.Trace, stages: number[]): wasm.Selection {
   const all = snapshotsOf(trace);
   const snapshots = stages.map((stage) => all[wholeNumber(stage, "the stage", all.length - 1)]);
   if (!snapshots.every(isSnapshot)) throw notATrace(trace);
-  return { names: trace.names, snapshots };
+  return { names: trace.names, snapshots, passes: stages.map((stage) => trace.passes[stage - 1]) };
 }
 
 function snapshotsOf(trace: T.Trace): T.Snapshot[] {

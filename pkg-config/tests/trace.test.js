@@ -126,3 +126,15 @@ test("a case's edge has its value", () => {
   const { edges } = controlFlow(trace(switched), 0)[0].blocks[0];
   assert.deepEqual(edges.at(-1), { to: 1, kind: "case", value: "7" });
 });
+
+test("a removal has its reason, and leads to what took its place", () => {
+  const { kind, reason, successors = [] } = history(traced, identityOf("%copied")).at(-1) ?? assert.fail();
+  assert.ok(kind === "removed" && reason);
+  assert.deepEqual(
+    successors.map(({ line }) => line.identity),
+    [identityOf("%input")],
+  );
+  const [copy] = history(traced, identityOf("%triple")).at(-1)?.successors ?? [];
+  assert.equal(traced.passes[copy.stage - 1].name, "inline");
+  assert.deepEqual(listing(traced, copy.stage)[copy.line.index], copy.line);
+});

@@ -10,7 +10,7 @@ use crate::diagnostic::Error;
 use crate::interpret::Comparison;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 use crate::text::{Input, Names, Source};
-use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, Stage};
+use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, PassRecord, Stage};
 
 /// What each pass did. Text and diffs are computed when they are asked for.
 ///
@@ -105,7 +105,11 @@ impl Trace {
 
     /// Each stage at which an instruction appeared, changed, moved or went.
     pub fn history(&self, identity: u32) -> Vec<HistoryEvent> {
-        trace::history(&mut self.snapshots.iter().map(|&(stage, _)| (stage, self.stage(stage))), identity)
+        let record = |stage: usize| {
+            let TracedPass { name, remarks, .. } = &self.passes[stage - 1];
+            PassRecord { name: (*name).into(), remarks: remarks.iter().map(Into::into).collect() }
+        };
+        trace::history(&mut self.snapshots.iter().map(|&(stage, _)| (stage, self.stage(stage))), identity, &record)
     }
 
     /// The control-flow graph of each function at a stage.
@@ -114,8 +118,9 @@ impl Trace {
     }
 
     pub(crate) fn stage(&self, stage: usize) -> Stage<'_> {
-        let Snapshot { words, identities, .. } = self.snapshot(stage);
-        Stage::new(words, identities, &self.names).expect("each snapshot was parsed when it was recorded")
+        let Snapshot { words, identities, successors } = self.snapshot(stage);
+        let stage = Stage::new(words, identities, &self.names).expect("each snapshot was parsed when it was recorded");
+        stage.with_successors(successors)
     }
 
     fn snapshot(&self, stage: usize) -> &Snapshot {

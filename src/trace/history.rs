@@ -1,8 +1,10 @@
 //! The life of one instruction.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::align::{Step, align};
+use super::removal::{PassRecord, Removal};
 use super::stage::{Line, Stage, is_unchanged, marked_lines};
 
 /// One step in the life of an instruction.
@@ -14,6 +16,22 @@ pub struct HistoryEvent {
     /// What happened.
     pub kind: HistoryKind,
     /// The instruction after the step; for a removal, before it.
+    pub line: Line,
+    /// For a removal, why. The wording may change between releases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// For a removal, the value or the copies that took its place, in this pass or an earlier one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub successors: Vec<Successor>,
+}
+
+/// An instruction that stands for a removed one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Successor {
+    /// The first stage at which it does so.
+    pub stage: usize,
+    /// The instruction at that stage.
     pub line: Line,
 }
 
@@ -34,26 +52,68 @@ pub enum HistoryKind {
     Removed,
 }
 
-/// Follows `identity` through numbered stages, the input first. Only two are held at a time.
-pub fn history(stages: &mut dyn Iterator<Item = (usize, Stage)>, identity: u32) -> Vec<HistoryEvent> {
-    let mut events = Vec::new();
+/// Follows `identity` through numbered stages, the input first. Only two are held at a time. `pass` gives the record
+/// of the pass that led to a stage.
+pub fn history(
+    stages: &mut dyn Iterator<Item = (usize, Stage)>,
+    identity: u32,
+    pass: &dyn Fn(usize) -> PassRecord,
+) -> Vec<HistoryEvent> {
+    let (mut events, mut successors) = (Vec::new(), Vec::new());
     let mut previous: Option<(Stage, usize)> = None;
     for (stage, after) in stages {
         let position = after.identities.iter().position(|&other| other == identity);
-        let event = match (&previous, position) {
+        let event = |kind, line| HistoryEvent { stage, kind, line, reason: None, successors: Vec::new() };
+        let successor = |index| Successor { stage, line: after.line(index) };
+        let heirs = heirs(&after, identity);
+        successors.extend(heirs.iter().copied().map(successor));
+        events.extend(match (&previous, position) {
             (None, None) => None,
             (None, Some(new)) => {
-                Some((if stage == 0 { HistoryKind::Input } else { HistoryKind::Added }, after.line(new)))
+                Some(event(if stage == 0 { HistoryKind::Input } else { HistoryKind::Added }, after.line(new)))
             }
-            (Some((before, old)), None) => Some((HistoryKind::Removed, before.line(*old))),
+            (Some((before, old)), None) => {
+                let record = pass(stage);
+                let removal = Removal::new(before, *old, &after, &record);
+                if successors.is_empty() {
+                    successors.extend(
+                        positions(&after, &removal.named_successors().iter().copied().collect()).map(successor),
+                    );
+                }
+                let reason = removal.reason(heirs.len());
+                let successors = std::mem::take(&mut successors);
+                Some(HistoryEvent { reason, successors, ..event(HistoryKind::Removed, before.line(*old)) })
+            }
             (Some((before, old)), Some(new)) => {
-                change(before, *old, &after, new).map(|kind| (kind, marked_lines(before, *old, &after, new).1))
+                change(before, *old, &after, new).map(|kind| event(kind, marked_lines(before, *old, &after, new).1))
             }
-        };
-        events.extend(event.map(|(kind, line)| HistoryEvent { stage, kind, line }));
+        });
         previous = position.map(|index| (after, index));
     }
     events
+}
+
+/// Where the instructions are that the latest pass made to stand for `identity`. One that the same pass replaced in
+/// turn is followed to what stands for it.
+fn heirs(stage: &Stage, identity: u32) -> Vec<usize> {
+    if stage.successors.iter().all(|&(old, _)| old != identity) {
+        return Vec::new();
+    }
+    let mut direct = FxHashMap::<u32, Vec<u32>>::default();
+    stage.successors.iter().for_each(|&(old, new)| direct.entry(old).or_default().push(new));
+    let present: FxHashSet<u32> = stage.identities.iter().copied().collect();
+    let (mut pending, mut found) = (vec![identity], FxHashSet::default());
+    while let Some(old) = pending.pop() {
+        for new in direct.remove(&old).unwrap_or_default() {
+            if present.contains(&new) { _ = found.insert(new) } else { pending.push(new) }
+        }
+    }
+    found.remove(&identity);
+    positions(stage, &found).collect()
+}
+
+fn positions<'a>(stage: &'a Stage, identities: &'a FxHashSet<u32>) -> impl Iterator<Item = usize> + 'a {
+    (0..stage.identities.len()).filter(|&index| identities.contains(&stage.identities[index]))
 }
 
 fn change(before: &Stage, old: usize, after: &Stage, new: usize) -> Option<HistoryKind> {

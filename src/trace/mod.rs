@@ -8,6 +8,7 @@ mod control_flow;
 mod diff;
 mod history;
 mod marks;
+mod removal;
 mod source_lines;
 mod stage;
 #[cfg(test)]
@@ -16,7 +17,8 @@ mod written;
 
 pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
 pub use diff::{Counts, Diff, DiffRow, counts, diff};
-pub use history::{HistoryEvent, HistoryKind, history};
+pub use history::{HistoryEvent, HistoryKind, Successor, history};
+pub use removal::PassRecord;
 pub use source_lines::SourceLine;
 pub use stage::{Line, Stage};
 #[cfg(feature = "wasm")]

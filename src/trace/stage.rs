@@ -36,6 +36,8 @@ pub struct Stage<'a> {
     pub module: Module<'a>,
     pub identities: &'a [u32],
     pub names: &'a Names,
+    /// Each instruction that the pass before replaced or copied, and what stands for it, as identities.
+    pub successors: &'a [(u32, u32)],
     source_lines: OnceCell<SourceLines>,
 }
 
@@ -45,7 +47,11 @@ impl<'a> Stage<'a> {
         if module.len() != identities.len() {
             return Err(Error::usage("the trace has been altered: a snapshot's identities do not fit its binary"));
         }
-        Ok(Self { module, identities, names, source_lines: OnceCell::new() })
+        Ok(Self { module, identities, names, successors: &[], source_lines: OnceCell::new() })
+    }
+
+    pub fn with_successors(self, successors: &'a [(u32, u32)]) -> Self {
+        Self { successors, ..self }
     }
 
     pub fn name(&self, id: u32) -> String {

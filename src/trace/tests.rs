@@ -81,7 +81,7 @@ fn context_folds_what_is_far_from_a_change() {
 fn history_names_each_step() {
     let stages = [BEFORE, BEFORE, AFTER, "1 OpNop"].map(written);
     let steps = |identity| {
-        let events = history(&mut stages.iter().map(Written::stage).enumerate(), identity);
+        let events = history(&mut stages.iter().map(Written::stage).enumerate(), identity, &|_| PassRecord::default());
         events.iter().map(|event| (event.stage, event.kind)).collect::<Vec<_>>()
     };
     use HistoryKind::*;

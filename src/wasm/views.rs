@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::data;
 use crate::diagnostic::Error;
+use crate::passes;
 use crate::text::Names;
 use crate::trace::{self, DiffRow, Line, Stage};
 
@@ -17,18 +18,31 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn snapshots(this: &Selection) -> Array;
 
+    #[wasm_bindgen(method, getter)]
+    fn passes(this: &Selection) -> Array;
+
     type Snapshot;
 
     #[wasm_bindgen(method, getter)]
     fn binary(this: &Snapshot) -> Vec<u32>;
     #[wasm_bindgen(method, getter)]
     fn identities(this: &Snapshot) -> Vec<u32>;
+    #[wasm_bindgen(method, getter)]
+    fn successors(this: &Snapshot) -> Option<Vec<u32>>;
+}
+
+impl Snapshot {
+    fn copied(&self) -> passes::Snapshot {
+        let successors = self.successors().unwrap_or_default();
+        let successors = successors.as_chunks().0.iter().map(|&[old, new]| (old, new)).collect();
+        passes::Snapshot { words: self.binary(), identities: self.identities(), successors }
+    }
 }
 
 /// A [`Selection`], copied in.
 struct Selected {
     names: Names,
-    snapshots: Vec<(Vec<u32>, Vec<u32>)>,
+    snapshots: Vec<passes::Snapshot>,
 }
 
 impl Selected {
@@ -36,13 +50,13 @@ impl Selected {
         let snapshots = selection.snapshots().into_iter().map(Snapshot::unchecked_from_js);
         Self {
             names: unpack_names(&selection.names()),
-            snapshots: snapshots.map(|snapshot| (snapshot.binary(), snapshot.identities())).collect(),
+            snapshots: snapshots.map(|snapshot| snapshot.copied()).collect(),
         }
     }
 
     fn stage(&self, position: usize) -> Result<Stage<'_>, Error> {
-        let (words, identities) = &self.snapshots[position];
-        Stage::new(words, identities, &self.names)
+        let passes::Snapshot { words, identities, successors } = &self.snapshots[position];
+        Ok(Stage::new(words, identities, &self.names)?.with_successors(successors))
     }
 }
 
@@ -92,7 +106,9 @@ pub fn history(selection: &Selection, identity: u32) -> Result<JsValue, Error> {
     let mut stages = (0..selected.snapshots.len())
         .map_while(|at| selected.stage(at).map_err(|why| failure = Some(why)).ok())
         .enumerate();
-    let mut events = trace::history(&mut stages, identity);
+    // Only the pass that removed the instruction is copied in.
+    let record = |at: usize| serde_wasm_bindgen::from_value(selection.passes().get(at as u32)).unwrap_or_default();
+    let mut events = trace::history(&mut stages, identity, &record);
     events.iter_mut().for_each(|event| count_marks_in_utf16(&mut event.line));
     failure.map_or_else(|| Ok(data(&events)), Err)
 }

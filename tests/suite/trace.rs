@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use spvlab::{DiffRow, HistoryKind, OptimizeOptions};
 
-use crate::support::{SHADER, Scratch, words};
+use crate::support::{SHADER, Scratch, files, root, words};
 
 const LIBRARY: &str = r#"
     OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
@@ -114,4 +114,60 @@ fn a_switch_s_edges_have_their_values() {
     let graphs = spvlab::trace(text, &Default::default()).unwrap().control_flow(0);
     let edges: Vec<_> = graphs[0].blocks[0].edges.iter().map(|edge| (edge.to, edge.value)).collect();
     assert_eq!(edges, [(2, None), (2, None), (1, Some(-1)), (1, Some(9_007_199_254_740_993))]);
+}
+
+/// The event at which the instruction whose text starts so in the input was removed.
+fn removal(trace: &spvlab::Trace, start: &str) -> spvlab::HistoryEvent {
+    let line = trace.listing(0, 0..usize::MAX).into_iter().find(|line| line.text.starts_with(start)).expect(start);
+    trace.history(line.identity).into_iter().find(|event| event.kind == HistoryKind::Removed).expect(start)
+}
+
+#[test]
+fn every_removal_has_a_reason() {
+    let modules =
+        ["tests/fixtures", "web/src/examples"].into_iter().flat_map(|folder| files(&root().join(folder), "spvasm"));
+    let mut removals = 0;
+    for path in modules.filter(|path| !path.ends_with("invalid.spvasm")) {
+        let options = OptimizeOptions::from_flags(["-O", "--strip-debug"]).unwrap();
+        let trace = spvlab::trace(&std::fs::read(&path).unwrap(), &options).unwrap();
+        for (index, pass) in trace.passes().iter().enumerate().filter(|(_, pass)| pass.counts.removed > 0) {
+            for row in trace.diff(index, index + 1, Some(0)).rows {
+                let DiffRow::Removed { before } = row else { continue };
+                let event = trace.history(before.identity).into_iter().find(|event| event.stage == index + 1).unwrap();
+                assert!(
+                    event.reason.is_some_and(|reason| !reason.is_empty()),
+                    "{path:?}, {}: {}",
+                    pass.name,
+                    before.text
+                );
+                removals += 1;
+            }
+        }
+    }
+    assert!(removals > 300, "{removals}");
+}
+
+#[test]
+fn a_removal_leads_to_the_value_or_the_copies_that_took_its_place() {
+    let trace = spvlab::trace(SHADER, &Default::default()).unwrap();
+    let successors = |start| Vec::from_iter(removal(&trace, start).successors.into_iter().map(|next| next.line.text));
+    assert_eq!(successors("%same ="), ["%which = OpLoad %int %mode"]);
+    assert!(matches!(&successors("%count =")[..], [phi] if phi.contains("OpPhi %int %zero")));
+    assert!(matches!(&successors("%shaded =")[..], [value] if value.contains("FAbs")));
+    let unrolled = spvlab::trace(
+        &SHADER
+            .replace("%count %steps", "%count %one")
+            .replace("OpSLessThan ", "OpSLessThanEqual ")
+            .replace("%next None", "%next Unroll"),
+        &Default::default(),
+    );
+    let copies = removal(&unrolled.unwrap(), "%scaled =").successors;
+    assert!(
+        copies.len() == 2 && copies.iter().all(|copy| copy.line.text.contains("OpVectorTimesScalar")),
+        "{copies:?}"
+    );
+
+    let reason = |start| removal(&trace, start).reason.unwrap();
+    assert!(reason("OpReturnValue %size").starts_with("its function `%shade` was removed: nothing calls it"));
+    assert!(reason("OpName %shade").starts_with("its target `%shade` was removed: nothing calls it"));
 }

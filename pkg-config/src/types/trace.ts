@@ -28,6 +28,8 @@ export interface Snapshot {
   binary: Uint32Array;
   /** The identity of each instruction. */
   identities: Uint32Array;
+  /** What the pass replaced and copied, packed for `history`. The format is private. */
+  successors?: Uint32Array;
 }
 
 export interface TracedPass {
