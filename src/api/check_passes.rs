@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::OptimizeOptions;
-use crate::binary::{Module, decode_string};
+use crate::binary::{Instruction, Module, decode_string};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Place, Severity};
 use crate::grammar::{Decoration, Op};
 use crate::interpret::{self, CheckSettings, Comparison, Verdict};
-use crate::passes::{Observer, Pass, Remark, Snapshot, SpecConstant};
+use crate::passes::{Argument, FREEZE, Observer, Pass, Remark, Snapshot, SpecConstant};
+use crate::text::{NumberType, parse_word};
 
 impl OptimizeOptions {
     /// Compares two stages of an optimization with these options, allowing for what the options themselves change.
@@ -27,14 +28,37 @@ impl OptimizeOptions {
     pub(super) fn check_settings(&self, before: &Module<'_>) -> CheckSettings {
         let mut settings =
             CheckSettings { fp: self.passes.fp, default_spec: self.passes.freezes_constants(), ..Default::default() };
-        for (constant, text) in self.passes.new_defaults() {
-            for id in spec_ids(&before, constant) {
-                let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.as_str()));
-                settings.common.spec.push((id.to_string(), value));
+        let mut frozen = Vec::new();
+        for request in &self.passes.requests {
+            match &request.argument {
+                Argument::Frozen(constants) => frozen.extend(constants.iter().flat_map(|it| spec_ids(before, it))),
+                Argument::Defaults(defaults) => {
+                    for (constant, text) in defaults {
+                        let open = spec_ids(before, constant).into_iter().filter(|id| !frozen.contains(id));
+                        settings
+                            .common
+                            .spec
+                            .extend(open.filter_map(|id| Some((id.to_string(), bits(before, id, text)?))));
+                    }
+                }
+                // Once all are frozen, a later default changes nothing.
+                _ if request.step == FREEZE => break,
+                _ => {}
             }
         }
         settings
     }
+}
+
+/// A new default as the interpreter takes it. `opt` spells numbers as assembly does, so `0x1p4` is a float's value.
+fn bits(module: &Module<'_>, spec_id: u32, text: &str) -> Option<Value> {
+    let is_its = |it: &Instruction| it.op() == Op::Decorate && it.args()[1..] == [Decoration::SpecId.0, spec_id];
+    let ty = module.definition(module.definition(module.instructions().find(is_its)?.arg(0))?.type_id())?;
+    let Some(number) = NumberType::declared_by(ty.op(), ty.args()) else {
+        return text.parse().ok().or(parse_word(text).map(|word| word != 0)).map(Value::Bool);
+    };
+    let unused = u64::BITS - number.width();
+    number.parse(text).ok().map(|bits| format!("{:#x}", bits << unused >> unused).into())
 }
 
 /// The SpecIds that `constant` stands for in a module.

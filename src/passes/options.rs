@@ -64,14 +64,6 @@ impl fmt::Display for SpecConstant {
 }
 
 impl Options {
-    /// The new defaults, in the order in which they are given.
-    pub fn new_defaults(&self) -> impl Iterator<Item = &(SpecConstant, String)> {
-        self.requests.iter().flat_map(|request| match &request.argument {
-            Argument::Defaults(defaults) => &defaults[..],
-            _ => &[],
-        })
-    }
-
     pub fn freezes_constants(&self) -> bool {
         self.requests.iter().any(|request| request.step == table::FREEZE)
     }

@@ -32,7 +32,11 @@ pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Resu
     );
     for (stage, snapshot) in trace.snapshots.drain(..) {
         let successors: Vec<u32> = snapshot.successors.iter().flat_map(|&(old, new)| [old, new]).collect();
-        let snapshot = object(&[("binary", words(&snapshot.words)), ("identities", words(&snapshot.identities)), ("successors", words(&successors))]);
+        let snapshot = object(&[
+            ("binary", words(&snapshot.words)),
+            ("identities", words(&snapshot.identities)),
+            ("successors", words(&successors)),
+        ]);
         match stage.checked_sub(1) {
             None => extended(result.clone(), &[("input", snapshot)]),
             Some(index) => extended(passes.get(index as u32), &[("snapshot", snapshot)]),

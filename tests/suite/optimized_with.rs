@@ -39,6 +39,13 @@ fn check_allows_for_constants_that_are_set_or_frozen() {
         assert_eq!(verdict(flags, flags), Verdict::Same, "{flags}");
         assert_eq!(verdict(flags, "-O"), Verdict::Different, "{flags}");
     }
+    for flags in [
+        "--freeze-spec-const --set-spec-const-default-value=3:5 -O",
+        "--freeze-spec-const=gain --set-spec-const-default-value=3:5 --set-spec-const-default-value=4:6 --freeze-spec-const",
+        "--set-spec-const-default-value=gain:-0x1.8p4 --freeze-spec-const --check",
+    ] {
+        assert_eq!(verdict(flags, flags), Verdict::Same, "{flags}");
+    }
     assert_eq!(verdict(set_and_freeze, &set_and_freeze.replace("3:5", "3:6")), Verdict::Different);
 }
 
