@@ -60,6 +60,15 @@ test("specialization constants can be set and frozen", () => {
   assert.match(text({ freezeSpecConstants: true }), /OpConstant %uint 77/);
 });
 
+test("a pass can be disabled, and a goal reaches a level's passes", () => {
+  const names = (/** @type {spvlab.OptimizeOptions} */ options) =>
+    spvlab.trace(SHADER, options).passes.map(({ name }) => name);
+  assert.ok(names({}).includes("simplify") && !names({ disable: ["simplify", "bitwise"] }).includes("simplify"));
+  assert.throws(() => optimize(SHADER, { disable: ["simplfy"] }), /did you mean `simplify`/);
+  assert.ok(optimizeFlags({ goal: "size" }).includes("-Os"));
+  assert.deepEqual(optimizeFlags({ passes: ["unroll"], goal: "size" }), ["--goal=size", "--unroll"]);
+});
+
 test("run takes inputs as values or as a file's text", () => {
   const expected = [{ name: "data", value: { 0: [20, 60] } }];
   assert.deepEqual(run(SHADER, { inputs: { data: [[20, 0]] } }).outputs, expected);

@@ -104,22 +104,35 @@ impl Access {
                 _ if depth < descriptor_depth(m, self.root) => return Overlap::Maybe,
                 // With real addresses, an index may run past its array into the next.
                 _ if !same && !m.has_logical_pointers() => return Overlap::Maybe,
-                _ if are_distinct(m, a, b) && (m.has_logical_pointers() || self.has_constant_tail(m, other, depth)) => {
+                _ if are_distinct(m, a, b) && self.stays_inside(m, depth + 1) && other.stays_inside(m, depth + 1) => {
                     return Overlap::None;
                 }
                 _ => same = false,
             }
         }
         // Through an untyped pointer, one address may be accessed with two sizes.
-        if same && self.path.len() >= other.path.len() && !m.pointee(self.base).is_none() {
+        if same
+            && self.path.len() >= other.path.len()
+            && !m.pointee(self.base).is_none()
+            && self.stays_inside(m, other.path.len())
+        {
             Overlap::Within
         } else {
             Overlap::Maybe
         }
     }
 
-    fn has_constant_tail(&self, m: &Module, other: &Access, depth: usize) -> bool {
-        self.path[depth + 1..].iter().chain(&other.path[depth + 1..]).all(|&index| m.is_constant(index))
+    /// Whether this lies within what its first `depth` indices lead to. With real addresses, an index may run past
+    /// its array.
+    fn stays_inside(&self, m: &Module, depth: usize) -> bool {
+        let mut ty = m.pointee(self.base);
+        m.has_logical_pointers()
+            || self.path.iter().enumerate().all(|(at, &index)| {
+                let index = m.constant_index(m.resolve(index));
+                let is_in_range = index.zip(m.member_count(ty)).is_some_and(|(index, count)| index < count);
+                ty = m.member_type(ty, index.unwrap_or(0));
+                at < depth || is_in_range
+            })
     }
 
     fn may_share_object(&self, m: &Module, other: &Access) -> bool {

@@ -132,8 +132,9 @@ impl FloatRules {
     /// The rules of each float type among the result and the first value operand: two for a conversion.
     fn type_rules(&self, m: &Module, id: Id) -> impl Iterator<Item = &TypeRules> {
         let slot = |ty: Id| {
-            let ty = if m.op(ty) == crate::grammar::Op::TypeMatrix { m.arg(ty, 0) } else { ty };
-            m.shape(ty).and_then(|shape| type_slot(shape.scalar))
+            // A matrix's columns, then the lanes of a vector of any length or of a cooperative type.
+            let mut inner = std::iter::successors(Some(ty), |&ty| m.arg(ty, 0).some()).take(3);
+            inner.find_map(|ty| m.scalar(ty)).and_then(type_slot)
         };
         let operand = m.arg(id, if m.op(id).is_ext_inst() { 2 } else { 0 });
         [slot(m.ty(id)), slot(m.ty(operand))].into_iter().flatten().map(|slot| &self.types[slot])

@@ -1,7 +1,7 @@
 //! Whether an instruction may run somewhere else, or twice. What memory holds there is for the alias analysis.
 
 use super::pointers::path;
-use super::{Behaviour, CallGraph, Effects, effects, needs_uniformity};
+use super::{Behaviour, CallGraph, Constructs, Effects, effects, needs_uniformity};
 use crate::grammar::{Op, StorageClass};
 use crate::ir::{Edit, Flags, Id, Module};
 
@@ -16,6 +16,14 @@ pub fn may_speculate(m: &Module, id: Id) -> bool {
     let is_harmless =
         effects.is(Behaviour::SPECULATABLE) || (m.op(id) == Op::Load && is_always_readable(m, m.arg(id, 0)));
     is_harmless && is_free(m, id, effects)
+}
+
+/// Whether the invocations that run `later` together also ran `earlier` together, which dominates it. Those that leave
+/// a loop on different trips did not, not even on their way to a `break`.
+pub fn runs_with_all_of(m: &Module, constructs: &Constructs, earlier: Id, later: Id) -> bool {
+    let home = m.block_of(earlier);
+    let around = if m.is_loop_header(home) { home } else { constructs.of(m, home).in_loop };
+    m.is_structured() && (around.is_none() || m.position(m.block_of(later)) < m.position(m.merge_block(around)))
 }
 
 pub fn may_copy(m: &Module, id: Id) -> bool {

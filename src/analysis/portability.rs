@@ -53,7 +53,11 @@ impl Portability {
     /// Whether values of this type may be made where there were none.
     pub fn allows_values_of(&self, m: &Module, ty: Id) -> bool {
         // GLSL ES 1.00 cannot copy an array.
-        m.every_part(ty, |part| m.op(part) != Op::TypeArray) || self.lacking(m, Language::WebGl2).is_none()
+        m.every_part(ty, |part| m.op(part) != Op::TypeArray) || !self.may_suit_webgl1(m)
+    }
+
+    pub fn may_suit_webgl1(&self, m: &Module) -> bool {
+        self.lacking(m, Language::WebGl2).is_some()
     }
 
     /// Why the module may not be given a matrix of this size.

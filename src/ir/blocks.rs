@@ -96,6 +96,11 @@ impl Module {
         self.inst(id).parent
     }
 
+    /// The function of an instruction in a body.
+    pub fn function_of(&self, id: Id) -> Func {
+        Func(self.inst(self.block_of(self.block_of(id))).position)
+    }
+
     /// A block's index in its function's list, as of the last [`Module::order_blocks`].
     #[inline]
     pub fn position(&self, block: Id) -> usize {

@@ -9,7 +9,9 @@ use rustc_hash::FxHasher;
 use super::Context;
 use super::flow::phis;
 use crate::analysis::operands::may_be_reused;
-use crate::analysis::{Aliases, Behaviour, CallGraph, Cfg, Loops, Moment, Scopes, Writes, is_access_chain};
+use crate::analysis::{
+    Aliases, Behaviour, CallGraph, Cfg, Constructs, Moment, Scopes, Writes, is_access_chain, motion,
+};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Module, Operand, Operands, Remarks};
@@ -32,8 +34,8 @@ struct Content {
 #[derive(Default)]
 struct Numbering {
     cfg: Cfg,
-    loops: Loops,
-    has_loops: bool,
+    constructs: Constructs,
+    has_constructs: bool,
     aliases: Aliases,
     writes: Writes,
     /// Each entry is an instruction, its hash, and when it ran.
@@ -45,7 +47,7 @@ struct Numbering {
 impl Numbering {
     fn number(&mut self, m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, func: Func) {
         self.cfg.compute(m, func);
-        self.has_loops = false;
+        self.has_constructs = false;
         self.aliases.compute(m, func);
         self.writes.compute(m, calls, &self.aliases, &self.cfg, func);
         // A table that one large function has grown would be slow to clear for each small one.
@@ -105,11 +107,10 @@ impl Numbering {
             self.cfg.dominates(home, block)
         };
         if reaches && effects.is(Behaviour::CONVERGENT) && home != block {
-            // Invocations leave a loop at different times, so what they computed in it was not computed together.
-            if !std::mem::replace(&mut self.has_loops, true) {
-                self.loops.compute(&self.cfg);
+            if !std::mem::replace(&mut self.has_constructs, true) {
+                self.constructs.compute(m, m.function_of(id));
             }
-            reaches = self.loops.innermost(home).is_none_or(|header| self.loops.contains(header, block));
+            reaches = motion::runs_with_all_of(m, &self.constructs, earlier, id);
         }
         let is_same = reaches && (effects.reads.is_empty() || self.writes.none_since(then, effects.reads));
         if is_same && remarks.fire("redundancy.value", &[id, earlier], "this was computed before") {

@@ -178,9 +178,9 @@ passes! {
         [],
         ["loops.idle"];
     PORTABLE "portable" portable::run,
-        "Arranges loops and pointers so that SPIRV-Cross and naga translate them rightly.",
+        "Arranges loops, pointers and transposes so that SPIRV-Cross and naga translate them rightly.",
         [],
-        ["portable.scope", "portable.increment", "portable.phi-order"];
+        ["portable.scope", "portable.increment", "portable.phi-order", "portable.transposed"];
     DEAD_CODE "dead-code" dead_code::run,
         "Removes instructions whose results and effects nothing needs.",
         ["eliminate-dead-code-aggressive"],

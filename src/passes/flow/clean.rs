@@ -103,7 +103,8 @@ impl Shape {
                 "the loop must keep its back edge, for the breaks inside it",
             );
         }
-        if remarks.fire("flow.known-branch", &[branch], "it always goes the same way") {
+        // Equal targets are invalid from SPIR-V 1.6, so they go even if the rule is disabled.
+        if remarks.fire("flow.known-branch", &[branch], "it always goes the same way") || yes == no {
             m.set_branch(block, taken);
         }
     }

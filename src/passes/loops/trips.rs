@@ -27,7 +27,13 @@ impl Test {
         let on_every_trip = std::iter::successors(Some(m.position(body.latch)), |&at| nest.shape.cfg.dominator(at));
         let own = on_every_trip
             .take_while(|&at| at >= body.blocks.start)
-            .filter(|&at| nest.loops.innermost(at) == Some(body.blocks.start));
+            .filter(|&at| nest.loops.innermost(at) == Some(body.blocks.start))
+            // From inside a selection, only a loop can be left.
+            .filter(|&at| {
+                at == body.blocks.start
+                    || !m.is_structured()
+                    || nest.shape.constructs.of(m, nest.shape.blocks[at]).header == body.header
+            });
         own.filter_map(|at| Self::at(m, body, nest.shape.blocks[at])).last()
     }
 

@@ -4,6 +4,7 @@
 mod loops;
 mod phi_order;
 mod scopes;
+mod transposes;
 
 use super::Context;
 use crate::analysis::Constructs;
@@ -17,6 +18,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     }
     let (mut constructs, mut reads) = (Constructs::default(), phi_order::Reads::default());
     cx.each_function(m, |m, cx, func| {
+        transposes::copy_before_insertion(m, cx, func);
         if m.function(func).blocks.len() == 1 {
             return;
         }
