@@ -134,7 +134,7 @@ test("a removal has its reason, and leads to what took its place", () => {
     successors.map(({ line }) => line.identity),
     [identityOf("%input")],
   );
-  const [copy] = history(traced, identityOf("%triple")).at(-1)?.successors ?? [];
-  assert.equal(traced.passes[copy.stage - 1].name, "inline");
-  assert.deepEqual(listing(traced, copy.stage)[copy.line.index], copy.line);
+  const [{ stage, line }] = successors;
+  assert.equal(traced.passes[stage - 1].name, "promote-locals");
+  assert.deepEqual(listing(traced, stage)[line.index], line);
 });
