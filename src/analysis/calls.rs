@@ -113,6 +113,10 @@ impl CallGraph {
             total.reads |= own.reads | through(own.reads_through);
             total.writes |= own.writes | through(own.writes_through);
         }
+        // It may be waiting for another invocation.
+        if total.is(Behaviour::UNREPEATABLE) && m.has_cycle(func) {
+            total.behaviour |= Behaviour::REQUIRED;
+        }
         if is_tied {
             total.behaviour |= Behaviour::NEEDS_UNIFORMITY;
         }

@@ -21,9 +21,18 @@ pub fn may_vary(m: &Module, calls: &CallGraph, id: Id, index: usize) -> bool {
 /// Whether `value` may be given to other instructions than those that the program gave it to.
 #[inline]
 pub fn may_be_reused(m: &Module, value: Id) -> bool {
-    // In a shader, a conversion with its own rounding may only be stored.
-    let is_only_stored = || !m.is_kernel() && m.is_decorated(value, Decoration::FPRoundingMode);
-    m.op(value) != Op::SampledImage && !(m.has(value, Flags::ALTERED) && is_only_stored())
+    m.op(value) != Op::SampledImage && !is_tied_to_its_store(m, value)
+}
+
+/// In a shader, a conversion with its own rounding may only be stored, and not to a local.
+#[inline]
+pub fn is_tied_to_its_store(m: &Module, value: Id) -> bool {
+    m.has(value, Flags::ALTERED) && !m.is_kernel() && m.is_decorated(value, Decoration::FPRoundingMode)
+}
+
+/// Whether a value of this type may be put together from its members, and taken apart. Logical pointers may not.
+pub fn may_be_taken_apart(m: &Module, ty: Id) -> bool {
+    m.every_leaf(ty, |leaf| !m.is_pointer_type(leaf) || m.is_plain_data(leaf))
 }
 
 /// Whether an integer operand may have either signedness, whatever the other operands and the result have.

@@ -4,7 +4,7 @@
 //! any other user.
 
 use super::opcodes::is_arithmetic;
-use super::operands::may_be_reused;
+use super::operands::is_tied_to_its_store;
 use super::{Behaviour, effects};
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Func, Id, Ids, Module, Operand};
@@ -138,7 +138,7 @@ fn role(m: &Module, user: Id, index: usize, steps: usize) -> Role {
         Op::FunctionCall => Role::Argument,
         _ if !is_accessed => Role::Escape,
         Op::Load if is_plain(user) => Role::Load,
-        Op::Store if is_plain(m.arg(user, 1)) && may_be_reused(m, m.arg(user, 1)) => Role::Store,
+        Op::Store if is_plain(m.arg(user, 1)) && !is_tied_to_its_store(m, m.arg(user, 1)) => Role::Store,
         _ => Role::Access,
     }
 }

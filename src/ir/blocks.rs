@@ -130,6 +130,13 @@ impl Module {
             .filter_map(|&operand| if let Operand::Id(target) = operand { Some(self.resolve(target)) } else { None })
     }
 
+    /// Whether any edge goes back. The blocks must be in order.
+    pub fn has_cycle(&self, func: Func) -> bool {
+        let goes_back =
+            |&block: &Id| self.successors(block).any(|target| self.position(target) <= self.position(block));
+        self.function(func).blocks.iter().any(goes_back)
+    }
+
     /// The labels and targets of a switch's cases, each with its operands.
     pub fn switch_cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id, &[Operand])> + Clone + '_ {
         let width = self.lit(self.ty(self.arg(switch, 0)), 0).clamp(1, 64);

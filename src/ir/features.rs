@@ -27,6 +27,7 @@ pub(super) struct Features {
     logical: bool,
     pub default_fast_math: DefaultFastMath,
     pub has_opaque: bool,
+    pub has_shapeless_numbers: bool,
     pub has_sampled_images: bool,
     pub memory_qualifiers: Flags,
     pub has_aliased: bool,

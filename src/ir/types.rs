@@ -150,6 +150,13 @@ impl Module {
         if has_shape(inst.op) { self.shapes[inst.position as usize] } else { None }
     }
 
+    /// Whether `id` takes or gives a scalar or a vector that has no [`Shape`]: one of an odd width, or with many lanes.
+    #[inline]
+    pub fn handles_shapeless_numbers(&self, id: Id) -> bool {
+        let is_shapeless = |value| has_shape(self.op(self.ty(value))) && self.shape(self.ty(value)).is_none();
+        self.features.has_shapeless_numbers && self.args(id).chain([id]).any(is_shapeless)
+    }
+
     /// Works out the shape of a new type once, since nearly every rule asks for it.
     #[inline]
     pub(super) fn record_shape(&mut self, id: Id) {
@@ -157,6 +164,7 @@ impl Module {
             let shape = self.find_shape(id);
             self.inst_mut(id).position = self.shapes.len() as u32;
             self.shapes.push(shape);
+            self.features.has_shapeless_numbers |= shape.is_none();
         }
     }
 

@@ -6,6 +6,7 @@
 use super::noise::Noise;
 use super::operation::{is_move, mirrored, value_operands};
 use super::{Rule, Uses, ext, fold};
+use crate::analysis::operands::may_be_reused;
 use crate::analysis::{FloatRules, Form, Permissions, Portability};
 use crate::eval;
 use crate::grammar::{Decoration, Op};
@@ -91,7 +92,7 @@ impl<'a> Site<'a> {
             Some(shape) => self.m.can_compute_with(shape.scalar),
             None => self.m.member_count(self.ty).is_some() || self.m.is_pointer_type(self.ty),
         };
-        is_ordinary || self.op == Op::CopyObject
+        (is_ordinary && !self.m.handles_shapeless_numbers(self.id)) || self.op == Op::CopyObject
     }
 
     #[inline]
@@ -134,9 +135,9 @@ impl Site<'_> {
         value_operands(self.m, id).collect()
     }
 
-    /// Takes `id` into the pattern, unless it has words that we cannot read.
+    /// Takes `id` into the pattern, unless it has words that we cannot read, or numbers whose size we cannot tell.
     pub fn absorb(&mut self, id: Id) -> Option<()> {
-        ensure(!self.m.has(id, Flags::OPAQUE))?;
+        ensure(!self.m.has(id, Flags::OPAQUE) && !self.m.handles_shapeless_numbers(id))?;
         self.absorbed.push(id);
         Some(())
     }
@@ -436,7 +437,7 @@ impl Site<'_> {
 
     /// For the folder, which has its own view of what is permitted.
     pub(super) fn replace_unchecked(&mut self, value: Id) -> Option<Fired> {
-        ensure(value != self.id)?;
+        ensure(value != self.id && may_be_reused(self.m, value))?;
         if self.remarks.enabled() {
             let outcome = if self.is_constant(value) { "a constant" } else { "a value that is already there" };
             self.absorbed.insert(0, value);

@@ -25,6 +25,8 @@ pub struct Shape {
     pub cfg: Cfg,
     pub constructs: Constructs,
     pub blocks: Vec<Id>,
+    /// By position: this sweep has sent more edges to the block than `cfg` knows of.
+    has_new_edges: Vec<bool>,
 }
 
 impl Shape {
@@ -32,6 +34,8 @@ impl Shape {
         self.cfg.compute_edges(m, func);
         self.constructs.compute(m, func);
         self.blocks.clone_from(&m.function(func).blocks);
+        self.has_new_edges.clear();
+        self.has_new_edges.resize(self.blocks.len(), false);
     }
 
     pub fn predecessors<'a>(&'a self, m: &Module, block: Id) -> impl ExactSizeIterator<Item = Id> + Clone + use<'a> {
@@ -109,15 +113,20 @@ impl Shape {
         }
     }
 
-    fn skip_if_empty(&self, m: &mut Module, remarks: &mut Remarks, block: Id) {
+    fn skip_if_empty(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {
         let branch = m.terminator(block);
-        if m.op(branch) != Op::Branch || m.preceding(branch).is_some() || m.position(block) == 0 {
+        if m.op(branch) != Op::Branch
+            || m.preceding(branch).is_some()
+            || m.position(block) == 0
+            || self.has_new_edges[m.position(block)]
+        {
             return;
         }
         let (target, may_fire) = (m.arg(branch, 0), remarks.may_fire("flow.empty-block"));
         if target == block || self.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
             return;
         }
+        let edits = m.edits();
         for from in self.predecessors(m, block).filter(|_| may_fire) {
             if m.successors(from).all(|successor| successor != block)
                 || (m.is_structured() && !self.may_branch_past(m, from, block, target))
@@ -143,6 +152,7 @@ impl Shape {
             remarks.fired("flow.empty-block", &[block], "it only branches on");
             m.retarget(from, block, target);
         }
+        self.has_new_edges[m.position(target)] |= m.edits() != edits;
     }
 
     /// Whether the structured rules let `from` branch straight to `target`, past the empty `block`.

@@ -5,7 +5,7 @@
 use super::clean::Shape;
 use crate::analysis::{Portability, motion};
 use crate::diagnostic::Error;
-use crate::grammar::{GlslOp, Op, OpenClOp, SelectionControl, Version};
+use crate::grammar::{Decoration, GlslOp, Op, OpenClOp, SelectionControl, Version};
 use crate::ir::{Edit, Ext, Id, Ids, Module, Operands, Remarks};
 use crate::passes::Context;
 
@@ -147,6 +147,9 @@ fn select(m: &mut Module, anchor: Id, conditions: &mut Ids, phi: Id, yes: Id, no
     }
     let chosen = m.insert_before(anchor, Op::Select, ty, &[condition.into(), yes.into(), no.into()]);
     m.copy_value_decorations(phi, chosen);
+    if let Some(mode) = m.decoration_value(phi, Decoration::FPFastMathMode).filter(|_| m.fast_math_may_narrow()) {
+        m.decorate(chosen, Decoration::FPFastMathMode, &[mode]);
+    }
     chosen
 }
 

@@ -173,7 +173,9 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
     {
         return;
     }
-    let local = m.add_variable(func, ty);
+    // WebGL and WebGPU make zero of what a shader leaves unwritten, and its author may have come to rely on that.
+    let (local, zero) = (m.add_variable(func, ty), m.null(ty));
+    m.push_operands(local, &[zero.into()]);
     if m.has(variable, Flags::RELAXED_PRECISION) {
         m.decorate(local, Decoration::RelaxedPrecision, &[]);
     }

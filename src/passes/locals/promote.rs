@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::survey::{Local, Survey};
+use crate::analysis::operands::may_be_taken_apart;
 use crate::analysis::{Cfg, Scopes, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
@@ -199,6 +200,8 @@ fn can_promote(m: &Module, remarks: &mut Remarks, local: &Local) -> bool {
         (chain, "it is indexed by a value that is not a constant in range")
     } else if (needs_phis(local) || local.partial_stores > 0) && !m.is_plain_data(ty) {
         (local.variable, "it would need a phi of a type that cannot have one")
+    } else if local.partial_loads > 0 && !may_be_taken_apart(m, ty) {
+        (local.variable, "a pointer cannot be extracted from a value")
     } else if local.partial_stores > 0 && m.member_count(ty).is_none_or(|count| count > MAX_INSERTED_MEMBERS) {
         (local.variable, "it is too large to be rebuilt at each store")
     } else {

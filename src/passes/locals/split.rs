@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::survey::{Local, Survey};
+use crate::analysis::operands::may_be_taken_apart;
 use crate::analysis::{Behaviour, MemoryOperands, effects, is_access_chain, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op, StorageClass};
@@ -76,9 +77,11 @@ fn is_worth_splitting(m: &Module, local: &Local) -> bool {
     let has_reason =
         local.partial_stores > 0 || !local.inner_dynamic.is_none() || (partial > 0 && !m.is_plain_data(ty));
     let is_cheap = whole == 0 || count <= FEW_MEMBERS || (whole * count <= 2 * partial && count <= MAX_OPERANDS);
+    let is_allowed =
+        local.escape.is_none() && local.outer_dynamic.is_none() && (whole == 0 || may_be_taken_apart(m, ty));
     // With real addresses, an index may run past an inner array into its neighbour.
     let stays_inside = local.inner_dynamic.is_none() || m.has_logical_pointers() || m.op(ty) == Op::TypeStruct;
-    local.escape.is_none() && local.outer_dynamic.is_none() && has_reason && is_cheap && stays_inside
+    is_allowed && has_reason && is_cheap && stays_inside
 }
 
 impl Splitter {

@@ -29,8 +29,7 @@ pub struct Body {
 impl Nest {
     /// Returns whether the function has any loop.
     pub fn compute(&mut self, m: &Module, func: Func) -> bool {
-        let goes_back = |&block: &Id| m.successors(block).any(|target| m.position(target) <= m.position(block));
-        if !m.function(func).blocks.iter().any(goes_back) {
+        if !m.has_cycle(func) {
             return false;
         }
         self.shape.compute(m, func);
