@@ -1,5 +1,27 @@
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "../pkg-config/scripts/chromium.js";
+import { firefoxPath } from "../pkg-config/scripts/firefox.js";
+import { FIREFOX_DOWNLOADS } from "./tests/support/downloads.ts";
+
+export const chromium = {
+  name: "chromium",
+  use: { launchOptions, permissions: ["clipboard-read", "clipboard-write"] },
+};
+
+// package.json holds Playwright at 1.64: later ones send a BiDi command that Firefox ESR 153 lacks.
+const firefox = {
+  name: "firefox",
+  grep: /@core/,
+  use: {
+    browserName: "firefox" as const,
+    channel: "moz-firefox",
+    launchOptions: {
+      executablePath: firefoxPath,
+      downloadsPath: FIREFOX_DOWNLOADS,
+      firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true },
+    },
+  },
+};
 
 export default defineConfig({
   testDir: "tests",
@@ -11,5 +33,6 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 60_000 },
   build: { external: ["**/dist/**"] },
-  use: { launchOptions, viewport: { width: 1440, height: 900 }, permissions: ["clipboard-read", "clipboard-write"] },
+  use: { viewport: { width: 1440, height: 900 } },
+  projects: [chromium, firefox],
 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { launchOptions } from "./chromium.js";
 import { WASM_CRATE } from "./compile-wasm.js";
+import { firefoxPath } from "./firefox.js";
 import { buildPackage } from "./package.js";
 import { installPackages, wasmBindgen, wasmRust } from "./setup.js";
 import { fail, root, run, runTool } from "./shell.js";
@@ -38,7 +39,8 @@ const tasks = {
     if (!launchOptions.executablePath) runTool(PLAYWRIGHT, ["install", "chromium"]);
     const tests = readdirSync(join(root, "pkg-config/tests")).filter((name) => name.endsWith(".test.js"));
     run(process.execPath, ["--test", "--test-reporter=spec", ...tests.map((name) => join("pkg-config/tests", name))]);
-    runTool(PLAYWRIGHT, ["test", "-c", "web"]);
+    if (!firefoxPath) console.error("warning: found no Firefox, so the page is tested in Chromium only");
+    runTool(PLAYWRIGHT, ["test", "-c", "web", ...(firefoxPath ? [] : ["--project=chromium"])]);
   },
 
   async lint() {

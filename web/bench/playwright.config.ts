@@ -1,4 +1,10 @@
 import { defineConfig } from "@playwright/test";
-import tests from "../playwright.config.ts";
+import tests, { chromium } from "../playwright.config.ts";
 
-export default defineConfig({ ...tests, testDir: ".", testMatch: "*.bench.ts", outputDir: "../../target/playwright" });
+export default defineConfig({
+  ...tests,
+  testDir: ".",
+  testMatch: "*.bench.ts",
+  outputDir: "../../target/playwright",
+  projects: [chromium],
+});

@@ -12,6 +12,7 @@ void loadVocabulary().then(keepOffline);
 startRunning();
 startChecking();
 startSaving();
-addEventListener("hashchange", openAddress);
+// Unlike `hashchange`, this also tells two drafts apart.
+addEventListener("popstate", openAddress);
 void openAddress();
 render(<App />, document.getElementById("app") as HTMLElement);

@@ -77,7 +77,7 @@ test("the keyboard leads from the editor to the passes, the views and an instruc
   await keyboard.press("ArrowRight");
   await expect(page.getByRole("separator")).toHaveAttribute("aria-valuenow", "33");
   await keyboard.press("Tab");
-  await expect(page.getByLabel("Hide idle")).toBeFocused();
+  await expect(page.getByLabel(/^Hide.* idle/)).toBeFocused();
   await keyboard.press("Tab");
   await keyboard.press("End");
   await expect(lab.passes.last()).toHaveAttribute("aria-selected", "true");
@@ -86,9 +86,42 @@ test("the keyboard leads from the editor to the passes, the views and an instruc
   await expect(lab.rows.first()).toContainText("OpCapability");
   await lab.settled();
   await keyboard.press("Tab");
+  await expect(page.getByLabel("Go to an id")).toBeFocused();
+  await keyboard.press("Tab");
   await keyboard.press("Tab");
   await keyboard.press("ArrowDown");
   await expect(lab.history).toContainText("OpCapability");
   await keyboard.press("Escape");
   await expect(lab.history).toBeHidden();
+});
+
+test("whatever closes or goes away leaves the focus somewhere near", async ({ lab, page }) => {
+  await lab.open();
+  const { keyboard } = page;
+  for (const overlay of ["Examples", "Drafts", "Download", "Edit passes", "More options", "Keyboard shortcuts"]) {
+    await lab.button(overlay).press("Enter");
+    await page.getByRole("dialog", { name: overlay }).locator("button:enabled, input").first().focus();
+    await keyboard.press("Escape");
+    await expect(lab.button(overlay), overlay).toBeFocused();
+  }
+
+  const diff = page.getByRole("listbox", { name: "Diff" });
+  for (const key of ["Escape", "Enter"]) {
+    await lab.rows.filter({ hasText: "%dead =" }).click();
+    await lab.button("Close the history").press(key);
+    await expect(lab.history).toBeHidden();
+    await expect(diff).toBeFocused();
+  }
+
+  await lab.drop("empty.spv", "");
+  await lab.button("Dismiss").press("Enter");
+  await expect(diff).toBeFocused();
+
+  await lab.button("Edit passes").click();
+  const removers = page.locator(".pipeline").getByRole("button", { name: /^Remove/ });
+  await expect(removers.first()).toBeVisible();
+  const count = await removers.count();
+  await removers.last().press("Enter");
+  await expect(removers).toHaveCount(count - 1);
+  await expect(removers.last()).toBeFocused();
 });

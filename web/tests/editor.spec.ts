@@ -79,3 +79,44 @@ test("the editor highlights, explains, navigates, folds, searches and completes"
   };
   await expect.poll(choose).toBe("OpCapability");
 });
+
+test("Enter starts a new line unless a completion was chosen, and Tab takes the first @core", async ({ lab, page }) => {
+  await lab.open(SHADER.replaceAll("%again", "%loop_body"));
+  const lineAbove = lab.editor.locator(".cm-line:has(+ .cm-activeLine)");
+  const type = async (text: string) => {
+    await lab.editor.pressSequentially(text);
+    await expect(page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)")).toBeVisible();
+  };
+  await lab.editor.press("ControlOrMeta+End");
+  for (const text of ["OpBranch %loop", "OpReturn"]) {
+    await type(text);
+    await expect(page.locator(".cm-tooltip-autocomplete [aria-selected]")).toHaveCount(0);
+    await page.keyboard.press("Enter");
+    await expect(lineAbove).toHaveText(text);
+  }
+
+  await type("OpCapabil");
+  // The list ignores keys for a moment after it opens.
+  const pressTab = async () => {
+    await lab.editor.press("Tab");
+    return page.locator(".cm-activeLine").textContent();
+  };
+  await expect.poll(pressTab).toBe("OpCapability");
+});
+
+test("a function that starts on the last line leaves the folds working", async ({ lab, page }) => {
+  await lab.open();
+  await lab.editor.press("ControlOrMeta+End");
+  await lab.editor.pressSequentially("%next = OpFunction ");
+  await lab.settled("refused");
+  await expect(page.getByTitle("Fold line", { exact: true })).toHaveCount(1);
+});
+
+test("an extended instruction shows its operands on hover", async ({ lab, page }) => {
+  await lab.open(SHADER.replace("OpIMul %uint %x %x", "OpExtInst %uint %glsl UClamp %x %x %x"));
+  await expect(async () => {
+    await page.mouse.move(0, 0);
+    await lab.editor.getByText("UClamp").hover();
+    await expect(page.locator(".hover-card")).toHaveText("UClamp x, minVal, maxVal", { timeout: 3000 });
+  }).toPass();
+});

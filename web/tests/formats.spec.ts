@@ -8,7 +8,7 @@ for (const release of readdirSync(FIXTURES)) {
   const read = (file: string) => readFileSync(new URL(`${release}/${file}`, FIXTURES), "utf8");
   const names = readdirSync(new URL(release, FIXTURES)).flatMap((file) => /^(.*)\.link$/.exec(file)?.[1] ?? []);
   for (const name of names) {
-    test(`the link, file and draft "${name}" of release ${release} open whole`, async ({ lab, page }) => {
+    test(`the link, file and draft "${name}" of release ${release} open whole @core`, async ({ lab, page }) => {
       const file = read(`${name}.spvlab`);
       const { version: _, ...whole } = JSON.parse(file);
       const opensWhole = async () => {

@@ -6,14 +6,14 @@ const words = spvlab.assemble(SHADER);
 const binary = bytesOf(words);
 const hexArray = `const uint32_t code[] = {\n${Array.from(words, (word) => `0x${word.toString(16).padStart(8, "0")}`).join(", ")}\n};`;
 
-test("the first visit opens on an example with changes and remarks", async ({ lab }) => {
+test("the first visit opens on an example with changes and remarks @core", async ({ lab }) => {
   await lab.visit();
   await expect(lab.problems).toContainText("Valid");
   await lab.showTab("Remarks");
   await expect(lab.rows.locator(".fired").first()).toBeVisible();
 });
 
-test("a file opens in every form that people have it", async ({ lab, page }) => {
+test("a file opens in every form that people have it @core", async ({ lab, page }) => {
   await lab.visit();
   const expected = (input: Uint32Array | string) => bytesOf(spvlab.optimize(input).binary);
   const files: [string, Buffer | string, Buffer][] = [
@@ -35,7 +35,7 @@ test("a file opens in every form that people have it", async ({ lab, page }) => 
   await expect(lab.fileName).toHaveText("chosen.spv");
 });
 
-test("pasted assembly is optimized, and a pasted hex array is disassembled", async ({ lab }) => {
+test("pasted assembly is optimized, and a pasted hex array is disassembled @core", async ({ lab }) => {
   await lab.visit();
   await lab.paste(SHADER);
   await lab.settled();
@@ -66,8 +66,7 @@ test("the examples hold every rule, and each program opens", async ({ lab, page 
   expect((await lab.workspace()).input.text).toBe(rules[0].example);
 
   for (const title of programs) {
-    await lab.button("Examples").click();
-    await page.getByText(title).click();
+    await lab.openExample(title);
     await lab.settled(title.includes("invalid") ? "refused" : "done");
   }
 });
@@ -100,9 +99,88 @@ test("the target environment decides what is valid, in assembly and in a binary"
   const opcode = /Op\w+/.exec(NOT_FOR_VULKAN.split("\n")[line - 1])?.[0] ?? "no opcode";
   await lab.open(NOT_FOR_VULKAN);
   for (const form of ["assembly", "binary"]) {
-    if (form === "binary") await lab.dropAndWait("shader.spv", bytesOf(spvlab.assemble(NOT_FOR_VULKAN)));
+    if (form === "binary") await lab.dropAndWait("shader.spv", bytesOf(spvlab.assemble(NOT_FOR_VULKAN)), "refused");
     await page.getByLabel("Target").selectOption("vulkan1.3");
     await lab.problems.getByRole("button").filter({ hasText: vuid }).first().click();
     await expect(page.locator(".cm-activeLine")).toContainText(opcode);
   }
+});
+
+test("an array pasted into a module opens by itself, and leaves the module as it was", async ({ lab }) => {
+  await lab.visit();
+  await lab.dropAndWait("mine.spv", binary);
+  await lab.paste(hexArray, "ControlOrMeta+End");
+  await expect(lab.fileName).toHaveText("pasted.spv");
+  await lab.stored("pasted.spv");
+  const inputs = (await lab.records()).map(({ name, workspace }) => [name, JSON.parse(workspace).input]);
+  const input = { binary: binary.toString("base64") };
+  expect(Object.fromEntries(inputs)).toEqual({ "mine.spv": input, "pasted.spv": input });
+});
+
+test("a header with a disassembly above its array is the array, and the page says so", async ({ lab, page }) => {
+  const header = `#if 0\n${spvlab.disassemble(words)}\n#endif\n\n${hexArray}`;
+  await lab.visit();
+  await lab.dropAndWait("shader.h", header);
+  await expect(page.getByText("disassembled")).toBeVisible();
+  await lab.paste(header);
+  await expect(lab.fileName).toHaveText("pasted.spv");
+
+  await lab.open(header);
+  await expect(page.getByText("only its numbers are read")).toBeVisible();
+  await lab.button("Disassemble it").click();
+  await expect(page.getByText("disassembled")).toBeVisible();
+  await lab.settled();
+  await lab.prepend("OpNop");
+  await lab.settled("refused");
+});
+
+test("a pasted comment with the magic number is a comment", async ({ lab }) => {
+  await lab.open();
+  await lab.paste("; the magic number is 0x07230203\n", "ControlOrMeta+Home");
+  await lab.settled();
+  await expect(lab.editor).toContainText("; the magic number");
+  await expect(lab.fileName).toHaveText("shader.spvasm");
+  await expect(lab.alert).toHaveCount(0);
+});
+
+test("a bad word in an array is named, pasted or dropped", async ({ lab }) => {
+  const damaged = hexArray.replace("0x00020011", "0x0002OO11");
+  await lab.visit();
+  await lab.drop("damaged.h", damaged);
+  await expect(lab.alert).toContainText("0x0002OO11");
+  await lab.paste(damaged);
+  await expect(lab.problems).toContainText("0x0002OO11");
+});
+
+test("the user's options go on to the next module, and an example's name and target do not", async ({ lab, page }) => {
+  const target = page.getByLabel("Target");
+  await lab.visit();
+  await target.selectOption("vulkan1.4");
+  await lab.setFlags("--scalar-block-layout");
+  await lab.dropAndWait("mine.spv", binary);
+  await lab.paste(SHADER);
+  await expect(lab.fileName).toHaveText("pasted.spvasm");
+  expect((await lab.workspace()).options).toMatchObject({ targetEnv: "vulkan1.4", flags: ["--scalar-block-layout"] });
+
+  for (const bring of [() => lab.paste(SHADER), () => lab.drop("mine.spv", binary)]) {
+    await lab.openExample("An invalid module");
+    await expect(target).toHaveValue("vulkan1.3");
+    await bring();
+    await expect(page.getByText("the example's Target").last()).toBeVisible();
+    await expect(target).toHaveValue("");
+    await expect(lab.fileName).not.toHaveText("invalid.spvasm");
+  }
+});
+
+test("a typo hides no other error", async ({ lab }) => {
+  const mistyped = SHADER.replace("OpBitwiseOr %uint", "OpBitwiseOr %bool").replace("%rest %scale", "%rest %scael");
+  await lab.open(mistyped.replace("OpReturn", "OpRetrun"), {}, "refused");
+  await expect(lab.problems).toContainText("3 errors");
+  for (const word of ["OpRetrun", "OpBitwiseOr", "%scael"]) await expect(lab.problems).toContainText(word);
+});
+
+test("a binary that is cut between two instructions says so first", async ({ lab }) => {
+  await lab.visit();
+  await lab.dropAndWait("cut.spv", binary.subarray(0, -8), "refused");
+  await expect(lab.problems.getByRole("listitem").first()).toContainText("binary.truncated");
 });

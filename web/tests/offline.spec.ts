@@ -31,3 +31,12 @@ test("a new release replaces the cached one", async ({ lab, page, site }) => {
   await lab.visit();
   await expect(page).toHaveTitle("next release");
 });
+
+test("the page works offline after a visit to a host that redirects index.html @core", async ({ lab, page, site }) => {
+  site.redirectsIndex = true;
+  await lab.visit();
+  await installed(page);
+  site.reachable = false;
+  await lab.open();
+  await expect(lab.rows.first()).toBeVisible();
+});

@@ -11,6 +11,7 @@ test("a dropped binary shows a diff for each pass, and the arrow keys step throu
   const { passes } = spvlab.trace(words);
   await lab.visit();
   await lab.dropAndWait("shader.spv", bytesOf(words));
+  await lab.showIdlePasses();
   await expect(lab.passes.locator(".pass-name")).toHaveText(["All passes", ...passes.map(({ name }) => name)]);
 
   await lab.passes.first().click();
@@ -28,18 +29,22 @@ test("a dropped binary shows a diff for each pass, and the arrow keys step throu
   }
 });
 
-test("passes that changed nothing can be hidden", async ({ lab, page }) => {
+test("passes that changed nothing are hidden, until the user asks for them", async ({ lab, page }) => {
+  const idle = trace.passes.filter(({ changed }) => !changed).length;
   await lab.open();
-  await page.getByLabel("Hide idle").check();
-  await expect(lab.passes).toHaveCount(1 + trace.passes.filter(({ changed }) => changed).length);
+  await expect(lab.passes).toHaveCount(1 + trace.passes.length - idle);
+  await page.getByLabel(`Hide ${idle} idle`).uncheck();
+  await lab.reload();
+  await expect(lab.passes).toHaveCount(1 + trace.passes.length);
 });
 
-test("the diff aligns instructions, marks operands with more than colour, and folds the rest", async ({
+test("the diff aligns instructions, marks operands with more than colour, and folds the rest @core", async ({
   lab,
   page,
 }) => {
   const stage = trace.passes.findIndex(({ counts }) => counts.changed > 0) + 1;
   await lab.open();
+  await lab.showIdlePasses();
   await expect(lab.rows.filter({ hasText: "%dead =" }).locator(".sign")).toHaveText(["−"]);
 
   await lab.passes.nth(stage).click();
@@ -86,10 +91,14 @@ test("a near miss says why the rule did not fire", async ({ lab, page }) => {
   await expect(lab.rows.first()).toContainText(`${missed?.message}`);
 });
 
-test("an instruction's history names the pass and the source line, and links both ways", async ({ lab, page }) => {
+test("an instruction's history names the pass and the source line, and links both ways @core", async ({
+  lab,
+  page,
+}) => {
   const line = lineOf(SHADER, "%dead =");
   const stage = spvlab.history(trace, line).at(-1)?.stage ?? 0;
   await lab.open();
+  await lab.showIdlePasses();
   await lab.rows.filter({ hasText: "%dead =" }).click();
   await expect(lab.history).toContainText("shader.frag:12");
   await expect(page.locator(".cm-linked")).toContainText("%dead =");
@@ -119,6 +128,7 @@ test("the graph has merge and continue edges, marks changed blocks, and leads to
 
 test("the chart has each pass's size, and the summary what was saved", async ({ lab, page }) => {
   await lab.open(SHADER, { view: { tab: "size" } });
+  await lab.showIdlePasses();
   const { before, after } = trace.stats;
   const sizes = page.locator(".chart .track + span");
   const stages = [before, ...trace.passes.map(({ size }) => size)];
@@ -136,4 +146,40 @@ test("only the rows in view are drawn", async ({ lab, page }) => {
   await expect(lab.rows.last()).toContainText("OpFunctionEnd");
   await expect(lab.rows.last()).toBeInViewport();
   expect(await lab.rows.count()).toBeLessThan(300);
+});
+
+test("Copy and Download give the assembly that is shown, with the user's names @core", async ({ lab }) => {
+  await lab.open(SHADER, { view: { tab: "text" } });
+  for (const pass of [0, 1]) {
+    await lab.passes.nth(pass).click();
+    await lab.settled();
+    const shown = await lab.rows.locator(".assembly").allTextContents();
+    const copied = await lab.copied(lab.button("Copy"));
+    expect(copied.split("\n").filter((line) => /^[^;]/.test(line))).toEqual(shown);
+    expect(copied).toContain("%kept = ");
+    expect((await lab.download("Assembly")).content.toString()).toBe(copied);
+  }
+});
+
+test("an id of the downloaded binary leads to its instruction", async ({ lab, page }) => {
+  await lab.open(SHADER, { view: { tab: "text" } });
+  const raw = spvlab.disassemble((await lab.download("Binary")).content, { rawId: true });
+  const id = /(%\d+) = OpIMul/.exec(raw)?.[1] ?? "none";
+  const finder = page.getByLabel("Go to an id");
+  await finder.fill(id);
+  await expect(lab.view.getByRole("option", { selected: true })).toContainText(new RegExp(`%kept = OpIMul.*; ${id}$`));
+  await finder.fill("9999");
+  await expect(lab.view).toContainText("No such id");
+});
+
+test("the history says why a load went, and leads to the value that took its place", async ({ lab }) => {
+  const text = generatedShader(50);
+  const load = lineOf(text, "%a0 = OpLoad");
+  const { reason = "no reason" } = spvlab.history(spvlab.trace(text), load).at(-1) ?? {};
+  await lab.open(text);
+  await lab.editor.press("ControlOrMeta+End");
+  await lab.editor.getByText("%a0", { exact: true }).first().click();
+  await expect(lab.history).toContainText(reason.replaceAll("`", ""));
+  await lab.history.getByRole("button", { name: /^In its place %x = OpLoad/ }).click();
+  await expect(lab.history.getByRole("listitem").first()).toContainText("%x = OpLoad");
 });

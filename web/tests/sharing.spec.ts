@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
+import { savedBy } from "./support/downloads.ts";
 import { generatedShader, SHADER } from "./support/modules.ts";
 import { bytesOf, spvlab } from "./support/package.ts";
 import { expect, fragmentOf, Playground, test } from "./support/playground.ts";
 
-test("a permalink opens in a fresh browser with the input, options, pass and view", async ({
+test("a permalink opens in a fresh browser with the input, options, pass and view @core", async ({
   lab,
   page,
   browser,
@@ -30,6 +31,36 @@ test("a permalink opens in a fresh browser with the input, options, pass and vie
   await context.close();
 });
 
+test("a permalink keeps the entry point, the filters and the unfolding", async ({ lab, page }) => {
+  const text = SHADER.replace("OpExecutionMode", 'OpEntryPoint Fragment %main "second" %in %out\nOpExecutionMode');
+  const controls = {
+    entry: page.getByLabel("Entry point"),
+    filter: page.getByRole("searchbox"),
+    fired: page.getByRole("radio", { name: "Fired" }),
+    bytes: page.getByRole("radio", { name: "Bytes" }),
+    unfold: page.getByLabel("Unfold all"),
+  };
+  await lab.open(text);
+  await controls.unfold.check();
+  await lab.showTab("Remarks");
+  await controls.filter.fill("xor");
+  await controls.fired.check();
+  await lab.showTab("Size");
+  await controls.bytes.check();
+  await lab.showTab("Check");
+  await controls.entry.selectOption("second");
+
+  await lab.visit(new URL(await lab.copied(lab.button("Share"))).hash);
+  await expect(controls.entry).toHaveValue("second");
+  await lab.showTab("Size");
+  await expect(controls.bytes).toBeChecked();
+  await lab.showTab("Remarks");
+  await expect(controls.filter).toHaveValue("xor");
+  await expect(controls.fired).toBeChecked();
+  await lab.showTab("Diff");
+  await expect(controls.unfold).toBeChecked();
+});
+
 test("a module too large for a link is offered as a workspace file, which opens when dropped", async ({
   lab,
   page,
@@ -38,7 +69,7 @@ test("a module too large for a link is offered as a workspace file, which opens 
   await lab.open(text, { options: { pipeline: "Os" } });
   await lab.button("Share").click();
   await expect(page.getByRole("dialog", { name: "too large for a link" })).toBeVisible();
-  const file = await lab.saved(lab.button("Download the workspace"));
+  const file = await savedBy(lab.button("Download the workspace"));
 
   await lab.visit();
   await lab.drop(file.name, file.content);
@@ -46,7 +77,7 @@ test("a module too large for a link is offered as a workspace file, which opens 
   expect(await lab.workspace()).toMatchObject({ input: { text }, options: { pipeline: "Os" } });
 });
 
-test("a reload loses nothing", async ({ lab, page }) => {
+test("a reload loses nothing @core", async ({ lab, page }) => {
   await lab.visit();
   await lab.prepend("; my work");
   await page.getByRole("radio", { name: "-Os" }).check();

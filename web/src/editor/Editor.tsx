@@ -1,4 +1,9 @@
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  moveCompletionSelection,
+  selectedCompletionIndex,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { foldGutter, foldKeymap } from "@codemirror/language";
 import { lintGutter, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
@@ -18,30 +23,39 @@ import {
 } from "@codemirror/view";
 import { computed, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { isHexArray, openFile } from "../state/opening.ts";
+import { applyChange, type Change } from "../state/editing.ts";
 import { findings } from "../state/run.ts";
 import { followCursor, inputLine, jump, selected } from "../state/selection.ts";
 import { grammar } from "../state/vocabulary.ts";
-import { doc, edit, generation } from "../state/workspace.ts";
+import { doc, generation } from "../state/workspace.ts";
 import { complete } from "./completion.ts";
 import { hover } from "./hover.tsx";
 import { spirvLanguage } from "./language.ts";
 import { extent, linkedLine, setLinkedLine, underlines } from "./marks.ts";
 import { moveCursor, navigation } from "./navigation.ts";
 
-function publish({ docChanged, selectionSet, state }: ViewUpdate): void {
+function changeOf({ changes, startState, state, transactions }: ViewUpdate): Change {
+  const change: Change = { text: state.doc, replacesAll: false };
+  const isPaste = transactions.some((transaction) => transaction.isUserEvent("input.paste"));
+  changes.iterChanges((from, to, _from, _to, inserted) => {
+    change.replacesAll ||= from === 0 && to === startState.doc.length;
+    if (isPaste) change.pasted = inserted.toString();
+  });
+  return change;
+}
+
+function publish(update: ViewUpdate): void {
+  const { docChanged, selectionSet, state } = update;
   const { empty, head } = state.selection.main;
-  if (docChanged) edit(state.doc);
+  if (docChanged) applyChange(changeOf(update));
   if (docChanged || (selectionSet && empty))
     followCursor(state.doc.lineAt(head).number, docChanged ? "typing" : "move");
 }
 
-/** A pasted array of hex opens as the binary that it spells. */
-function paste({ clipboardData }: ClipboardEvent): boolean {
-  const text = clipboardData?.getData("text/plain") ?? "";
-  if (!isHexArray(text)) return false;
-  void openFile(new File([text], "pasted.spv"));
-  return true;
+/** Takes the chosen completion, or else the first. */
+function takeCompletion(view: EditorView): boolean {
+  if (selectedCompletionIndex(view.state) === null) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
 }
 
 const extensions: Extension = [
@@ -54,7 +68,12 @@ const extensions: Extension = [
   drawSelection(),
   history(),
   search({ top: true }),
-  autocompletion({ icons: false, override: [(context) => (grammar.value ? complete(grammar.value, context) : null)] }),
+  autocompletion({
+    icons: false,
+    // Enter starts a new line, unless the user has chosen from the list.
+    selectOnOpen: false,
+    override: [(context) => (grammar.value ? complete(grammar.value, context) : null)],
+  }),
   placeholder("Paste SPIR-V assembly or a hex array, or drop a .spv file."),
   tooltips({ position: "fixed" }),
   spirvLanguage,
@@ -62,7 +81,7 @@ const extensions: Extension = [
   hover,
   linkedLine,
   keymap.of([
-    { key: "Tab", run: acceptCompletion },
+    { key: "Tab", run: takeCompletion },
     { key: "F8", run: nextDiagnostic },
     ...defaultKeymap,
     ...searchKeymap,
@@ -70,7 +89,6 @@ const extensions: Extension = [
     ...foldKeymap,
   ]),
   EditorView.contentAttributes.of({ "aria-label": "SPIR-V assembly", tabindex: "0" }),
-  EditorView.domEventHandlers({ paste }),
   EditorView.updateListener.of(publish),
 ];
 

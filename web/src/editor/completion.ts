@@ -19,7 +19,8 @@ export function signature(instruction: InstructionInfo): string {
     .join(", ");
 }
 
-function extendedSet(grammar: Grammar, doc: Text, id: string): InstructionInfo[] {
+/** The instructions of the set that this id imports. */
+export function extendedSet(grammar: Grammar, doc: Text, id: string): InstructionInfo[] {
   const definition = definitionOf(doc, id);
   const imported = definition ? (operandsOf(doc, definition)[0]?.text.slice(1, -1) ?? "") : "";
   const matches = (name: string) => (name.endsWith(".") ? imported.startsWith(name) : imported === name);

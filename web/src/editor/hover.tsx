@@ -1,12 +1,13 @@
-/** Shows an id's definition and type, or an opcode's operands. */
+/** Shows an id's definition and type, or an instruction's operands. */
 import type { Text } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { render, type VNode } from "preact";
+import type { Grammar, InstructionInfo } from "spvlab";
 import { grammar } from "../state/vocabulary.ts";
 import { Assembly } from "../ui/Assembly.tsx";
-import { signature } from "./completion.ts";
+import { extendedSet, signature } from "./completion.ts";
 import { type Definition, definitionOf, operandsOf, tokenAt } from "./definitions.ts";
-import { isId, type Token } from "./tokens.ts";
+import { isId, significantTokens, type Token } from "./tokens.ts";
 
 /** How far to follow a type into its parts: pointer, vector, scalar. */
 const TYPE_DEPTH = 3;
@@ -40,8 +41,17 @@ function idCard(doc: Text, id: string): VNode | undefined {
   );
 }
 
-function opcodeCard({ text }: Token): VNode | undefined {
-  const instruction = grammar.peek()?.instructions.find(({ name }) => name === text);
+/** An extended instruction's name follows the id of its set. */
+function instructionsAt(known: Grammar, doc: Text, { kind, from }: Token): InstructionInfo[] {
+  if (kind === "opcode") return known.instructions;
+  const before = significantTokens(doc.sliceString(doc.lineAt(from).from, from));
+  const [opcode, , set] = before.slice(-3);
+  return set && opcode.text.startsWith("OpExtInst") ? extendedSet(known, doc, set.text) : [];
+}
+
+function opcodeCard(doc: Text, token: Token): VNode | undefined {
+  const [known, { text }] = [grammar.peek(), token];
+  const instruction = known && instructionsAt(known, doc, token).find(({ name }) => name === text);
   return (
     instruction && (
       <code>
@@ -53,7 +63,7 @@ function opcodeCard({ text }: Token): VNode | undefined {
 
 export const hover = hoverTooltip(({ state: { doc } }, position) => {
   const token = tokenAt(doc, position);
-  const card = token && (isId(token) ? idCard(doc, token.text) : opcodeCard(token));
+  const card = token && (isId(token) ? idCard(doc, token.text) : opcodeCard(doc, token));
   if (!token || !card) return null;
   const create = () => {
     const dom = Object.assign(document.createElement("div"), { className: "hover-card" });

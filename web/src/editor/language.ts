@@ -32,7 +32,7 @@ const FUNCTION_END = /^\s*OpFunctionEnd\b/;
 
 function foldFunction({ doc }: EditorState, lineStart: number): { from: number; to: number } | null {
   const first = doc.lineAt(lineStart);
-  if (!FUNCTION_START.test(first.text)) return null;
+  if (first.number === doc.lines || !FUNCTION_START.test(first.text)) return null;
   let to = first.to;
   for (const text of doc.iterLines(first.number + 1)) {
     to += text.length + 1;

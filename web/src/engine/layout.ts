@@ -1,13 +1,23 @@
-/** Places the blocks of a control-flow graph, and routes its edges. */
+/**
+ * Places the blocks of a control-flow graph, and routes its edges. dagre puts the blocks in rows, and gives each edge a
+ * lane through every row that it passes. An edge runs straight through a row and bends only between two, so it crosses
+ * no block.
+ */
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { Edge } from "spvlab";
+import { groupBy } from "../groups.ts";
 import type { MarkedBlock, MarkedGraph } from "./graphs.ts";
 
 const CHARACTER_WIDTH = 7.3;
-const LONGEST_LABEL = 26;
+const LONGEST_NAME = 26;
 const BLOCK_HEIGHT = 42;
-const MARGIN = 48;
-const CORNER_RADIUS = 18;
+const LABEL = { characterWidth: 6.2, height: 12, longest: 20 };
+/** The most room between two edges where they meet a block. */
+const PORT_SPACING = 26;
+/** The room beside a block for each edge to itself. */
+const LOOP_WIDTH = 18;
+/** Straight stretches, for the arrow's head and for the letter of a condition. */
+const STUB = 6;
 
 export interface PlacedBlock extends MarkedBlock {
   label: string;
@@ -22,7 +32,7 @@ export interface PlacedEdge {
   kind: Edge["kind"];
   /** As SVG's `d` attribute. */
   path: string;
-  labelAt: Point;
+  label?: Point & { text: string; full: string };
 }
 
 export interface Drawing {
@@ -32,74 +42,152 @@ export interface Drawing {
   edges: PlacedEdge[];
 }
 
-const isStructural = ({ kind }: Edge) => kind === "merge" || kind === "continue";
-const coordinates = ({ x, y }: Point) => `${x.toFixed(1)} ${y.toFixed(1)}`;
-
-/** Where a corner's curve meets the stretch from the corner to its neighbour. */
-function cornerEnd(corner: Point, neighbour: Point): Point {
-  const [dx, dy] = [neighbour.x - corner.x, neighbour.y - corner.y];
-  const share = Math.min(0.5, CORNER_RADIUS / Math.hypot(dx, dy));
-  return { x: corner.x + dx * share, y: corner.y + dy * share };
+/** An edge to draw. The cases of a switch that share a target share one. */
+interface Link {
+  from: number;
+  to: number;
+  kind: Edge["kind"];
+  text: string;
 }
 
-function rounded(kind: Edge["kind"], points: Point[]): PlacedEdge {
-  const corners = points.slice(1, -1).map((corner, index) => {
-    const [entry, exit] = [points[index], points[index + 2]].map((neighbour) => cornerEnd(corner, neighbour));
-    return `L${coordinates(entry)} Q${coordinates(corner)} ${coordinates(exit)}`;
+/** An upright stretch of an edge. */
+interface Lane {
+  x: number;
+  top: number;
+  bottom: number;
+}
+
+/** The lanes of a link, from the upper block's port to the lower block's. */
+interface Route {
+  link: Link;
+  lanes: Lane[];
+  labelAt?: Point;
+}
+
+const shorten = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const isLoop = ({ from, to }: Link) => from === to;
+const isSwitch = ({ kind }: Pick<Edge, "kind">) => kind === "case" || kind === "default";
+const isStructural = ({ kind }: Link) => kind === "merge" || kind === "continue";
+const at = (x: number, y: number) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+
+function textOf({ kind, value }: Edge): string {
+  return kind === "true" ? "T" : kind === "false" ? "F" : kind === "default" ? kind : (value ?? "");
+}
+
+function linksOf({ edges }: MarkedBlock, from: number): Link[] {
+  const alike = groupBy(edges, (edge) => `${edge.to} ${isSwitch(edge) ? "switch" : edge.kind}`);
+  return Array.from(alike.values(), (group) => {
+    const [{ to, kind }] = group;
+    return { from, to, kind, text: group.map(textOf).join(", ") };
   });
-  const path = `M${coordinates(points[0])} ${corners.join(" ")} L${coordinates(points[points.length - 1])}`;
-  return { kind, path, labelAt: points[1] };
 }
 
-/**
- * Merge edges go round the left of the blocks that they pass, and continue edges round the right, so they take no room
- * in the layout. A longer one keeps further out, which nests them as their constructs nest.
- */
-function detour(kind: Edge["kind"], from: PlacedBlock, to: PlacedBlock, blocks: PlacedBlock[]): PlacedEdge {
-  const side = kind === "merge" ? -1 : 1;
-  const flank = ({ x, width }: PlacedBlock) => x + (side * width) / 2;
-  const start = { x: flank(from), y: from.y + 8 };
-  const end = { x: flank(to), y: to.y - 8 };
-  const clearance = Math.min(MARGIN - 4, 10 + Math.sqrt(Math.abs(end.y - start.y)));
-  // Measured outwards, the first upright line that misses every block in between.
-  let outermost = Math.max(side * start.x, side * end.x);
-  for (const block of blocks.filter(({ y }) => y > from.y && y < to.y).sort((a, b) => side * (a.x - b.x))) {
-    if (side * flank(block) - block.width > outermost + clearance) break;
-    outermost = Math.max(outermost, side * flank(block));
-  }
-  const x = side * (outermost + clearance);
-  return rounded(kind, [start, { x, y: start.y }, { x, y: end.y }, end]);
+function labelOf({ text }: Link, point: Point): PlacedEdge["label"] {
+  return text ? { x: point.x, y: point.y, text: shorten(text, LABEL.longest), full: text } : undefined;
 }
 
-export function layOut({ blocks }: MarkedGraph): Drawing {
+/** An edge that is not drawn keeps what follows a loop below it, and not beside it. */
+function putMergeLast(graph: Graph, { edges }: MarkedBlock, header: number): void {
+  const [last, next] = ["continue", "merge"].map((wanted) => edges.find(({ kind }) => kind === wanted)?.to);
+  if (last !== undefined && last !== header) graph.setEdge(`${last}`, `${next}`, {}, `after ${header}`);
+}
+
+function arrange(blocks: MarkedBlock[], links: Link[]) {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 28, ranksep: 34, edgesep: 14, marginx: MARGIN, marginy: 20, ranker: "tight-tree" });
-  for (const [index, { name }] of blocks.entries()) {
-    const label = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name;
-    const width = Math.max(112, label.length * CHARACTER_WIDTH + 24);
-    graph.setNode(`${index}`, { label, width, height: BLOCK_HEIGHT });
+  graph.setGraph({ nodesep: 24, ranksep: 52, edgesep: 14, marginx: 20, marginy: 20, ranker: "tight-tree" });
+  const loops = groupBy(links.filter(isLoop), ({ from }) => from);
+  const sizes = blocks.map(({ name }, index) => {
+    const label = shorten(name, LONGEST_NAME);
+    const size = { width: Math.max(112, label.length * CHARACTER_WIDTH + 24), height: BLOCK_HEIGHT };
+    graph.setNode(`${index}`, { ...size, width: size.width + 2 * LOOP_WIDTH * (loops.get(index)?.length ?? 0) });
+    return { ...size, label };
+  });
+  const between = links.filter((link) => !isLoop(link));
+  for (const [index, link] of between.entries()) {
+    const width = shorten(link.text, LABEL.longest).length * LABEL.characterWidth;
+    const room = isSwitch(link) && { width, height: LABEL.height, labelpos: "c" as const };
+    graph.setEdge(`${link.from}`, `${link.to}`, { weight: isStructural(link) ? 1 : 3, ...room }, `${index}`);
   }
-  // A merge block that nothing branches to has only its header to place it.
-  const reached = new Set(
-    blocks.flatMap(({ edges }) => edges.filter((edge) => !isStructural(edge)).map(({ to }) => to)),
-  );
-  const isLaidOut = (edge: Edge) => !isStructural(edge) || !reached.has(edge.to);
-  for (const [index, { edges }] of blocks.entries()) {
-    for (const edge of edges.filter(isLaidOut)) graph.setEdge(`${index}`, `${edge.to}`, {}, edge.kind);
-  }
+  for (const [index, block] of blocks.entries()) putMergeLast(graph, block, index);
   layout(graph);
 
   const placed = blocks.map((block, index): PlacedBlock => {
-    const { label, x, y, width, height } = graph.node(`${index}`);
-    return { ...block, label, x, y, width, height };
+    const { x, y } = graph.node(`${index}`);
+    return { ...block, ...sizes[index], x, y };
   });
-  const edges = placed.flatMap((block, index) =>
-    block.edges.map((edge) =>
-      !isLaidOut(edge)
-        ? detour(edge.kind, block, placed[edge.to], placed)
-        : rounded(edge.kind, graph.edge(`${index}`, `${edge.to}`, edge.kind).points),
-    ),
-  );
+  const rows = new Set(placed.map(({ y }) => y));
+  const routes = between.map((link, index) => {
+    const { points, x, y } = graph.edge(`${link.from}`, `${link.to}`, `${index}`);
+    return routeOf(link, points.slice(1, -1), isSwitch(link) ? { x, y } : undefined, placed, rows);
+  });
   const { width = 0, height = 0 } = graph.graph();
+  return { width, height, placed, routes, loops };
+}
+
+function routeOf(link: Link, passed: Point[], labelAt: Point | undefined, blocks: PlacedBlock[], rows: Set<number>) {
+  const [upper, lower] = [blocks[link.from], blocks[link.to]].sort((a, b) => a.y - b.y);
+  const lane = (x: number, y: number, height: number): Lane => ({ x, top: y - height / 2, bottom: y + height / 2 });
+  const through = passed
+    .filter(({ y }) => rows.has(y) || y === labelAt?.y)
+    .map(({ x, y }) => lane(x, y, rows.has(y) ? BLOCK_HEIGHT + 2 * STUB : LABEL.height))
+    .sort((a, b) => a.top - b.top);
+  const offset = (BLOCK_HEIGHT + STUB) / 2;
+  const lanes = [lane(upper.x, upper.y + offset, STUB), ...through, lane(lower.x, lower.y - offset, STUB)];
+  return { link, lanes, labelAt } satisfies Route;
+}
+
+/** Spreads the ends of the edges along each block's top and bottom, in the order of where they lead. */
+function spreadPorts(routes: Route[], blocks: PlacedBlock[]): void {
+  const ports = routes.flatMap(({ link, lanes }) => {
+    const [upper, lower] = [link.from, link.to].sort((a, b) => blocks[a].y - blocks[b].y);
+    const last = lanes.length - 1;
+    return [
+      { side: `${upper} bottom`, block: blocks[upper], lane: lanes[0], towards: lanes[1].x },
+      { side: `${lower} top`, block: blocks[lower], lane: lanes[last], towards: lanes[last - 1].x },
+    ];
+  });
+  for (const side of groupBy(ports, (port) => port.side).values()) {
+    const spacing = Math.min(PORT_SPACING, (side[0].block.width - 8) / side.length);
+    for (const [index, { block, lane }] of side.sort((a, b) => a.towards - b.towards).entries()) {
+      lane.x = block.x + (index - (side.length - 1) / 2) * spacing;
+    }
+  }
+}
+
+function draw({ link, lanes, labelAt }: Route, blocks: PlacedBlock[]): PlacedEdge {
+  const leadsUp = blocks[link.to].y < blocks[link.from].y;
+  const stretches = leadsUp
+    ? lanes.map(({ x, top, bottom }) => ({ x, start: bottom, end: top })).reverse()
+    : lanes.map(({ x, top, bottom }) => ({ x, start: top, end: bottom }));
+  const path = stretches.map(({ x, start, end }, index) => {
+    if (index === 0) return `M${at(x, start)} L${at(x, end)}`;
+    const previous = stretches[index - 1];
+    const middle = (previous.end + start) / 2;
+    return `C${at(previous.x, middle)} ${at(x, middle)} ${at(x, start)} L${at(x, end)}`;
+  });
+  const [{ x, end }] = stretches;
+  return { kind: link.kind, path: path.join(" "), label: labelOf(link, labelAt ?? { x, y: end + (leadsUp ? -3 : 3) }) };
+}
+
+/** A block's edges to itself nest at its right, with its branch outermost, where the letter has room. */
+function drawLoops(loops: Link[], { x, y, width }: PlacedBlock): PlacedEdge[] {
+  const side = x + width / 2;
+  const ordered = loops.toSorted((a, b) => Number(isStructural(b)) - Number(isStructural(a)));
+  return ordered.map((link, index) => {
+    const reach = LOOP_WIDTH * (index + 1);
+    const rise = ((BLOCK_HEIGHT / 2 - 5) * (index + 1)) / loops.length;
+    const turn = `A${at(reach - STUB, rise)} 0 0 0 ${at(side + STUB, y - rise)}`;
+    const path = `M${at(side, y + rise)} h${STUB} ${turn} h${-STUB}`;
+    return { kind: link.kind, path, label: labelOf(link, { x: side + reach, y }) };
+  });
+}
+
+export function layOut({ blocks }: MarkedGraph): Drawing {
+  const { width, height, placed, routes, loops } = arrange(blocks, blocks.flatMap(linksOf));
+  spreadPorts(routes, placed);
+  const edges = [
+    ...routes.map((route) => draw(route, placed)),
+    ...[...loops].flatMap(([index, links]) => drawLoops(links, placed[index])),
+  ];
   return { width, height, blocks: placed, edges };
 }

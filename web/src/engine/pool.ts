@@ -33,7 +33,7 @@ export class Engine {
     this.#worker.addEventListener("error", (event) => this.#crash(event.message ?? "its script did not load"));
     this.ready = this.call((api) => api.start()).then((lock) => {
       // A worker that the browser ends sends no event, but its lock comes free.
-      if (lock) void navigator.locks.request(lock, () => this.#crash("it was ended"));
+      if (lock) void navigator.locks?.request(lock, () => this.#crash("it was ended"));
     });
   }
 

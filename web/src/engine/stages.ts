@@ -3,6 +3,9 @@ import { type Counts, diff, listing, type Snapshot, type Trace } from "spvlab";
 import { passesFilter, type RemarkFilter, remarksBetween, type StagedRemark } from "./remarks.ts";
 import { arrange, type Folding, formatPatch, type InstructionRow, lineOf, type Row, unify } from "./rows.ts";
 
+/** A search lists a large module in parts, to spare memory. */
+const LINES_AT_ONCE = 30_000;
+
 /** Two stages to compare: 0 is the input, and `n` is the module after the `n`th pass. */
 export interface StageRange {
   from: number;
@@ -79,7 +82,11 @@ export class Stages {
   rows(sheet: Sheet, start: number, end: number): Slice<Row> {
     if (sheet.layout !== "text") return slice(this.#sheet(sheet), start, end);
     const total = this.snapshot(sheet.to).identities.length;
-    const lines = listing(this.trace, sheet.to, { start: Math.min(start, total), end: Math.min(end, total) });
+    const lines = listing(this.trace, sheet.to, {
+      start: Math.min(start, total),
+      end: Math.min(end, total),
+      written: true,
+    });
     return { total, start, items: lines.map((after) => ({ kind: "same", after })) };
   }
 
@@ -89,6 +96,17 @@ export class Stages {
     return this.#sheet(sheet).findIndex(
       (row) => row.kind !== "fold" && row.kind !== "remark" && lineOf(row).identity === identity,
     );
+  }
+
+  /** The identity of the instruction that has this id in the stage's binary. */
+  defining(stage: number, id: number): number | undefined {
+    const total = this.snapshot(stage).identities.length;
+    for (let start = 0; start < total; start += LINES_AT_ONCE) {
+      const lines = listing(this.trace, stage, { start, end: Math.min(total, start + LINES_AT_ONCE), written: true });
+      const found = lines.find((line) => line.id === id);
+      if (found) return found.identity;
+    }
+    return undefined;
   }
 
   remarks(range: StageRange, filter: RemarkFilter, start: number, end: number): Slice<RemarkItem> {

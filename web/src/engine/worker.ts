@@ -40,6 +40,16 @@ function inputOf({ text, binary }: Source): spvlab.Input {
   return binary ?? text;
 }
 
+/** A binary or an array of hex, as a little-endian binary with its disassembly. */
+function read(input: spvlab.Input): Outcome<Required<Source>> {
+  return attempt(() => {
+    const words = spvlab.assemble(input);
+    const text = spvlab.disassemble(words, { noIndent: true });
+    largestInput = Math.max(largestInput, text.length);
+    return { text, binary: new Uint8Array(words.buffer, words.byteOffset, words.byteLength) };
+  });
+}
+
 /** Each report is a message and a redraw, and a quick run needs none. */
 function sparingly(onPass: OnPass): OnPass {
   let last = performance.now();
@@ -77,25 +87,27 @@ const api = {
 
   flags: (options: spvlab.OptimizeOptions) => spvlab.optimizeFlags(options),
 
-  /** A binary or an array of hex, as a little-endian binary with its disassembly. */
-  read: (bytes: Uint8Array): Outcome<Required<Source>> =>
-    attempt(() => {
-      const words = spvlab.assemble(bytes);
-      const text = spvlab.disassemble(words, { noIndent: true });
-      largestInput = Math.max(largestInput, text.length);
-      return { text, binary: new Uint8Array(words.buffer, words.byteOffset, words.byteLength) };
-    }),
+  read,
 
-  trace(source: Source, options: spvlab.OptimizeOptions, onPass: OnPass): Outcome<Summary> {
+  readFile(bytes: Uint8Array): Outcome<Source> {
+    largestInput = Math.max(largestInput, bytes.length);
+    return spvlab.inputForm(bytes) === "assembly" ? attempt(() => ({ text: spvlab.textOf(bytes) })) : read(bytes);
+  },
+
+  /** What pasted text spells, if it is a sound array of hex. */
+  readArray: (text: string) => (spvlab.inputForm(text) === "array" ? read(text).value : undefined),
+
+  trace(source: Source, options: spvlab.OptimizeOptions, onPass: OnPass): Outcome<Summary> & { isArray: boolean } {
     const traced = attempt(() => spvlab.trace(inputOf(source), { ...options, onPass: sparingly(onPass) }));
+    const isArray = !source.binary && spvlab.inputForm(source.text) === "array";
     const lines = source.binary ? startLines(source.text) : undefined;
     const found = traced.value?.diagnostics ?? traced.diagnostics;
     const diagnostics = lines ? found.map((diagnostic) => placeInText(diagnostic, lines)) : found;
-    if (!traced.value) return { diagnostics };
+    if (!traced.value) return { diagnostics, isArray };
     stages = new Stages(traced.value, source.text);
     const { stats, passes, inputLines } = traced.value;
     const summary: Summary = { stats, passes: passes.map(summarize), inputLines: lines ?? inputLines };
-    return { value: summary, diagnostics };
+    return { value: summary, diagnostics, isArray };
   },
 
   rows: (sheet: Sheet, start: number, end: number) => held().rows(sheet, start, end),
@@ -125,7 +137,11 @@ const api = {
 
   binary: (stage: number) => held().binary(stage),
 
-  assembly: (stage: number) => spvlab.disassemble(held().binary(stage)),
+  assembly: (stage: number) => spvlab.assembly(held().trace, stage),
+
+  defining: (stage: number, id: number) => held().defining(stage, id),
+
+  entries: () => spvlab.entries(held().trace.input.binary),
 
   patch: (range: StageRange) => held().patch(range),
 

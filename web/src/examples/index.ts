@@ -52,6 +52,10 @@ const PROGRAMS: Example[] = [
   },
 ];
 
+/** Whether this target is the one that the example of this name brought along. */
+export const isExampleTarget = (file: string, targetEnv: string | null): boolean =>
+  PROGRAMS.some((example) => example.file === file && example.options?.targetEnv === targetEnv);
+
 export interface ExampleGroup {
   title: string;
   kind: "programs" | "rules";

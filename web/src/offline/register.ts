@@ -6,7 +6,7 @@ export function keepOffline(): void {
   if (import.meta.env.DEV || !("serviceWorker" in navigator)) return;
   navigator.serviceWorker.addEventListener("message", async () => {
     if (await caches.match(import.meta.url, { ignoreVary: true })) return;
-    notify("info", "A new release of spvlab is ready. Your work is saved.", {
+    notify("info", "A new release of spvlab is ready.", {
       label: "Reload",
       run: () => location.reload(),
     });

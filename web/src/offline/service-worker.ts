@@ -13,7 +13,11 @@ const cacheName = cachePrefix + RELEASE.id;
 async function install(): Promise<void> {
   const cache = await caches.open(cacheName);
   // The names of assets hold their hashes, so only the page itself can be stale in the browser's cache.
-  await cache.addAll([new Request("index.html", { cache: "no-cache" }), ...RELEASE.files]);
+  const response = await fetch("index.html", { cache: "no-cache" });
+  if (!response.ok) throw new Error(`index.html: ${response.status}`);
+  await cache.addAll(RELEASE.files);
+  // Some hosts redirect it to its folder, and browsers refuse a redirected response for a visit. A copy is not one.
+  await cache.put("index.html", new Response(response.body, response));
   await self.skipWaiting();
 }
 

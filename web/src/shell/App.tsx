@@ -1,8 +1,11 @@
+import { TriangleAlert } from "lucide-preact";
 import { Editor } from "../editor/Editor.tsx";
+import { openFile } from "../state/opening.ts";
 import { editorShare } from "../state/preferences.ts";
 import { findings } from "../state/run.ts";
+import { unsaved } from "../state/saving.ts";
 import { pane } from "../state/selection.ts";
-import { binary, generation, name } from "../state/workspace.ts";
+import { binary, doc, generation, name, stemOf } from "../state/workspace.ts";
 import { Segmented } from "../ui/controls.tsx";
 import { Output } from "../views/Output.tsx";
 import { PassList } from "../views/PassList.tsx";
@@ -15,6 +18,20 @@ import { ShareDialogs } from "./ShareDialogs.tsx";
 import { Splitter } from "./Splitter.tsx";
 import { StatusBar } from "./StatusBar.tsx";
 
+/** Whatever stands around an array, a disassembly too, is not the input. */
+function ArrayBanner() {
+  const disassemble = () => openFile(new File([doc.peek().toString()], `${stemOf(name.peek())}.spv`));
+  return (
+    <div class="banner" role="status">
+      <TriangleAlert />
+      <span>This text is an array of hex: only its numbers are read.</span>
+      <button type="button" onClick={disassemble}>
+        Disassemble it
+      </button>
+    </div>
+  );
+}
+
 function InputPane() {
   return (
     <section class="pane input-pane" aria-label="Input">
@@ -26,8 +43,17 @@ function InputPane() {
             disassembled
           </span>
         )}
+        {unsaved.value && (
+          <span
+            class="badge warning"
+            title="The browser will not store this draft. To keep it, download the workspace."
+          >
+            not saved
+          </span>
+        )}
       </div>
       <Editor />
+      {findings.value.isArray && <ArrayBanner />}
       <Problems />
     </section>
   );
@@ -62,8 +88,8 @@ export function App() {
         <PassList />
         <Output />
       </main>
-      <StatusBar />
       <Notices />
+      <StatusBar />
       <ShareDialogs />
       <DropZone />
     </>

@@ -1,12 +1,19 @@
 import { useState } from "preact/hooks";
-import { type Result, result, staleness } from "../state/run.ts";
+import { type Result, result, staleness, status } from "../state/run.ts";
 import { stage } from "../state/selection.ts";
 import { downloadStage, downloadWorkspace, type StageFormat } from "../state/sharing.ts";
 
-function Choice({ title, detail, onClick }: { title: string; detail: string; onClick: () => void }) {
+interface ChoiceProps {
+  title: string;
+  detail: string;
+  disabled?: boolean;
+  onClick: () => void;
+}
+
+function Choice({ title, detail, ...button }: ChoiceProps) {
   return (
     <li>
-      <button type="button" onClick={onClick}>
+      <button type="button" {...button}>
         <strong>{title}</strong> <span>{detail}</span>
       </button>
     </li>
@@ -17,7 +24,12 @@ function StageDownloads({ shown }: { shown: Result }) {
   const [chosen, choose] = useState(String(stage.value ?? "output"));
   const to = chosen === "output" ? shown.passes.length : Math.min(Number(chosen), shown.passes.length);
   const from = chosen === "output" ? 0 : Math.max(0, to - 1);
-  const save = (format: StageFormat) => () => void downloadStage(shown, { from, to }, format);
+  // Until the run ends, the result at hand is that of other text or options.
+  const isRunning = status.value === "running";
+  const saving = (format: StageFormat) => ({
+    disabled: isRunning,
+    onClick: () => void downloadStage(shown, { from, to }, format),
+  });
   return (
     <>
       <label class="field">
@@ -32,15 +44,18 @@ function StageDownloads({ shown }: { shown: Result }) {
           ))}
         </select>
       </label>
-      {staleness.value && <p class="hint grew">These come from the last good result, not from the present input.</p>}
+      {isRunning && <p class="hint">Waiting for the run to end…</p>}
+      {!isRunning && staleness.value && (
+        <p class="hint grew">These come from the last good result, not from the present input.</p>
+      )}
       <ul class="menu">
-        <Choice title="Binary" detail=".spv" onClick={save("spv")} />
-        <Choice title="Assembly" detail=".spvasm" onClick={save("spvasm")} />
+        <Choice title="Binary" detail=".spv" {...saving("spv")} />
+        <Choice title="Assembly" detail=".spvasm" {...saving("spvasm")} />
         {to > 0 && (
           <Choice
             title="Diff"
             detail={chosen === "output" ? "From input to output" : "What this pass did"}
-            onClick={save("diff")}
+            {...saving("diff")}
           />
         )}
       </ul>

@@ -1,58 +1,92 @@
-import { FilePlus, Trash2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { FilePlus, Trash2, Undo2 } from "lucide-preact";
+import { useMemo, useState } from "preact/hooks";
 import { BLANK } from "../examples/index.ts";
-import { notify } from "../state/notices.ts";
+import { allDrafts, deleted, draftChanges, remove, restore, unstored } from "../state/drafts.ts";
 import { openDraft, openExample } from "../state/opening.ts";
 import { openDraftId, saveIfPending } from "../state/saving.ts";
 import { IconButton } from "../ui/controls.tsx";
 import { useQuery } from "../ui/useQuery.ts";
-import { deleteDraft, type Draft, listDrafts, writeDraft } from "../workspace/drafts.ts";
+import type { Draft } from "../workspace/drafts.ts";
+import { distinctions } from "../workspace/summary.ts";
 
-const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-function savedDrafts(): Promise<Draft[]> {
-  saveIfPending();
-  return listDrafts().catch(() => []);
+interface RowProps {
+  draft: Draft;
+  distinction?: string;
+  onOpen: () => void;
+  onDelete: () => void;
+}
+
+function Row({ draft, distinction, onOpen, onDelete }: RowProps) {
+  const isIn = (drafts: Draft[]) => drafts.some(({ id }) => id === draft.id);
+  const [isOpen, isDeleted] = [draft.id === openDraftId(), isIn(deleted.value)];
+  const facts = [
+    when.format(draft.savedAt),
+    draft.fromLink && "from a link",
+    isIn(unstored.value) && "not stored",
+    isOpen && "open",
+    isDeleted && "deleted",
+  ];
+  return (
+    <li class={isDeleted ? "deleted" : undefined}>
+      <button type="button" aria-current={isOpen} disabled={isDeleted} onClick={onOpen}>
+        <strong>{draft.name}</strong> <span>{facts.filter(Boolean).join(" · ")}</span>{" "}
+        {distinction && <code title="What sets it apart from the others of its name">{distinction}</code>}
+      </button>
+      <IconButton
+        icon={isDeleted ? Undo2 : Trash2}
+        label={`${isDeleted ? "Restore" : "Delete"} ${draft.name}`}
+        disabled={isOpen}
+        // The second click of a double click would take back the first.
+        onClick={({ detail }) => detail < 2 && void (isDeleted ? restore(draft) : onDelete())}
+      />
+    </li>
+  );
+}
+
+/**
+ * The drafts as they are now, and a function that deletes one. While the list is open each row keeps its place, deleted
+ * or not, so that no other slides under the pointer, and the focus stays.
+ */
+function useListedDrafts(): [Draft[], (draft: Draft) => void] {
+  const [rows] = useState(() => new Map<string, Draft>());
+  const [deletedHere] = useState(() => new Set<string>());
+  const present = useQuery(() => (saveIfPending(), allDrafts()), [draftChanges.value, unstored.value]).value;
+  const listed = useMemo(() => {
+    for (const draft of present ?? []) rows.set(draft.id, draft);
+    return [...rows.values()].filter((draft) => present?.includes(draft) || deletedHere.has(draft.id));
+  }, [present]);
+  return [listed, (draft) => (deletedHere.add(draft.id), void remove(draft))];
 }
 
 export function Drafts({ close }: { close: () => void }) {
-  const [deletions, setDeletions] = useState(0);
-  const drafts = useQuery(savedDrafts, [deletions]).value ?? [];
-  const remove = async (draft: Draft) => {
-    await deleteDraft(draft.id);
-    setDeletions((count) => count + 1);
-    notify("info", `Deleted the draft “${draft.name}”.`, { label: "Undo", run: () => void writeDraft(draft) });
-  };
+  const [listed, deleteRow] = useListedDrafts();
+  const deletedEarlier = useMemo(() => deleted.peek(), []).filter(({ id }) => !listed.some((each) => each.id === id));
+  const apart = useMemo(() => distinctions([...listed, ...deletedEarlier]), [listed]);
   const closeAnd = (action: () => unknown) => () => {
     close();
     action();
   };
+  const row = (draft: Draft) => (
+    <Row
+      key={draft.id}
+      draft={draft}
+      distinction={apart.get(draft.id)}
+      onOpen={closeAnd(() => openDraft(draft))}
+      onDelete={() => deleteRow(draft)}
+    />
+  );
   return (
     <>
       <p class="hint">Each module that you open or edit is kept here, in this browser.</p>
-      <ul class="menu">
-        {drafts.map((draft) => {
-          const isOpen = draft.id === openDraftId();
-          return (
-            <li key={draft.id}>
-              <button type="button" aria-current={isOpen} onClick={closeAnd(() => isOpen || openDraft(draft))}>
-                <strong>{draft.name}</strong>
-                <span>
-                  {when.format(draft.savedAt)}
-                  {draft.fromLink && " · from a link"}
-                  {isOpen && " · open"}
-                </span>
-              </button>
-              <IconButton
-                icon={Trash2}
-                label={`Delete ${draft.name}`}
-                disabled={isOpen}
-                onClick={() => remove(draft)}
-              />
-            </li>
-          );
-        })}
-      </ul>
+      <ul class="menu">{listed.map(row)}</ul>
+      {deletedEarlier.length > 0 && (
+        <details>
+          <summary>Deleted on this visit</summary>
+          <ul class="menu">{deletedEarlier.map(row)}</ul>
+        </details>
+      )}
       <button type="button" onClick={closeAnd(() => openExample(BLANK))}>
         <FilePlus />
         New empty draft

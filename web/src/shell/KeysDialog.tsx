@@ -6,6 +6,7 @@ const MOD = onMac ? "⌘" : "Ctrl";
 const KEYS: Record<string, [keys: string[], action: string][]> = {
   Editor: [
     [["Ctrl Space"], "Complete an opcode, operand or id"],
+    [["Tab"], "Take the first completion, or the one chosen with ↑ and ↓"],
     [["F12", `${MOD} B`, `${MOD} click`], "Go to the definition"],
     [["F8"], "Go to the next problem"],
     [[`${MOD} F`], "Search and replace"],

@@ -1,5 +1,6 @@
 import type { Text } from "@codemirror/state";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import { join, split } from "shlex";
 import { definitionOf, operandsOf } from "../editor/definitions.ts";
 import { ID } from "../editor/tokens.ts";
 import { doc, options, setOptions } from "../state/workspace.ts";
@@ -67,6 +68,45 @@ function SpecConstants() {
   );
 }
 
+/** The words of a line, as a POSIX shell reads them; undefined if it stops inside a quotation or an escape. */
+function wordsOf(line: string): string[] | undefined {
+  try {
+    return split(line);
+  } catch {
+    return undefined;
+  }
+}
+
+function MoreFlags() {
+  const [line, setLine] = useState(() => join(options.peek().flags));
+  const isUnfinished = !wordsOf(line);
+  const onInput = (typed: string) => {
+    setLine(typed);
+    const flags = wordsOf(typed);
+    if (flags) setOptions({ flags });
+  };
+  return (
+    <>
+      <label class="field stacked">
+        More flags of spvlab opt
+        <input
+          type="text"
+          spellcheck={false}
+          placeholder="--scalar-block-layout"
+          value={line}
+          aria-invalid={isUnfinished}
+          onInput={({ currentTarget }) => onInput(currentTarget.value)}
+        />
+      </label>
+      {isUnfinished && (
+        <p class="hint grew" role="status">
+          A quotation or an escape is unfinished. Still in use: <code>{join(options.value.flags) || "no flags"}</code>
+        </p>
+      )}
+    </>
+  );
+}
+
 export function MoreOptions() {
   return (
     <>
@@ -79,16 +119,7 @@ export function MoreOptions() {
         ))}
       </fieldset>
       <SpecConstants />
-      <label class="field stacked">
-        More flags of spvlab opt
-        <input
-          type="text"
-          spellcheck={false}
-          placeholder="--scalar-block-layout"
-          defaultValue={options.value.flags.join(" ")}
-          onInput={({ currentTarget }) => setOptions({ flags: currentTarget.value.match(/\S+/g) ?? [] })}
-        />
-      </label>
+      <MoreFlags />
     </>
   );
 }

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 const CONFIRMATION_MS = 4000;
 
 export interface Notice {
-  /** A `"done"` notice goes by itself; the others stay until they are dismissed. */
+  /** A `"done"` notice goes by itself; an error, also when another module opens. */
   kind: "done" | "info" | "error";
   text: string;
   action?: { label: string; run: () => void };
@@ -14,6 +14,10 @@ export const notices = signal<Notice[]>([]);
 
 export function dismiss(notice: Notice): void {
   notices.value = notices.peek().filter((other) => other !== notice);
+}
+
+export function clearErrors(): void {
+  notices.value = notices.peek().filter(({ kind }) => kind !== "error");
 }
 
 export function notify(kind: Notice["kind"], text: string, action?: Notice["action"]): void {

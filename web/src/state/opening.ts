@@ -1,31 +1,47 @@
 /** Opens files, links, examples and drafts. What cannot be opened gets a message, and changes nothing. */
+import type { Outcome } from "../engine/outcome.ts";
 import { ask, Interrupted } from "../engine/pool.ts";
 import type { Source } from "../engine/source.ts";
 import { type Example, FIRST_EXAMPLE } from "../examples/index.ts";
+import { withNotes } from "../ui/format.ts";
 import { type Draft, listDrafts, newDraftId, readDraft } from "../workspace/drafts.ts";
 import { type Input, newWorkspace, parseWorkspace, UnreadableError, type Workspace } from "../workspace/format.ts";
 import { decodeFragment } from "../workspace/permalink.ts";
-import { notify, showProgress } from "./notices.ts";
-import { rememberedDraftId, rememberInHistory, switchTo } from "./saving.ts";
-import { generation, options } from "./workspace.ts";
+import { rememberedDraftId, rememberedView } from "./address.ts";
+import { nextWorkspace } from "./carrying.ts";
+import { forgetUnstored, unstored } from "./drafts.ts";
+import { clearErrors, notify, showProgress } from "./notices.ts";
+import {
+  claimStored,
+  isClaimed,
+  newOrigin,
+  type Origin,
+  type Parting,
+  save,
+  showInAddress,
+  switchTo,
+} from "./saving.ts";
+import { generation } from "./workspace.ts";
 
 const FILE_LIMIT_MIB = 256;
-const INSTRUCTION = /^[ \t\d]*(%\S+\s*=\s*)?Op[A-Z]\w+/m;
+/** A workspace file is told from a module by how it starts. */
+const HEAD_BYTES = 1024;
 const JSON_OBJECT = /^\s*\{\s*"/;
-const HEX_MAGIC_NUMBER = /0x0?7230203|0x0?3022307|0x0?3\W+0x0?2\W+0x23\W+0x0?7|0x0?7\W+0x23\W+0x0?2\W+0x0?3/i;
-// oxlint-disable-next-line no-control-regex -- terminal colours start with the escape character
-const TERMINAL_COLOUR = /\x1b\[[\d;]*m/g;
-
-export const isHexArray = (text: string): boolean => HEX_MAGIC_NUMBER.test(text) && !INSTRUCTION.test(text);
 
 let opening = new AbortController();
 
-/** Does one opening, in place of any still under way. `subject` starts the message if it fails. */
-async function open(subject: string, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+/** Ends any opening that is under way, and the complaints about earlier ones. */
+function beginOpening(): AbortSignal {
   opening.abort();
   opening = new AbortController();
+  clearErrors();
+  return opening.signal;
+}
+
+/** `subject` starts the message if it fails. */
+async function attempt(subject: string, superseded: AbortSignal, work: (signal: AbortSignal) => Promise<void>) {
   try {
-    await showProgress("Opening", opening.signal, work);
+    await showProgress("Opening", superseded, work);
     return true;
   } catch (error) {
     if (error instanceof UnreadableError) notify("error", `${subject} ${error.message}`);
@@ -34,12 +50,25 @@ async function open(subject: string, work: (signal: AbortSignal) => Promise<void
   }
 }
 
+function moduleOf({ value, diagnostics: [first] }: Outcome<Source>): Source {
+  if (value) return value;
+  const place = first.line === undefined ? "" : `line ${first.line}: `;
+  throw new UnreadableError(`is not a SPIR-V module that can be read: ${place}${withNotes(first)}`);
+}
+
 async function sourceOf(input: Input, signal: AbortSignal): Promise<Source> {
   if (signal.aborted) throw new Interrupted();
-  if ("text" in input) return input;
-  const { value, diagnostics } = await ask((api) => api.read(input.binary), signal);
-  if (!value) throw new UnreadableError(`is not a SPIR-V module that can be read: ${diagnostics[0].message}`);
-  return value;
+  return "text" in input ? input : moduleOf(await ask((api) => api.read(input.binary), signal));
+}
+
+/** Shows a workspace in a new draft, so that it overwrites no other. */
+function openAsNew(workspace: Workspace, source: Source, origin: Origin, parting: Parting = "keep if edited"): void {
+  switchTo(workspace, source, origin, parting);
+  save();
+}
+
+export function openModule(name: string, source: Source, parting?: Parting): void {
+  openAsNew(nextWorkspace(name, source), source, newOrigin(), parting);
 }
 
 /** `FileReader`, unlike `Blob.text`, honours a byte-order mark. */
@@ -52,50 +81,68 @@ function readText(file: Blob): Promise<string> {
   });
 }
 
-async function workspaceOf(file: File): Promise<Workspace> {
-  if (file.size > FILE_LIMIT_MIB * 2 ** 20)
-    throw new UnreadableError(`is larger than the limit of ${FILE_LIMIT_MIB} MiB.`);
-  if (file.size === 0) throw new UnreadableError("is empty.");
-  const text = (await readText(file)).replace(TERMINAL_COLOUR, "");
-  if (JSON_OBJECT.test(text)) return parseWorkspace(text);
-  const isAssembly = !text.includes("\0") && INSTRUCTION.test(text);
-  const input = isAssembly ? { text } : { binary: new Uint8Array(await file.arrayBuffer()) };
-  // The way of optimizing carries over to a new module; an example's target and constants would not fit it.
-  const { pipeline, goal, fp, check } = options.peek();
-  return newWorkspace(file.name, input, { pipeline, goal, fp, check });
-}
-
 export function openFile(file: File): Promise<boolean> {
-  return open(`“${file.name}”`, async (signal) => {
-    const workspace = await workspaceOf(file);
-    const source = await sourceOf(workspace.input, signal);
-    switchTo(workspace, source, { id: newDraftId(), fromLink: false, pristine: false }, "new");
+  return attempt(`“${file.name}”`, beginOpening(), async (signal) => {
+    if (file.size > FILE_LIMIT_MIB * 2 ** 20)
+      throw new UnreadableError(`is larger than the limit of ${FILE_LIMIT_MIB} MiB.`);
+    if (file.size === 0) throw new UnreadableError("is empty.");
+    if (JSON_OBJECT.test(await readText(file.slice(0, HEAD_BYTES)))) {
+      const workspace = parseWorkspace(await readText(file));
+      const source = await sourceOf(workspace.input, signal);
+      return openAsNew(workspace, source, newOrigin());
+    }
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    openModule(file.name, moduleOf(await ask((api) => api.readFile(bytes), signal)));
   });
 }
 
-export function openExample({ file, text, options: chosen }: Example): void {
-  opening.abort();
-  switchTo(
-    newWorkspace(file, { text }, chosen),
-    { text },
-    { id: newDraftId(), fromLink: false, pristine: true },
-    "new",
+function showExample({ file, text, options }: Example): void {
+  openAsNew(newWorkspace(file, { text }, options), { text }, newOrigin({ pristine: true }));
+}
+
+export function openExample(example: Example): void {
+  beginOpening();
+  showExample(example);
+}
+
+async function showUnstored({ id, fromLink, workspace: json }: Draft, signal: AbortSignal): Promise<void> {
+  const workspace = parseWorkspace(json);
+  const source = await sourceOf(workspace.input, signal);
+  forgetUnstored(id);
+  openAsNew(workspace, source, newOrigin({ fromLink }));
+}
+
+/** The draft is read after it is claimed, so a tab that may write it has seen its latest text. */
+async function showStored(id: string, parting: Parting, signal: AbortSignal): Promise<void> {
+  if (isClaimed(id)) return showInAddress();
+  const claim = await claimStored(id);
+  try {
+    const draft = await readDraft(id);
+    if (!draft) throw new UnreadableError("has been deleted.");
+    const { fromLink, pristine, savedAt } = draft;
+    const workspace = parseWorkspace(draft.workspace);
+    const source = await sourceOf(workspace.input, signal);
+    const view = (!claim && rememberedView(id)) || workspace.view;
+    switchTo({ ...workspace, view }, source, { id, fromLink, pristine, savedAt, claim }, parting);
+  } catch (error) {
+    await claim?.release();
+    throw error;
+  }
+}
+
+export function openDraft({ id, name }: Draft): Promise<boolean> {
+  const inMemory = unstored.peek().find((draft) => draft.id === id);
+  return attempt(`The draft “${name}”`, beginOpening(), (signal) =>
+    inMemory ? showUnstored(inMemory, signal) : showStored(id, "keep if edited", signal),
   );
 }
 
-export function openDraft({ id, fromLink, pristine, ...draft }: Draft): Promise<boolean> {
-  return open(`The draft “${draft.name}”`, async (signal) => {
-    const workspace = parseWorkspace(draft.workspace);
-    switchTo(workspace, await sourceOf(workspace.input, signal), { id, fromLink, pristine }, "draft");
-  });
-}
-
-function openLink(fragment: string): Promise<boolean> {
-  return open("This link", async (signal) => {
-    const workspace = await decodeFragment(fragment);
-    const source = await sourceOf(workspace.input, signal);
-    switchTo(workspace, source, { id: newDraftId(), fromLink: true, pristine: true }, "link");
-  });
+async function showLink(fragment: string, signal: AbortSignal): Promise<void> {
+  const workspace = await decodeFragment(fragment);
+  const source = await sourceOf(workspace.input, signal);
+  const id = rememberedDraftId() ?? newDraftId();
+  const origin = { id, fromLink: true, pristine: true, savedAt: Date.now(), fragment };
+  switchTo({ ...workspace, view: rememberedView(id) ?? workspace.view }, source, origin, "keep");
 }
 
 async function ownDraft(): Promise<Draft | undefined> {
@@ -105,12 +152,15 @@ async function ownDraft(): Promise<Draft | undefined> {
 
 /** Shows what the address stands for: its link, or else this tab's draft, the latest draft or the first example. */
 export async function openAddress(): Promise<void> {
+  const superseded = beginOpening();
   if (location.hash) {
-    if (await openLink(location.hash)) return;
-    if (generation.peek() > 0) return rememberInHistory();
+    const opened = await attempt("This link", superseded, (signal) => showLink(location.hash, signal));
+    if (opened) return;
+    if (generation.peek() > 0) return superseded.aborted ? undefined : showInAddress();
   }
   // Storage that cannot be read cannot be written either, and saving says so.
   const draft = await ownDraft().catch(() => undefined);
-  if (draft) await openDraft(draft);
-  if (generation.peek() === 0) openExample(FIRST_EXAMPLE);
+  const opened =
+    draft && (await attempt(`The draft “${draft.name}”`, superseded, (signal) => showStored(draft.id, "keep", signal)));
+  if (!opened && (!superseded.aborted || generation.peek() === 0)) showExample(FIRST_EXAMPLE);
 }

@@ -5,14 +5,21 @@ import { result } from "./run.ts";
 import { catalog } from "./vocabulary.ts";
 import { options, setOptions } from "./workspace.ts";
 
+/** The stretch of a run that is the level's. The other options' passes come before it, and those of More flags after. */
+function levelsPart(ran: string[], listed: string[]): string[] {
+  const both = listed.filter((pass) => ran.includes(pass));
+  const runsOfLast = [...ran.keys()].filter((index) => ran[index] === both.at(-1));
+  const end = runsOfLast[both.filter((pass) => pass === both.at(-1)).length - 1] ?? ran.length;
+  return ran.slice(Math.max(0, ran.indexOf(both[0])), end + 1);
+}
+
 /** A level repeats some passes for as long as they help. Its list is what ran, so a copy of it gives the same result. */
 export const steps = computed((): Step[] => {
   const { pipeline } = options.value;
   if (Array.isArray(pipeline)) return pipeline;
   const listed = catalog.value?.pipelines[pipeline] ?? [];
   const ran = result.value?.options.level === pipeline ? result.value.passes.map(({ name }) => name) : listed;
-  // What comes before the level's first pass runs in any pipeline.
-  return ran.slice(Math.max(0, ran.indexOf(listed[0]))).map((pass) => ({ pass, enabled: true }));
+  return levelsPart(ran, listed).map((pass) => ({ pass, enabled: true }));
 });
 
 export const goal = computed(() => {
@@ -21,14 +28,13 @@ export const goal = computed(() => {
 });
 
 export function customize(pipeline: Step[], towards = goal.peek()): void {
-  setOptions({ pipeline, goal: towards });
+  setOptions({ pipeline, goal: towards, setAside: null });
 }
 
-/** So that a look at -O does not cost the user the pipeline that they built. */
-let lastCustom: Parameters<typeof customize> | undefined;
-
+/** A custom pipeline is set aside in the workspace, so that a look at -O does not cost it. */
 export function choosePipeline(choice: "O" | "Os" | "custom"): void {
-  if (Array.isArray(options.peek().pipeline)) lastCustom = [steps.peek(), goal.peek()];
-  if (choice === "custom") customize(...(lastCustom ?? [steps.peek()]));
-  else setOptions({ pipeline: choice });
+  const { pipeline, goal: customGoal, setAside } = options.peek();
+  if (choice !== "custom") setOptions({ pipeline: choice, setAside: Array.isArray(pipeline) ? pipeline : setAside });
+  else if (setAside) customize(setAside, customGoal);
+  else customize(steps.peek());
 }

@@ -2,19 +2,28 @@
 import { effect, type Signal, signal } from "@preact/signals";
 import * as v from "valibot";
 
-/** A browser that blocks storage throws at any use of it; the choice then lasts for this visit. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+type Area = "localStorage" | "sessionStorage";
+
+/** A browser that blocks storage throws at any use of it; a choice then lasts for this visit. */
+function withStorage<T>(area: Area, use: (storage: Storage) => T): T | undefined {
   try {
-    return use(localStorage);
+    return use(window[area]);
   } catch {
     return undefined;
   }
 }
 
+export const readStored = (area: Area, key: string): unknown =>
+  withStorage(area, (storage) => JSON.parse(storage.getItem(key) ?? "null"));
+
+export const writeStored = (area: Area, key: string, value: unknown): void =>
+  withStorage(area, (storage) => storage.setItem(key, JSON.stringify(value)));
+
 function preference<T>(key: string, schema: v.GenericSchema<unknown, T>, fallback: T): Signal<T> {
-  const stored = withStorage((storage) => JSON.parse(storage.getItem(key) ?? "null"));
-  const value = signal(v.parse(v.fallback(schema, fallback), stored) as T);
-  value.subscribe((chosen) => withStorage((storage) => storage.setItem(key, JSON.stringify(chosen))));
+  const value = signal(v.parse(v.fallback(schema, fallback), readStored("localStorage", key)) as T);
+  let known = value.peek();
+  // Only a choice is stored, so that a default can change.
+  value.subscribe((chosen) => chosen !== known && writeStored("localStorage", key, (known = chosen)));
   return value;
 }
 
@@ -36,4 +45,4 @@ export const isPhoneWidth = signal(phone.matches);
 phone.addEventListener("change", ({ matches }) => (isPhoneWidth.value = matches));
 
 /** Whether lists of passes leave out those that changed nothing. */
-export const hideIdle = preference("spvlab.hideIdle", v.boolean(), false);
+export const hideIdle = preference("spvlab.hideIdle", v.boolean(), true);

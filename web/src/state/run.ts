@@ -8,7 +8,7 @@ import type { Source } from "../engine/source.ts";
 import type { Summary } from "../engine/worker.ts";
 import { notify, type Report, showProgress } from "./notices.ts";
 import { catalog, enabledPasses, loadVocabulary, optimizeOptions } from "./vocabulary.ts";
-import { currentSource, doc, generation, options, typingPause } from "./workspace.ts";
+import { currentSource, doc, generation, name, options, typingPause } from "./workspace.ts";
 
 /** An input that kills every worker must not start them for ever. */
 const RETRIES = 2;
@@ -17,6 +17,7 @@ export interface Result extends Summary {
   /** Holds the trace. */
   worker: Lease;
   /** What it was made from. */
+  name: string;
   doc: Text;
   source: Source;
   options: OptimizeOptions;
@@ -25,8 +26,17 @@ export interface Result extends Summary {
 /** The last good result for the open workspace. */
 export const result = signal<Result | undefined>(undefined);
 export const status = signal<"running" | "done" | "refused" | "cancelled" | "crashed">("running");
-/** What the last finished run found, and in which text. */
-export const findings = signal<{ doc?: Text; diagnostics: Diagnostic[] }>({ diagnostics: [] });
+
+interface Findings {
+  doc?: Text;
+  options?: OptimizeOptions;
+  /** Whether the text is an array of hex, so that only its numbers were read. */
+  isArray?: boolean;
+  diagnostics: Diagnostic[];
+}
+
+/** What the last finished run found, in which text and under which options. */
+export const findings = signal<Findings>({ diagnostics: [] });
 
 const settled = signal(status.peek());
 /** Why the result on show is not that of the text and options on show. It holds while the next run is under way. */
@@ -53,16 +63,16 @@ async function run(signal: AbortSignal, report: Report): Promise<void> {
   await loadVocabulary();
   if (signal.aborted || !catalog.peek()) return;
   const isFirst = !result.peek();
-  const made = { doc: doc.peek(), source: currentSource(), options: optimizeOptions.peek() };
+  const made = { name: name.peek(), doc: doc.peek(), source: currentSource(), options: optimizeOptions.peek() };
   // Some passes repeat, so their number is only known from the last run.
   const expected = Math.max(enabledPasses.peek().length, result.peek()?.passes.length ?? 0);
   const onPass = proxy((pass: string, index: number) =>
     report(`Running ${pass}`, index < expected ? index / expected : undefined),
   );
   const { worker, value: outcome } = await lease((api) => api.trace(made.source, made.options, onPass), signal);
-  const { value: summary, diagnostics } = outcome;
+  const { value: summary, diagnostics, isArray } = outcome;
   batch(() => {
-    findings.value = { doc: made.doc, diagnostics };
+    findings.value = { doc: made.doc, options: made.options, isArray, diagnostics };
     if (summary) show({ ...summary, ...made, worker });
     else worker.release();
     settle(summary ? "done" : "refused");

@@ -1,8 +1,11 @@
-/** Keeps the open workspace in a draft. Whatever is opened gets a draft of its own, so it overwrites no other. */
-import { batch, effect, untracked } from "@preact/signals";
+/** Keeps the open workspace in a draft. A tab writes only a draft that it has claimed; other edits go into a copy. */
+import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Source } from "../engine/source.ts";
-import { deleteDraft, type Draft, newDraftId, writeDraft } from "../workspace/drafts.ts";
+import { type Claim, claimDraft, claimNewDraft } from "../workspace/claims.ts";
+import type { Draft } from "../workspace/drafts.ts";
 import { serializeWorkspace, type Workspace } from "../workspace/format.ts";
+import { rememberDraft, rememberView } from "./address.ts";
+import { discard, keepInMemory, store, storeUnstored, unstored } from "./drafts.ts";
 import { notify } from "./notices.ts";
 import { currentWorkspace, doc, execution, generation, options, setWorkspace, view } from "./workspace.ts";
 
@@ -10,61 +13,112 @@ import { currentWorkspace, doc, execution, generation, options, setWorkspace, vi
 const SAVE_AT_ONCE = 300_000;
 const PAUSE_MS = 1500;
 
-export type Origin = Pick<Draft, "id" | "fromLink" | "pristine">;
+/** Where the open workspace came from, and where it is kept. */
+export interface Origin extends Pick<Draft, "id" | "fromLink" | "pristine" | "savedAt"> {
+  /** Absent while the tab only looks: at a link, or at a draft that another tab has open. */
+  claim?: Claim;
+  /** The link, which stays in the address bar until the first edit. */
+  fragment?: string;
+}
 
 let origin: Origin | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
-let storageFailed = false;
-/** Tells other tabs which draft this one has written, so that two never share one. */
-const otherTabs = new BroadcastChannel("spvlab-drafts");
+/** The last write of the open draft. It gives the record if storage refused it. */
+let lastWrite: Promise<Draft | undefined> = Promise.resolve(undefined);
+/** Ends when the drafts that were left are written and free. */
+let leaving: Promise<unknown> = Promise.resolve();
+
+/** Whether the open workspace holds work that storage has refused. */
+export const unsaved = signal(false);
 
 export const openDraftId = (): string | undefined => origin?.id;
+export const isClaimed = (id: string): boolean => origin?.claim?.id === id;
 
-/** The draft of this entry in the tab's history, which a reload keeps. */
-export function rememberedDraftId(): string | undefined {
-  const id: unknown = history.state?.draft;
-  return typeof id === "string" ? id : undefined;
+export function newOrigin(traits: Partial<Pick<Draft, "fromLink" | "pristine">> = {}): Origin {
+  const claim = claimNewDraft();
+  return { id: claim.id, claim, fromLink: false, pristine: false, savedAt: Date.now(), ...traits };
 }
 
-export function rememberInHistory(): void {
-  if (rememberedDraftId() === origin?.id && !location.hash) return;
-  history.replaceState({ draft: origin?.id }, "", location.pathname + location.search);
+/** A draft that this tab has just left is not another tab's. */
+export const claimStored = (id: string): Promise<Claim | undefined> => leaving.then(() => claimDraft(id));
+
+export function showInAddress(): void {
+  if (origin) rememberDraft(origin.id, origin.fragment);
 }
 
-function reportFailure(error: Error): undefined {
-  if (!storageFailed) {
-    notify("error", `The browser will not store your draft (${error.message}). To keep it, download the workspace.`);
-  }
-  storageFailed = true;
-  return undefined;
-}
-
-async function save(): Promise<void> {
+export function save(): void {
   clearTimeout(timer);
   timer = undefined;
-  if (!origin) return;
+  if (!origin?.claim) return;
+  const { id, fromLink, pristine, savedAt } = origin;
   const workspace = currentWorkspace();
-  otherTabs.postMessage(origin.id);
-  await writeDraft({ ...origin, name: workspace.name, savedAt: Date.now(), workspace: serializeWorkspace(workspace) });
-  storageFailed = false;
+  const draft = { id, name: workspace.name, savedAt, fromLink, pristine, workspace: serializeWorkspace(workspace) };
+  const succeed = () => {
+    if (id === origin?.id) unsaved.value = false;
+    storeUnstored();
+    return undefined;
+  };
+  const fail = ({ message }: Error) => {
+    if (id !== origin?.id || pristine || unsaved.peek()) return draft;
+    unsaved.value = true;
+    notify("error", `The browser will not store your draft (${message}). To keep it, download the workspace.`);
+    return draft;
+  };
+  lastWrite = store(draft).then(succeed, fail);
 }
-
-const saveNow = () => void save().catch(reportFailure);
 
 export function saveIfPending(): void {
-  if (timer !== undefined) saveNow();
+  if (timer !== undefined) save();
 }
 
-/** Leaves the open draft, and shows another workspace. A link stays in the address bar until something changes. */
-export function switchTo(workspace: Workspace, source: Source, next: Origin, how: "link" | "new" | "draft"): void {
+/** What becomes of the draft that is left. An untouched example is kept only while Back can lead to it. */
+export type Parting = "keep" | "keep if edited" | "discard";
+
+async function part({ id, claim, pristine }: Origin, written: typeof lastWrite, parting: Parting): Promise<void> {
+  if (!claim) return;
+  const refused = await written;
+  // A record that stays behind because storage fails is only clutter.
+  if (parting === "discard" || (parting === "keep if edited" && pristine)) await discard(id).catch(() => {});
+  else if (refused && !pristine) keepInMemory(refused);
+  await claim.release();
+}
+
+/** From here on, changes go to `next`. */
+export function moveTo(next: Origin, parting: Parting): void {
   saveIfPending();
-  if (origin?.pristine && origin.id !== next.id && how !== "link") deleteDraft(origin.id).catch(reportFailure);
+  if (origin) leaving = Promise.all([leaving, part(origin, lastWrite, parting)]);
+  origin = next;
+  lastWrite = Promise.resolve(undefined);
+  unsaved.value = false;
+  showInAddress();
+}
+
+export function switchTo(workspace: Workspace, source: Source, next: Origin, parting: Parting): void {
   batch(() => {
-    origin = next;
+    moveTo(next, parting);
     setWorkspace(workspace, source);
   });
-  if (how !== "link") rememberInHistory();
-  if (how === "new") saveNow();
+}
+
+function saveSoon(): void {
+  clearTimeout(timer);
+  if (doc.peek().length <= SAVE_AT_ONCE) save();
+  else timer = setTimeout(save, PAUSE_MS);
+}
+
+function afterEdit(edited: Origin): void {
+  if (edited.claim) {
+    origin = { ...edited, pristine: false, savedAt: Date.now() };
+  } else {
+    moveTo(newOrigin({ fromLink: edited.fromLink }), "keep");
+    if (!edited.fragment) notify("done", "Another tab may be using this draft, so your changes go into a copy.");
+  }
+  saveSoon();
+}
+
+function afterLook({ id, claim }: Origin): void {
+  if (claim) saveSoon();
+  else rememberView(id, view.peek());
 }
 
 export function startSaving(): void {
@@ -75,22 +129,16 @@ export function startSaving(): void {
       content: [doc.value, options.value, execution.value],
       view: view.value,
     };
-    const before = seen;
+    const [before, open] = [seen, origin];
     seen = now;
-    if (!origin || now.generation !== before.generation) return;
-    if (now.content.some((part, index) => part !== before.content[index])) origin.pristine = false;
-    rememberInHistory();
-    clearTimeout(timer);
-    if (doc.peek().length <= SAVE_AT_ONCE) untracked(saveNow);
-    else timer = setTimeout(saveNow, PAUSE_MS);
+    if (!open || now.generation !== before.generation) return;
+    const isEdit = now.content.some((value, index) => value !== before.content[index]);
+    untracked(() => (isEdit ? afterEdit(open) : afterLook(open)));
   });
 
-  otherTabs.addEventListener("message", ({ data }) => {
-    if (origin && data === origin.id) origin = { ...origin, id: newDraftId() };
-  });
   document.addEventListener("visibilitychange", saveIfPending);
   addEventListener("beforeunload", (event) => {
     saveIfPending();
-    if (storageFailed && !origin?.pristine) event.preventDefault();
+    if (unsaved.peek() || unstored.peek().length > 0) event.preventDefault();
   });
 }

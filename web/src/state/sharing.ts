@@ -6,7 +6,7 @@ import { serializeWorkspace } from "../workspace/format.ts";
 import { CHAT_LINK_LENGTH, encodeFragment } from "../workspace/permalink.ts";
 import { notify } from "./notices.ts";
 import type { Result } from "./run.ts";
-import { currentWorkspace, stem } from "./workspace.ts";
+import { currentWorkspace, stemOf } from "./workspace.ts";
 
 /** Set when Share meets a workspace that is too large. `link` is null when not even a browser would take it. */
 export const oversized = signal<{ link: string | null } | null>(null);
@@ -38,12 +38,14 @@ function download(name: string, content: string | Uint32Array): void {
 }
 
 export function downloadWorkspace(): void {
-  download(`${stem.peek()}.spvlab.json`, serializeWorkspace(currentWorkspace()));
+  const workspace = currentWorkspace();
+  download(`${stemOf(workspace.name)}.spvlab.json`, serializeWorkspace(workspace));
 }
 
 export type StageFormat = "spv" | "spvasm" | "diff";
 
-export async function downloadStage({ worker, passes }: Result, range: StageRange, format: StageFormat): Promise<void> {
+export async function downloadStage(shown: Result, range: StageRange, format: StageFormat): Promise<void> {
+  const { worker, passes, name } = shown;
   const { from, to } = range;
   const suffix = from === 0 && to === passes.length ? ".opt" : to === 0 ? "" : `.${to}-${passes[to - 1].name}`;
   const content = await worker
@@ -52,5 +54,5 @@ export async function downloadStage({ worker, passes }: Result, range: StageRang
       return format === "spv" ? api.binary(to) : api.assembly(to);
     })
     .catch(ignoreInterruption);
-  if (content !== undefined) download(`${stem.peek()}${suffix}.${format}`, content);
+  if (content !== undefined) download(`${stemOf(name)}${suffix}.${format}`, content);
 }

@@ -32,17 +32,18 @@ export const enabledPasses = computed(() => {
   return pipeline.filter(({ enabled }) => enabled).map(({ pass }) => pass);
 });
 
+const SWITCHES = ["preserveBindings", "preserveInterface", "preserveSpecConstants", "freezeSpecConstants"] as const;
+
 /** Only what differs from the defaults, as one would write it. `check` is left to state/check.ts. */
 export const optimizeOptions = computed((): OptimizeOptions => {
-  const { pipeline, goal, targetEnv, fp, specConstants, flags, check: _, ...switches } = options.value;
-
+  const { pipeline, goal, targetEnv, fp, specConstants, flags } = options.value;
   return {
     ...(Array.isArray(pipeline) ? { passes: enabledPasses.value.filter(isKnownPass) } : { level: pipeline }),
     ...(Array.isArray(pipeline) && goal !== "speed" && { goal }),
     ...(targetEnv !== null && { targetEnv: targetEnv as TargetEnv }),
     ...(fp !== "module" && { fp }),
     ...(Object.keys(specConstants).length > 0 && { specConstants }),
-    ...Object.fromEntries(Object.entries(switches).filter(([, on]) => on)),
+    ...Object.fromEntries(SWITCHES.filter((key) => options.value[key]).map((key) => [key, true])),
     ...(flags.length > 0 && { flags }),
   };
 });

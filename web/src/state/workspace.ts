@@ -18,8 +18,8 @@ export const execution = signal(blank.execution);
 export const view = signal(blank.view);
 
 export const tab = computed(() => view.value.tab);
-/** The file's name with no folder and no extension. */
-export const stem = computed(() => name.value.replace(/^.*[\\/]/s, "").replace(/\.[^.]*$/, "") || "module");
+/** A file's name with no folder and no extension. */
+export const stemOf = (file: string): string => file.replace(/^.*[\\/]/s, "").replace(/\.[^.]*$/, "") || "module";
 
 /** How long to wait for more typing before work that grows with the text. */
 export const typingPause = (): number => Math.min(600, doc.peek().length / 5000);
@@ -43,14 +43,6 @@ export function setWorkspace(workspace: Workspace, source: Source): void {
     execution.value = workspace.execution;
     view.value = workspace.view;
     generation.value += 1;
-  });
-}
-
-export function edit(text: Text): void {
-  batch(() => {
-    if (binary.peek()) name.value = `${stem.peek()}.spvasm`;
-    binary.value = undefined;
-    doc.value = text;
   });
 }
 

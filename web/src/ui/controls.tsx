@@ -7,7 +7,7 @@ interface IconButtonProps {
   icon: LucideIcon;
   label: string;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
 }
 
 export function IconButton({ icon: Icon, label, ...button }: IconButtonProps) {

@@ -1,3 +1,5 @@
+import type { Diagnostic } from "spvlab";
+
 const grouped = new Intl.NumberFormat("en");
 
 export const number = (value: number): string => grouped.format(value);
@@ -21,3 +23,7 @@ export function duration(milliseconds: number): string {
 
 /** The class that colours a change in size. */
 export const trend = (change: number): string => (change < 0 ? "shrank" : change > 0 ? "grew" : "muted");
+
+/** A diagnostic's message, and then its notes, a line each. */
+export const withNotes = ({ message, notes = [] }: Pick<Diagnostic, "message" | "notes">): string =>
+  [message, ...notes.map((note) => note.message)].join("\n");

@@ -32,9 +32,12 @@ export function Popover({ label, icon: Icon, badge, children }: PopoverProps) {
         role="dialog"
         aria-label={label}
         style={anchor && { "--left": `${anchor.left}px`, "--top": `${anchor.bottom}px` }}
-        onBeforeToggle={({ newState }) =>
-          setAnchor(newState === "open" ? button.current?.getBoundingClientRect() : undefined)
-        }
+        onBeforeToggle={({ newState }) => {
+          if (newState === "open") return setAnchor(button.current?.getBoundingClientRect());
+          // The browser would give the focus back only after the content is gone, and the focus with it.
+          if (panel.current?.contains(document.activeElement)) button.current?.focus();
+          setAnchor(undefined);
+        }}
       >
         {anchor && children(() => panel.current?.hidePopover())}
       </div>

@@ -1,10 +1,12 @@
-import { useRef } from "preact/hooks";
 import type { Finding, Verdicts } from "../engine/execution.ts";
 import { checkAgain, checked } from "../state/check.ts";
 import type { Result } from "../state/run.ts";
 import { selectStage, stage } from "../state/selection.ts";
 import { execution, setExecution } from "../state/workspace.ts";
 import { Empty } from "../ui/controls.tsx";
+import { withNotes } from "../ui/format.ts";
+import { Prose } from "../ui/Prose.tsx";
+import { useQuery } from "../ui/useQuery.ts";
 import { SingleRun } from "./SingleRun.tsx";
 import { VerdictIcon, VERDICTS } from "./Verdict.tsx";
 import { ViewBar } from "./ViewBar.tsx";
@@ -51,7 +53,12 @@ function Report({ shown, verdicts }: { shown: Result; verdicts: Verdicts }) {
 function Progress() {
   const outcome = checked.value;
   if (outcome === undefined) return <Empty title="Running the module before and after each pass…" />;
-  if (outcome) return <Empty title="The check could not be made">{outcome.diagnostics[0].message}</Empty>;
+  if (outcome)
+    return (
+      <Empty title="The check could not be made">
+        <Prose text={withNotes(outcome.diagnostics[0])} />
+      </Empty>
+    );
   return (
     <Empty title="The check was stopped">
       <button type="button" onClick={checkAgain}>
@@ -63,9 +70,7 @@ function Progress() {
 
 export function CheckView({ shown }: { shown: Result }) {
   const verdicts = checked.value?.value;
-  // Kept while the next check is under way, so that the inputs' box does not vanish under the cursor.
-  const entries = useRef<string[]>([]);
-  if (verdicts) entries.current = verdicts.entries;
+  const entries = useQuery(() => shown.worker.call((api) => api.entries()), [shown]).value ?? [];
   return (
     <>
       <ViewBar shown={shown}>
@@ -84,7 +89,7 @@ export function CheckView({ shown }: { shown: Result }) {
       </ViewBar>
       <div class="page" tabIndex={0}>
         {verdicts ? <Report shown={shown} verdicts={verdicts} /> : <Progress />}
-        {entries.current.length > 0 && <SingleRun shown={shown} entries={entries.current} />}
+        {entries.length > 0 && <SingleRun shown={shown} entries={entries} />}
       </div>
     </>
   );

@@ -1,12 +1,12 @@
 import { Copy } from "lucide-preact";
+import { join } from "shlex";
 import type { OptimizeOptions } from "spvlab";
-import type { Result } from "../state/run.ts";
+import { type Result, status } from "../state/run.ts";
+import { stage } from "../state/selection.ts";
 import { copy } from "../state/sharing.ts";
-import { name, options, stem } from "../state/workspace.ts";
+import { options, stemOf } from "../state/workspace.ts";
 import { useQuery } from "../ui/useQuery.ts";
 
-/** Names and flags can come from someone's link, so each stays one inert word of a POSIX shell. */
-const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 /** A file in the current folder, whatever its name looks like. */
 const path = (file: string) => file.replace(/^.*[\\/]/s, "").replace(/^-/, "./-");
 
@@ -21,12 +21,12 @@ writeFileSync(${JSON.stringify(output)}, binary);
 console.log(stats);`;
 }
 
-function Snippet({ title, text }: { title: string; text: string }) {
+function Snippet({ title, text, outdated }: { title: string; text: string; outdated: boolean }) {
   return (
-    <section class="card snippet" aria-label={title}>
+    <section class="card snippet" aria-label={title} aria-busy={outdated}>
       <h4>
         {title}
-        <button type="button" aria-label={`Copy: ${title}`} onClick={() => copy(text, "Copied.")}>
+        <button type="button" aria-label={`Copy: ${title}`} disabled={outdated} onClick={() => copy(text, "Copied.")}>
           <Copy /> Copy
         </button>
       </h4>
@@ -38,17 +38,20 @@ function Snippet({ title, text }: { title: string; text: string }) {
 export function CommandView({ shown }: { shown: Result }) {
   const { check } = options.value;
   const chosen = check ? { ...shown.options, check } : shown.options;
-  const flags = useQuery(() => shown.worker.call((api) => api.flags(chosen)), [shown, check]).value;
-  const [input, output] = [path(name.value), path(`${stem.value}.opt.spv`)];
+  const { value: flags, pending } = useQuery(() => shown.worker.call((api) => api.flags(chosen)), [shown, check]);
+  const outdated = pending || status.value === "running";
+  const [input, output] = [path(shown.name), path(`${stemOf(shown.name)}.opt.spv`)];
+  // Names and flags can come from someone's link, so each stays one inert word of a POSIX shell.
+  const line = flags && join(["spvlab", "opt", ...flags, input, "-o", output]);
   return (
     <div class="page" tabIndex={0}>
-      {flags && (
-        <Snippet title="Command line" text={["spvlab", "opt", ...flags, input, "-o", output].map(quote).join(" ")} />
-      )}
-      <Snippet title="JavaScript" text={script(input, output, chosen)} />
+      {line && <Snippet title="Command line" text={line} outdated={outdated} />}
+      <Snippet title="JavaScript" text={script(input, output, chosen)} outdated={outdated} />
       <p class="hint">
-        Both write the binary that Download gives. Add <code>--diff --remarks</code> to the command to see each pass's
-        work in the terminal.
+        {stage.value === null
+          ? "Both write the binary that Download gives."
+          : "Both run all the passes and write the final output, not the module after the selected pass."}{" "}
+        Add <code>--diff --remarks</code> to the command to see each pass's work in the terminal.
       </p>
     </div>
   );

@@ -1,10 +1,6 @@
-import { Copy } from "lucide-preact";
-import { useState } from "preact/hooks";
-import { ignoreInterruption } from "../engine/pool.ts";
 import { isPhoneWidth } from "../state/preferences.ts";
 import type { Result } from "../state/run.ts";
 import { range, stageTitle } from "../state/selection.ts";
-import { copy } from "../state/sharing.ts";
 import { setView, view } from "../state/workspace.ts";
 import { Checkbox, Segmented } from "../ui/controls.tsx";
 import { number } from "../ui/format.ts";
@@ -29,14 +25,14 @@ function Counts({ shown }: { shown: Result }) {
 }
 
 export function DiffView({ shown }: { shown: Result }) {
-  const [unfolded, setUnfolded] = useState(false);
+  const { unfolded } = view.value;
   // Two columns do not fit a phone. The workspace keeps its layout for whoever opens it next.
   const layout = isPhoneWidth.value ? "unified" : view.value.layout;
   const { from, to } = range.value;
   return (
     <>
       <ViewBar shown={shown}>
-        <Checkbox checked={unfolded} onChange={setUnfolded}>
+        <Checkbox checked={unfolded} onChange={(checked) => setView({ unfolded: checked })}>
           Unfold all
         </Checkbox>
         {!isPhoneWidth.value && (
@@ -59,27 +55,6 @@ export function DiffView({ shown }: { shown: Result }) {
         </span>
       </div>
       <Sheet shown={shown} label="Diff" layout={layout} unfolded={unfolded} />
-    </>
-  );
-}
-
-export function TextView({ shown }: { shown: Result }) {
-  const { to } = range.value;
-  const copyText = async () => {
-    const text = await shown.worker.call((api) => api.assembly(to)).catch(ignoreInterruption);
-    if (text !== undefined) await copy(text, "Assembly copied.");
-  };
-  return (
-    <>
-      <ViewBar shown={shown}>
-        <button type="button" onClick={copyText}>
-          <Copy /> Copy
-        </button>
-      </ViewBar>
-      <div class="column-titles">
-        <span>{stageTitle(to)}</span>
-      </div>
-      <Sheet shown={shown} label="Assembly" layout="text" />
     </>
   );
 }

@@ -13,22 +13,18 @@ import { useQuery } from "../ui/useQuery.ts";
 const MOST_BLOCKS = 1500;
 /** A graph shrinks to fit its column, but only while its text can be read. */
 const SMALLEST_FIT = 0.72;
-const EDGE_LABELS: Partial<Record<PlacedEdge["kind"], string>> = { true: "T", false: "F", default: "default" };
 
 function layOut(graph: MarkedGraph, superseded: AbortSignal): Promise<Drawing> {
   return showProgress("Drawing the graph", superseded, (signal) => ask((api) => api.layOut(graph), signal));
 }
 
-function EdgeView({ edge: { kind, path, labelAt }, side }: { edge: PlacedEdge; side: string }) {
+function EdgeLabel({ label }: Pick<PlacedEdge, "label">) {
+  if (!label) return null;
   return (
-    <>
-      <path class={`edge ${kind}`} d={path} marker-end={`url(#arrow-${side})`} />
-      {EDGE_LABELS[kind] && (
-        <text class="edge-label" x={labelAt.x} y={labelAt.y}>
-          {EDGE_LABELS[kind]}
-        </text>
-      )}
-    </>
+    <text class="edge-label" x={label.x} y={label.y}>
+      {label.full !== label.text && <title>{label.full}</title>}
+      {label.text}
+    </text>
   );
 }
 
@@ -110,8 +106,11 @@ function Canvas({
           <path d="M0 0L8 4L0 8z" />
         </marker>
         <g aria-hidden>
-          {edges.map((edge, index) => (
-            <EdgeView key={index} edge={edge} side={side} />
+          {edges.map(({ kind, path }, index) => (
+            <path key={index} class={`edge ${kind}`} d={path} marker-end={`url(#arrow-${side})`} />
+          ))}
+          {edges.map(({ label }, index) => (
+            <EdgeLabel key={`label ${index}`} label={label} />
           ))}
         </g>
         {blocks.map((block, index) => (

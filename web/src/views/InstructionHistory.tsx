@@ -5,6 +5,8 @@ import { clearSelection, goTo, inputLine, reveal, selectStage, stage } from "../
 import { setView } from "../state/workspace.ts";
 import { Assembly } from "../ui/Assembly.tsx";
 import { IconButton } from "../ui/controls.tsx";
+import { Prose } from "../ui/Prose.tsx";
+import { useFocusReturn } from "../ui/useFocusReturn.ts";
 import { useQuery } from "../ui/useQuery.ts";
 import { RemarkText } from "./Sheet.tsx";
 
@@ -16,6 +18,9 @@ const VERBS = {
   removed: "Removed by",
 };
 
+/** An inlined or unrolled instruction can have thousands of copies. */
+const MOST_SUCCESSORS = 100;
+
 /** Which pass made, changed or removed the selected instruction, and why. */
 export function InstructionHistory({ shown, identity }: { shown: Result; identity: number }) {
   const {
@@ -26,15 +31,15 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
 
   const line = inputLine(identity);
   const stages = [...new Set([...events, ...remarks].map((each) => each.stage))].sort((a, b) => a - b);
-  const showDiff = (at: number) =>
+  const showDiff = (at: number, of = identity) =>
     batch(() => {
       selectStage(at || null);
       setView({ tab: "diff" });
-      reveal(identity);
+      reveal(of);
     });
 
   return (
-    <section class="history" aria-label="Instruction history">
+    <section ref={useFocusReturn<HTMLElement>()} class="history" aria-label="Instruction history">
       <div class="history-title">
         <h3>History</h3>
         {source && (
@@ -53,6 +58,8 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
       <ol>
         {stages.map((at) => {
           const event = events.find((each) => each.stage === at);
+          const here = remarks.filter((remark) => remark.stage === at);
+          const reason = here.some(({ message }) => message === event?.reason) ? undefined : event?.reason;
           return (
             <li key={at} class={event?.kind}>
               <button type="button" aria-current={at === stage.value} onClick={() => showDiff(at)}>
@@ -61,9 +68,29 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
                 </span>
                 <span class="details">
                   {event && <Assembly text={event.line.text} marks={event.line.marks} />}
-                  {remarks.map((remark, index) => remark.stage === at && <RemarkText key={index} remark={remark} />)}
+                  {here.map((remark, index) => (
+                    <RemarkText key={index} remark={remark} />
+                  ))}
+                  {reason && (
+                    <span class="reason">
+                      <Prose text={reason} />
+                    </span>
+                  )}
                 </span>
               </button>
+              {event?.successors?.slice(0, MOST_SUCCESSORS).map(({ stage: next, line: successor }, index, all) => (
+                <button
+                  key={successor.identity}
+                  type="button"
+                  class="successor"
+                  onClick={() => showDiff(next, successor.identity)}
+                >
+                  <span class="event">
+                    {all.length === 1 ? "In its place" : `In its place, ${index + 1} of ${event.successors?.length}`}
+                  </span>{" "}
+                  <Assembly text={successor.text} />
+                </button>
+              ))}
             </li>
           );
         })}

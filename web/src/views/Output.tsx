@@ -9,11 +9,12 @@ import { Tabs } from "../ui/Tabs.tsx";
 import { type Tab, TABS } from "../workspace/format.ts";
 import { CheckView } from "./CheckView.tsx";
 import { CommandView } from "./CommandView.tsx";
-import { DiffView, TextView } from "./DiffView.tsx";
+import { DiffView } from "./DiffView.tsx";
 import { GraphView } from "./GraphView.tsx";
 import { InstructionHistory } from "./InstructionHistory.tsx";
 import { RemarksView } from "./RemarksView.tsx";
 import { SizeView } from "./SizeView.tsx";
+import { TextView } from "./TextView.tsx";
 
 const VIEWS: Record<Tab, { title: string; View: FunctionComponent<{ shown: Result }>; hasInstructions?: true }> = {
   diff: { title: "Diff", View: DiffView, hasInstructions: true },
@@ -33,7 +34,7 @@ const CAUSES = {
 
 function StaleBanner({ cause }: { cause: keyof typeof CAUSES }) {
   return (
-    <div class="stale-banner" role="status">
+    <div class="banner" role="status">
       <TriangleAlert />
       <span>
         <strong>Stale.</strong> {CAUSES[cause]} This is the last good result.

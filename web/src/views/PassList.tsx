@@ -46,6 +46,7 @@ function onKeyDown(event: KeyboardEvent, entries: Entry[], current: number): voi
 export function PassList() {
   const entries = result.value ? entriesOf(result.value) : [];
   const current = stage.value ?? 0;
+  const idle = entries.filter(({ changed }) => !changed).length;
   const unknown = result.value ? enabledPasses.value.filter((pass) => !isKnownPass(pass)) : [];
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -61,7 +62,7 @@ export function PassList() {
           title="Hide the passes that changed nothing"
           onChange={(hide) => (hideIdle.value = hide)}
         >
-          Hide idle
+          Hide {idle > 0 && `${idle} `}idle
         </Checkbox>
       </div>
       {entries.length > 0 && (

@@ -2,9 +2,8 @@ import { CircleCheck, CircleX, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Diagnostic, Place } from "spvlab";
-import { findings, staleness } from "../state/run.ts";
+import { findings, staleness, status } from "../state/run.ts";
 import { goTo } from "../state/selection.ts";
-import { options } from "../state/workspace.ts";
 import { plural } from "../ui/format.ts";
 import { Prose } from "../ui/Prose.tsx";
 
@@ -45,8 +44,9 @@ function Problem({ diagnostic }: { diagnostic: Diagnostic }) {
 
 export function Problems() {
   const [limit, setLimit] = useState(BATCH);
-  const { doc, diagnostics } = findings.value;
-  const { targetEnv, flags } = options.value;
+  const { doc, options: { targetEnv, flags = [] } = {}, diagnostics } = findings.value;
+  // A flag outranks the menu.
+  const target = flags.some((flag) => flag.startsWith("--target-env")) ? "the target in More flags" : targetEnv;
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const isValid = doc && !staleness.value && !flags.includes("--skip-validation");
@@ -54,11 +54,11 @@ export function Problems() {
     .filter(Boolean)
     .join(", ");
   return (
-    <section class="problems" aria-label="Problems">
+    <section class="problems" aria-label="Problems" aria-busy={status.value === "running"}>
       <div class="problems-title" role="status">
         {isValid && (
           <span class="shrank">
-            <CircleCheck /> Valid{targetEnv && ` for ${targetEnv}`}
+            <CircleCheck /> Valid{target && ` for ${target}`}
           </span>
         )}
         <strong>{counts}</strong>

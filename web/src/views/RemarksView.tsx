@@ -1,8 +1,8 @@
-import { useCallback, useState } from "preact/hooks";
+import { useCallback } from "preact/hooks";
 import type { RemarkFilter } from "../engine/remarks.ts";
 import type { Result } from "../state/run.ts";
 import { range, reveal, selected } from "../state/selection.ts";
-import { generation } from "../state/workspace.ts";
+import { generation, setView, view } from "../state/workspace.ts";
 import { Assembly } from "../ui/Assembly.tsx";
 import { Empty, Segmented } from "../ui/controls.tsx";
 import { VirtualList } from "../ui/VirtualList.tsx";
@@ -12,7 +12,8 @@ import { ViewBar } from "./ViewBar.tsx";
 const ROW_HEIGHT = 52;
 
 export function RemarksView({ shown }: { shown: Result }) {
-  const [filter, setFilter] = useState<RemarkFilter>({ show: "all", text: "" });
+  const filter = view.value.remarks;
+  const setFilter = (remarks: RemarkFilter) => setView({ remarks });
   const { from, to } = range.value;
   const chosen = selected.value;
   const fetch = useCallback(
@@ -26,6 +27,7 @@ export function RemarksView({ shown }: { shown: Result }) {
           type="search"
           aria-label="Filter the remarks"
           placeholder="Filter"
+          value={filter.text}
           onInput={({ currentTarget }) => setFilter({ ...filter, text: currentTarget.value })}
         />
         <Segmented

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import type { RunOptions } from "spvlab";
 import type { Outcome } from "../engine/outcome.ts";
 import { ask } from "../engine/pool.ts";
@@ -6,16 +5,18 @@ import type { StageRange } from "../engine/stages.ts";
 import { showProgress } from "../state/notices.ts";
 import type { Result } from "../state/run.ts";
 import { range, stageTitle } from "../state/selection.ts";
-import { execution, setExecution } from "../state/workspace.ts";
+import { execution, setExecution, setView, view } from "../state/workspace.ts";
+import { withNotes } from "../ui/format.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { useQuery } from "../ui/useQuery.ts";
 
 async function runBoth(shown: Result, { from, to }: StageRange, options: RunOptions, superseded: AbortSignal) {
-  const { targetEnv, specConstants } = shown.options;
+  const binaryAt = (stage: number) => shown.worker.call((api) => api.binary(stage));
+  // Each stage gets the inputs as the user's module names them, whatever the passes have removed.
+  const common = { ...options, inputsOf: await binaryAt(0), optimizedWith: shown.options };
   const runStage = async (stage: number, signal: AbortSignal) => {
-    const binary = await shown.worker.call((api) => api.binary(stage));
-    // Every later stage has the new defaults in it.
-    return ask((api) => api.run(binary, { ...options, targetEnv, ...(stage === 0 && { specConstants }) }), signal);
+    const binary = await binaryAt(stage);
+    return ask((api) => api.run(binary, common), signal);
   };
   return showProgress("Running", superseded, async (signal) => [
     await runStage(from, signal),
@@ -28,9 +29,9 @@ function Outputs({ title, outcome }: { title: string; outcome: Outcome<string> |
     <section aria-label={`Outputs: ${title}`}>
       <h5>{title}</h5>
       {outcome?.value !== undefined && <pre tabIndex={0}>{outcome.value.trimEnd()}</pre>}
-      {outcome?.diagnostics.map(({ message }, index) => (
+      {outcome?.diagnostics.map((diagnostic, index) => (
         <p key={index} class="grew">
-          <Prose text={message} />
+          <Prose text={withNotes(diagnostic)} />
         </p>
       ))}
     </section>
@@ -39,8 +40,7 @@ function Outputs({ title, outcome }: { title: string; outcome: Outcome<string> |
 
 /** One run of both stages, on the seed's inputs and those that the user gives. */
 export function SingleRun({ shown, entries }: { shown: Result; entries: string[] }) {
-  const [chosen, choose] = useState("");
-  const entry = entries.includes(chosen) ? chosen : entries[0];
+  const entry = entries.find((name) => name === view.value.entry) ?? entries[0];
   const { seed, inputs } = execution.value;
   const { from, to } = range.value;
   const { value, pending } = useQuery(
@@ -52,7 +52,11 @@ export function SingleRun({ shown, entries }: { shown: Result; entries: string[]
       <h4>
         One run
         {entries.length > 1 && (
-          <select aria-label="Entry point" value={entry} onChange={({ currentTarget }) => choose(currentTarget.value)}>
+          <select
+            aria-label="Entry point"
+            value={entry}
+            onChange={({ currentTarget }) => setView({ entry: currentTarget.value })}
+          >
             {entries.map((name) => (
               <option key={name} value={name}>
                 {name}

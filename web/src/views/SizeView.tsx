@@ -1,8 +1,7 @@
-import { useState } from "preact/hooks";
-import type { Size } from "spvlab";
 import { hideIdle } from "../state/preferences.ts";
 import type { Result } from "../state/run.ts";
 import { selectStage, stage } from "../state/selection.ts";
+import { setView, view } from "../state/workspace.ts";
 import { Segmented } from "../ui/controls.tsx";
 import { number, percentChange, signed, trend } from "../ui/format.ts";
 
@@ -23,7 +22,7 @@ function Tile({ unit, before, after }: { unit: string; before: number; after: nu
 }
 
 export function SizeView({ shown: { stats, passes } }: { shown: Result }) {
-  const [unit, setUnit] = useState<keyof Size>("instructions");
+  const { unit } = view.value;
   const bars = [{ name: "input", size: stats.before }, ...passes].map(({ name, size }) => ({ name, size: size[unit] }));
   const largest = Math.max(1, ...bars.map(({ size }) => size));
   const share = (size: number) => `${(size / largest) * 100}%`;
@@ -43,7 +42,7 @@ export function SizeView({ shown: { stats, passes } }: { shown: Result }) {
               ["instructions", "Instructions"],
               ["bytes", "Bytes"],
             ]}
-            onChange={setUnit}
+            onChange={(chosen) => setView({ unit: chosen })}
           />
         </h4>
         <ol class="chart">

@@ -4,11 +4,11 @@ import { createStore, del, get, promisifyRequest, values } from "idb-keyval";
 export interface Draft {
   id: string;
   name: string;
-  /** Milliseconds since the epoch. */
+  /** When it was last edited, in milliseconds since the epoch. */
   savedAt: number;
   /** Whether it began as someone's link. A plain visit never opens on such a draft. */
   fromLink: boolean;
-  /** An example or a link as it came. It is dropped when the user moves on. */
+  /** An example as it came. It is dropped when the user moves on. */
   pristine: boolean;
   /** The text of a workspace file, which carries its own version. */
   workspace: string;

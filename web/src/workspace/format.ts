@@ -26,6 +26,7 @@ const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const Options = v.object({
   pipeline: v.optional(v.union([v.picklist(["O", "Os"]), v.array(Step)]), "O"),
   goal: v.optional(v.picklist(["speed", "size"]), "speed"),
+  setAside: v.optional(v.nullable(v.array(Step)), null),
   targetEnv: v.optional(v.nullable(v.string()), null),
   fp: v.optional(v.picklist(FP_MODES), "module"),
   preserveBindings: Switch,
@@ -42,11 +43,20 @@ const Execution = v.object({
   inputs: v.optional(v.string(), ""),
 });
 
+const RemarkFilter = v.object({
+  show: v.optional(v.picklist(["all", "fired", "missed"]), "all"),
+  text: v.optional(v.string(), ""),
+});
+
 const View = v.object({
   tab: v.optional(v.fallback(v.picklist(TABS), "diff"), "diff"),
   pass: v.optional(v.nullable(v.object({ name: v.string(), occurrence: v.optional(Count, 0) })), null),
   layout: v.optional(v.picklist(["split", "unified"]), "split"),
+  unfolded: Switch,
   function: v.optional(v.nullable(v.string()), null),
+  remarks: v.optional(RemarkFilter, {}),
+  unit: v.optional(v.picklist(["instructions", "bytes"]), "instructions"),
+  entry: v.optional(v.nullable(v.string()), null),
 });
 
 const Envelope = v.object({ format: v.literal(FORMAT_NAME), version: v.pipe(Count, v.minValue(1)) });
@@ -81,6 +91,9 @@ export function refuseNewer(version: number): void {
 export function newWorkspace(name: string, input: Input, options: Partial<Options> = {}): Workspace {
   return { ...v.parse(Workspace, { name, input: { text: "" }, options }), input };
 }
+
+export const parseView = (stored: unknown): View | undefined =>
+  v.parse(v.fallback(v.optional(View), undefined), stored);
 
 export function serializeWorkspace({ input, ...rest }: Workspace): string {
   const stored = "binary" in input ? { binary: Base64.fromUint8Array(input.binary) } : input;

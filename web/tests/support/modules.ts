@@ -48,6 +48,35 @@ OpFunctionEnd
 /** Valid SPIR-V that Vulkan refuses, as an integer input must be Flat. */
 export const NOT_FOR_VULKAN = SHADER.replace("OpDecorate %in Flat\n", "");
 
+/** Under Vulkan, valid only with `--scalar-block-layout`: a vector straddles a boundary of 16 bytes. */
+export const SCALAR_LAYOUT = `OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %data
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %Data Block
+OpMemberDecorate %Data 0 Offset 0
+OpMemberDecorate %Data 1 Offset 12
+OpDecorate %data DescriptorSet 0
+OpDecorate %data Binding 0
+%void = OpTypeVoid
+%main_type = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%uvec3 = OpTypeVector %uint 3
+%Data = OpTypeStruct %uvec3 %uvec3
+%to_Data = OpTypePointer StorageBuffer %Data
+%to_uvec3 = OpTypePointer StorageBuffer %uvec3
+%one = OpConstant %uint 1
+%data = OpVariable %to_Data StorageBuffer
+%main = OpFunction %void None %main_type
+%entry = OpLabel
+%member = OpAccessChain %to_uvec3 %data %one
+%old = OpLoad %uvec3 %member
+%new = OpIAdd %uvec3 %old %old
+OpStore %member %new
+OpReturn
+OpFunctionEnd
+`;
+
 export const lineOf = (text: string, part: string) => text.split("\n").findIndex((line) => line.includes(part)) + 1;
 
 /** A fragment shader of about this many instructions, with calls, locals, branches and things to fold. */

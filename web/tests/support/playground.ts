@@ -1,7 +1,8 @@
 /** The page, as the tests use it. */
-import { readFile } from "node:fs/promises";
 import { deflateSync } from "node:zlib";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import type { Draft } from "../../src/workspace/drafts.ts";
+import { savedBy } from "./downloads.ts";
 import { SHADER } from "./modules.ts";
 import { Site } from "./site.ts";
 
@@ -20,6 +21,7 @@ export class Playground {
   readonly rows: Locator;
   readonly history: Locator;
   readonly alert: Locator;
+  readonly drafts: Locator;
 
   constructor(
     readonly page: Page,
@@ -33,6 +35,7 @@ export class Playground {
     this.rows = this.view.locator(".virtual-row");
     this.history = page.getByRole("region", { name: "Instruction history" });
     this.alert = page.getByRole("alert");
+    this.drafts = page.getByRole("dialog", { name: "Drafts" }).getByRole("listitem");
   }
 
   /** A fresh load, even where only the fragment differs from the last address. */
@@ -45,6 +48,33 @@ export class Playground {
   /** Opens assembly, through a link. */
   open(text = SHADER, fields: object = {}, status = "done"): Promise<void> {
     return this.visit(fragmentOf({ name: "shader.spvasm", input: { text }, ...fields }), status);
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.settled();
+  }
+
+  /** A plain visit in another tab of this browser. */
+  async newTab(status = "done"): Promise<Playground> {
+    const tab = new Playground(await this.page.context().newPage(), this.site);
+    await tab.visit("", status);
+    return tab;
+  }
+
+  async openExample(title: string): Promise<void> {
+    await this.button("Examples").click();
+    await this.page.getByRole("dialog", { name: "Examples" }).getByText(title).click();
+  }
+
+  async showIdlePasses(): Promise<void> {
+    await this.page.getByLabel(/^Hide.* idle/).uncheck();
+  }
+
+  async setFlags(line: string): Promise<void> {
+    await this.button(/^More options/).click();
+    await this.page.getByLabel("More flags").fill(line);
+    await this.page.keyboard.press("Escape");
   }
 
   /** Waits until the last run has ended in this way, and the view has its rows. */
@@ -79,13 +109,14 @@ export class Playground {
     await this.settled(status);
   }
 
-  /** Replaces the editor's text. */
-  async paste(text: string): Promise<void> {
-    await this.editor.press("ControlOrMeta+a");
+  /** Pastes over all the editor's text, or where another key puts the cursor. */
+  async paste(text: string, key = "ControlOrMeta+a"): Promise<void> {
+    await this.editor.press(key);
     await this.editor.evaluate((editor, pasted) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", pasted);
-      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+      // Firefox's ClipboardEvent ignores the data that it is given.
+      editor.dispatchEvent(Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }));
     }, text);
   }
 
@@ -94,20 +125,14 @@ export class Playground {
     await this.editor.press("ControlOrMeta+Home");
     await this.page.keyboard.insertText(line);
     await expect(this.editor).toContainText(line);
-    await this.page.keyboard.press("Escape");
     await this.page.keyboard.press("Enter");
-  }
-
-  async saved(click: Locator): Promise<{ name: string; content: Buffer }> {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), click.click()]);
-    return { name: download.suggestedFilename(), content: await readFile(await download.path()) };
   }
 
   async download(what: "Binary" | "Assembly" | "Diff" | "Workspace", stage?: string) {
     await this.button("Download").click();
     const menu = this.page.getByRole("dialog", { name: "Download" });
     if (stage) await menu.getByLabel("Stage").selectOption(stage);
-    const file = await this.saved(menu.getByRole("button", { name: new RegExp(`^${what}`) }));
+    const file = await savedBy(menu.getByRole("button", { name: new RegExp(`^${what}`) }));
     await this.page.keyboard.press("Escape");
     return file;
   }
@@ -125,17 +150,20 @@ export class Playground {
     return read();
   }
 
+  /** What the browser has stored. */
+  records(): Promise<Draft[]> {
+    return this.page.evaluate(async () => {
+      const opening = indexedDB.open("spvlab");
+      await new Promise((opened) => (opening.onsuccess = opened));
+      const reading = opening.result.transaction("drafts").objectStore("drafts").getAll();
+      await new Promise((read) => (reading.onsuccess = read));
+      return reading.result;
+    });
+  }
+
   /** Waits until the browser has stored a draft that holds this text. */
   async stored(text: string): Promise<void> {
-    const readAll = () =>
-      new Promise<string>((resolve) => {
-        const opening = indexedDB.open("spvlab");
-        opening.onsuccess = () => {
-          const reading = opening.result.transaction("drafts").objectStore("drafts").getAll();
-          reading.onsuccess = () => resolve(reading.result.map(({ workspace }) => workspace).join());
-        };
-      });
-    await expect.poll(async () => (await this.page.evaluate(readAll)).includes(text)).toBe(true);
+    await expect.poll(async () => (await this.records()).some(({ workspace }) => workspace.includes(text))).toBe(true);
   }
 }
 
@@ -149,7 +177,13 @@ export const test = base.extend<{ site: Site; lab: Playground }>({
   },
   lab: async ({ page, context, site }, use) => {
     const faults: string[] = [];
-    page.on("pageerror", ({ message }) => message.includes("planted") || faults.push(message));
+    const watch = (tab: Page) => {
+      tab.on("pageerror", ({ message }) => message.includes("planted") || faults.push(message));
+      // CodeMirror catches what its extensions throw, and logs it.
+      tab.on("console", (entry) => entry.text().includes("CodeMirror plugin crashed") && faults.push(entry.text()));
+    };
+    watch(page);
+    context.on("page", watch);
     context.on("request", (request) => {
       if (/^(http|ws)/.test(request.url()) && !request.url().startsWith(site.url)) faults.push(request.url());
     });

@@ -24,6 +24,8 @@ export class Site {
   url = "";
   /** While false, every connection is cut. */
   reachable = true;
+  /** Whether a request for index.html is sent on to its folder, as many hosts do. */
+  redirectsIndex = false;
   /** Served in place of the built files of these names. */
   readonly replaced = new Map<string, string>();
   /** The bytes of each file that was sent, gzipped. */
@@ -32,6 +34,8 @@ export class Site {
   readonly #server = createServer(async (request, response) => {
     if (!this.reachable) return void request.destroy();
     const { pathname } = new URL(request.url ?? "", this.url);
+    if (this.redirectsIndex && pathname.endsWith("/index.html"))
+      return void response.writeHead(308, { location: SUB_PATH }).end();
     const file = pathname.slice(SUB_PATH.length) || "index.html";
     const body = pathname.startsWith(SUB_PATH) && (await this.#read(file).catch(() => undefined));
     if (!body) return void response.writeHead(404).end();
