@@ -19,3 +19,4 @@ mod surface;
 mod trace;
 mod typos;
 mod validator;
+mod validator_pairs;
