@@ -23,6 +23,8 @@ mod passes;
 
 mod validate;
 
+mod reduce;
+
 mod interpret;
 
 mod trace;
@@ -40,7 +42,7 @@ pub use api::rspirv::{from_rspirv, to_rspirv};
 pub use api::{CheckOptions, RunOptions, check, run};
 pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use api::{Trace, TracedPass, trace};
-pub use api::{ValidateOptions, Validation, assemble, disassemble, render, validate};
+pub use api::{ValidateOptions, Validation, assemble, disassemble, reduce, render, validate};
 #[cfg(feature = "cli")]
 pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};

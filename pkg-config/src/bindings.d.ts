@@ -64,6 +64,17 @@ export interface Host {
   print(stream: number, bytes: Uint8Array): void;
   isTerminal(stream: number): boolean;
   variable(name: string): string | undefined;
+  fileIdentity(path: string): string | undefined;
+  scratchFolder(): string;
+  run(program: string, args: string[], input: Uint8Array, milliseconds: number): Finished;
+}
+
+/** There is no status if a signal ended the program. */
+export interface Finished {
+  status: number | undefined;
+  timedOut: boolean;
+  stdout: Uint8Array;
+  stderr: Uint8Array;
 }
 
 export function command(args: string[], host: Host): number;

@@ -1,9 +1,13 @@
 // The files and streams of `npx spvlab`. Each method keeps the promise that src/cli/host.rs makes for it.
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
+import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { isatty } from "node:tty";
 import type { Host } from "spvlab-bindings";
 import { write } from "./output.js";
+
+const MAX_OUTPUT_BYTES = 64 << 20;
 
 export const host: Host = {
   read(path, limit) {
@@ -50,6 +54,26 @@ export const host: Host = {
   isTerminal: isatty,
 
   variable: (name) => process.env[name],
+
+  fileIdentity(path) {
+    const file = fs.statSync(path, { bigint: true });
+    return file.isFile() ? `${file.dev}:${file.ino}` : undefined;
+  },
+
+  scratchFolder() {
+    const folder = fs.mkdtempSync(join(tmpdir(), "spvlab-"));
+    process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
+    return folder;
+  },
+
+  run(program, args, input, milliseconds) {
+    const limits = { timeout: Math.ceil(milliseconds), maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const;
+    const { error, signal, status, stdout, stderr } = spawnSync(program, args, { input, ...limits });
+    // A program that has started has ended somehow, even if it read no input or was stopped at a limit.
+    if (status === null && signal === null) throw error;
+    const timedOut = signal !== null && (error as NodeJS.ErrnoException | undefined)?.code === "ETIMEDOUT";
+    return { status: status ?? undefined, timedOut, stdout, stderr };
+  },
 };
 
 function isFolder(path: string): boolean {

@@ -67,6 +67,10 @@ const CASES = [
   [0, "run in.spv --inputs-of shader.spvasm --optimized-with=-O --scalar-block-layout"],
   [0, "check shader.spvasm in.spv"],
   [1, "check shader.spvasm altered.spvasm"],
+  [0, "reduce in.spv -o out.spvasm -- grep -q main"],
+  [1, "reduce in.spv -o existing.spv -- false"],
+  [1, "reduce in.spv -o existing.spv --timeout 0.1 -- tail -f"],
+  [2, "reduce in.spv -o ./in.spv -- true"],
 ];
 
 for (const [status, args] of CASES) {

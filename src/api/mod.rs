@@ -8,6 +8,7 @@ pub(crate) mod flags;
 mod observers;
 mod optimize;
 pub(crate) mod pass_flags;
+mod reduce;
 #[cfg(feature = "rspirv")]
 pub(crate) mod rspirv;
 mod run;
@@ -21,6 +22,7 @@ pub use check::{CheckOptions, check};
 pub use disassemble::disassemble;
 pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
 pub use optimize::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
+pub use reduce::reduce;
 pub use run::{RunOptions, run};
 pub(crate) use trace::Recorder;
 pub use trace::{Trace, TracedPass, trace};

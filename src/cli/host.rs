@@ -21,7 +21,6 @@ pub struct Child<'c> {
     pub time_limit: Duration,
 }
 
-#[allow(dead_code)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
@@ -30,11 +29,11 @@ pub enum Ending {
     /// It was stopped at its time limit.
     TimedOut,
     /// It was stopped because the user interrupted us.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the native host catches interrupts"))]
     Interrupted,
 }
 
 /// What a [`Child`] left.
-#[allow(dead_code)]
 pub struct Finished {
     pub ending: Ending,
     pub stdout: Vec<u8>,
@@ -73,11 +72,21 @@ pub trait Host: Sync {
     /// A steady clock, in milliseconds.
     fn now(&self) -> f64;
 
-    /// Runs a program to its end. The error is `NotFound` if there is no such program, and `Unsupported` if this
-    /// host runs none.
-    #[allow(dead_code)]
-    fn run(&self, _child: &Child<'_>) -> io::Result<Finished> {
-        Err(io::ErrorKind::Unsupported.into())
+    /// What all the names of one file have in common. `None` if `path` is a folder, a device or a pipe.
+    fn file_identity(&self, path: &Path) -> io::Result<Option<String>>;
+
+    /// A new folder, which is removed when the command ends.
+    fn scratch_folder(&self) -> io::Result<PathBuf>;
+
+    /// Runs a program to its end. The error is `NotFound` if there is no such program.
+    fn run(&self, child: &Child<'_>) -> io::Result<Finished>;
+
+    /// From now on, a first interrupt only stops a running [`Child`] and sets [`Self::is_interrupted`]. A host that
+    /// cannot catch one lets it end the process.
+    fn catch_interrupts(&self) {}
+
+    fn is_interrupted(&self) -> bool {
+        false
     }
 
     /// Calls `work` with each index below `count`, on up to `threads` threads, or on one a core.

@@ -17,6 +17,7 @@ mod native_output;
 mod optimize;
 mod optimized_with;
 mod pass_log;
+mod reduce;
 mod run;
 mod trace_report;
 mod validate;
@@ -26,6 +27,8 @@ use crate::api::{COLOR, NO_COLOR};
 use crate::diagnostic::{Error, ErrorKind};
 use crate::text::closest;
 use console::Console;
+#[cfg(feature = "wasm")]
+pub use host::{Child, Ending, Finished};
 pub use host::{Contents, Host, Stream};
 #[cfg(feature = "cli")]
 pub use native::command;
@@ -39,6 +42,8 @@ enum Status {
     Failure = 1,
     Usage = 2,
     CannotExecute = 3,
+    /// As a shell reports Ctrl-C.
+    Interrupted = 130,
 }
 
 impl From<ErrorKind> for Status {
@@ -72,6 +77,7 @@ static COMMANDS: &[Command] = &[
     optimize::COMMAND,
     run::COMMAND,
     check::COMMAND,
+    reduce::COMMAND,
     completions::COMMAND,
 ];
 

@@ -2,13 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::flag;
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::host::{Child, Finished};
@@ -21,7 +25,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 #[doc(hidden)]
 pub fn command() -> ExitCode {
     match std::env::args_os().skip(1).map(|word| word.into_string()).collect::<Result<Vec<_>, _>>() {
-        Ok(words) => super::main(&words, &Native { started: Instant::now(), bar: ProgressBar::hidden() }).into(),
+        Ok(words) => super::main(&words, &Native::new()).into(),
         Err(word) => {
             eprintln!("error: the argument {word:?} is not Unicode");
             (Status::Usage as u8).into()
@@ -32,6 +36,16 @@ pub fn command() -> ExitCode {
 struct Native {
     started: Instant,
     bar: ProgressBar,
+    scratch_folders: Mutex<Vec<TempDir>>,
+    /// Present once interrupts are caught.
+    interrupted: OnceLock<Arc<AtomicBool>>,
+}
+
+impl Native {
+    fn new() -> Self {
+        let (scratch_folders, interrupted) = Default::default();
+        Self { started: Instant::now(), bar: ProgressBar::hidden(), scratch_folders, interrupted }
+    }
 }
 
 impl Host for Native {
@@ -91,8 +105,43 @@ impl Host for Native {
         self.started.elapsed().as_secs_f64() * 1000.0
     }
 
+    fn file_identity(&self, path: &Path) -> io::Result<Option<String>> {
+        let file = fs::metadata(path)?;
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            format!("{}:{}", file.dev(), file.ino())
+        };
+        #[cfg(not(unix))]
+        let identity = fs::canonicalize(path)?.display().to_string();
+        Ok(file.is_file().then_some(identity))
+    }
+
+    fn scratch_folder(&self) -> io::Result<PathBuf> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().to_owned();
+        self.scratch_folders.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
+        Ok(path)
+    }
+
     fn run(&self, child: &Child<'_>) -> io::Result<Finished> {
-        child::run(child, None)
+        child::run(child, self.interrupted.get().map(Arc::as_ref))
+    }
+
+    fn catch_interrupts(&self) {
+        self.interrupted.get_or_init(|| {
+            let interrupted = Arc::<AtomicBool>::default();
+            for &signal in TERM_SIGNALS {
+                // A signal that cannot be caught ends the process, as a second one does anyway.
+                _ = flag::register_conditional_default(signal, interrupted.clone())
+                    .and_then(|_| flag::register(signal, interrupted.clone()));
+            }
+            interrupted
+        });
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupted.get().is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
     fn for_each(&self, count: usize, threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {

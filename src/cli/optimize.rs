@@ -5,6 +5,7 @@ use std::path::Path;
 use super::batch::{Destination, Form, Format, OUT_DIR, OUTPUT, Product, THREADS, Traffic};
 use super::console::{File, STANDARD};
 use super::pass_log::PassLog;
+use super::reduce::{OwnFailure, REDUCE_TO};
 use super::trace_report::Report;
 use super::{Command, Console, Status, Stream};
 use crate::api::flags::{Arguments, Flag, Flags, Given};
@@ -31,8 +32,11 @@ pub(super) const COMMAND: Command = Command {
         ("See what each pass did, and why", "spvlab opt -O --diff --remarks shader.spv"),
     ],
     flags: || {
-        [vec![OUTPUT, OUT_DIR, THREADS, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT], OptimizeOptions::flags()]
-            .concat()
+        [
+            vec![OUTPUT, OUT_DIR, THREADS, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT, REDUCE_TO],
+            OptimizeOptions::flags(),
+        ]
+        .concat()
     },
     run,
 };
@@ -49,11 +53,12 @@ struct Task {
 fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error> {
     insert_configs(console, &mut arguments)?;
     let destination = Destination::take(&mut arguments)?;
+    let reduce_to = arguments.take(&[REDUCE_TO.name]);
     let [print_all, time_report, diff, remarks] =
         [PRINT_ALL, TIME_REPORT, DIFF, REMARKS].map(|flag| arguments.take(&[flag.name]).is_some());
     let task =
         Task { options: arguments.apply_to(OptimizeOptions::no_passes())?, print_all, time_report, diff, remarks };
-    if !destination.is_given() && !task.has_log() && !task.has_trace() {
+    if !destination.is_given() && !task.has_log() && !task.has_trace() && reduce_to.is_none() {
         return Err(Error::usage("no output: give `-o FILE`, `-o -` or `--out-dir DIR`"));
     }
     let traffic = Traffic { reads: &[Form::Binary, Form::Assembly], writes: Some(Form::Binary), default_output: None };
@@ -61,7 +66,9 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     // The trace gives way to a binary that goes to standard output.
     let is_piped = plan.jobs.iter().any(|job| job.output.as_deref() == Some(Path::new(STANDARD)));
     let trace_stream = if is_piped { Stream::Error } else { Stream::Output };
-    plan.run(console, Format::Rendered, &|file| task.perform(console, file, trace_stream))
+    let on_failure = reduce_to.map(|flag| OwnFailure::new(console, &flag, &arguments, &plan)).transpose()?;
+    let status = plan.run(console, Format::Rendered, &|file| task.perform(console, file, trace_stream))?;
+    on_failure.map_or(Ok(status), |failure| failure.reduce(status))
 }
 
 impl Task {

@@ -1,11 +1,11 @@
 //! The command, for `npx spvlab`: Node supplies the files and streams.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wasm_bindgen::prelude::*;
 
-use crate::cli::{self, Contents, Host, Stream};
+use crate::cli::{self, Child, Contents, Ending, Finished, Host, Stream};
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,6 +26,29 @@ extern "C" {
     fn is_tty(this: &NodeHost, stream: u8) -> bool;
     #[wasm_bindgen(method, js_name = variable)]
     fn environment(this: &NodeHost, name: &str) -> Option<String>;
+    #[wasm_bindgen(method, catch, js_name = fileIdentity)]
+    fn identify(this: &NodeHost, path: &str) -> Result<Option<String>, NodeError>;
+    #[wasm_bindgen(method, catch, js_name = scratchFolder)]
+    fn make_scratch(this: &NodeHost) -> Result<String, NodeError>;
+    #[wasm_bindgen(method, catch, js_name = run)]
+    fn spawn(
+        this: &NodeHost,
+        program: &str,
+        args: Vec<String>,
+        input: &[u8],
+        milliseconds: f64,
+    ) -> Result<NodeFinished, NodeError>;
+
+    type NodeFinished;
+
+    #[wasm_bindgen(method, getter)]
+    fn status(this: &NodeFinished) -> Option<i32>;
+    #[wasm_bindgen(method, getter, js_name = timedOut)]
+    fn timed_out(this: &NodeFinished) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn stdout(this: &NodeFinished) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    fn stderr(this: &NodeFinished) -> Vec<u8>;
 
     type NodeError;
 
@@ -43,8 +66,13 @@ pub fn command(arguments: Vec<String>, host: &NodeHost) -> u8 {
 
 impl From<NodeError> for io::Error {
     fn from(error: NodeError) -> Self {
-        let is_broken_pipe = error.code().is_some_and(|code| code == "EPIPE");
-        Self::new(if is_broken_pipe { io::ErrorKind::BrokenPipe } else { io::ErrorKind::Other }, error.message())
+        let kind = match error.code().as_deref() {
+            Some("EPIPE") => io::ErrorKind::BrokenPipe,
+            Some("ENOENT") => io::ErrorKind::NotFound,
+            Some("EACCES") => io::ErrorKind::PermissionDenied,
+            _ => io::ErrorKind::Other,
+        };
+        Self::new(kind, error.message())
     }
 }
 
@@ -79,5 +107,21 @@ impl Host for NodeHost {
 
     fn now(&self) -> f64 {
         super::now()
+    }
+
+    fn file_identity(&self, path: &Path) -> io::Result<Option<String>> {
+        Ok(self.identify(&path.to_string_lossy())?)
+    }
+
+    fn scratch_folder(&self) -> io::Result<PathBuf> {
+        Ok(self.make_scratch()?.into())
+    }
+
+    fn run(&self, child: &Child<'_>) -> io::Result<Finished> {
+        let milliseconds = child.time_limit.as_secs_f64() * 1000.0;
+        let done = self.spawn(child.program, child.arguments.to_vec(), child.input, milliseconds)?;
+        let ending =
+            if done.timed_out() { Ending::TimedOut } else { done.status().map_or(Ending::Crashed, Ending::Exited) };
+        Ok(Finished { ending, stdout: done.stdout(), stderr: done.stderr() })
     }
 }

@@ -4,12 +4,13 @@ use std::fs;
 
 use crate::support::{files, root};
 
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 16] = [
     "diagnostic",
     "grammar",
     "binary",
     "text",
     "validate",
+    "reduce",
     "ir",
     "analysis",
     "eval",

@@ -14,6 +14,7 @@ mod mutation;
 mod optimized_with;
 mod passes;
 mod random_modules;
+mod reduce;
 mod support;
 mod surface;
 mod trace;

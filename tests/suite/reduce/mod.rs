@@ -1,0 +1,5 @@
+//! The reducer: what it makes of modules, and how its command behaves.
+
+#[cfg(unix)]
+mod command;
+mod results;
