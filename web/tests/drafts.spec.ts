@@ -4,7 +4,7 @@ import { expect, fragmentOf, test } from "./support/playground.ts";
 
 const OTHER = SHADER.replace("OpCapability", "; another module\nOpCapability");
 
-test("a module pasted in a second tab leaves the first tab's draft alone @core", async ({ lab }) => {
+test("a module pasted in a second tab leaves the first tab's draft alone", async ({ lab }) => {
   await lab.visit();
   await lab.prepend("; my work");
   await lab.stored("; my work");

@@ -20,7 +20,7 @@ function shaders(): string[] {
 
 /** Follows each edge as the browser draws it. Gives the blocks that it enters, and those at its two ends. */
 function survey(page: Page, drawing: Drawing) {
-  return page.evaluate(({ blocks, edges }) => {
+  return page.evaluate(({ left, width, height, blocks, edges }) => {
     const near = ({ x, y }: DOMPoint, margin: number) =>
       blocks
         .filter((block) => Math.abs(x - block.x) < block.width / 2 + margin)
@@ -32,12 +32,13 @@ function survey(page: Page, drawing: Drawing) {
       const length = line.getTotalLength();
       const points = Array.from({ length: length / 8 }, (_, step) => line.getPointAtLength(step * 8));
       const [from, to] = [0, length].map((distance) => near(line.getPointAtLength(distance), 1).join());
-      return { kind, from, to, crosses: points.flatMap((point) => near(point, -1)), length };
+      const isCut = points.some(({ x, y }) => x < left || x > left + width || y < 0 || y > height);
+      return { kind, from, to, crosses: points.flatMap((point) => near(point, -1)), isCut };
     });
   }, drawing);
 }
 
-test("in real shaders every edge joins its two blocks, and crosses none", async ({ page }) => {
+test("in real shaders every edge joins its two blocks, is drawn whole, and crosses none", async ({ page }) => {
   let surveyed = 0;
   for (const file of shaders().filter((each) => spvlab.validate(readFileSync(each)).valid)) {
     const trace = spvlab.trace(readFileSync(file));
@@ -51,7 +52,7 @@ test("in real shaders every edge joins its two blocks, and crosses none", async 
       );
       expect(new Set(drawn), `${file} ${name}`).toEqual(new Set(real));
       expect(
-        edges.filter(({ crosses }) => crosses.length > 0),
+        edges.filter(({ crosses, isCut }) => crosses.length > 0 || isCut),
         `${file} ${name}`,
       ).toEqual([]);
       surveyed += edges.length;

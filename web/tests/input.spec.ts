@@ -6,7 +6,7 @@ const words = spvlab.assemble(SHADER);
 const binary = bytesOf(words);
 const hexArray = `const uint32_t code[] = {\n${Array.from(words, (word) => `0x${word.toString(16).padStart(8, "0")}`).join(", ")}\n};`;
 
-test("the first visit opens on an example with changes and remarks @core", async ({ lab }) => {
+test("the first visit opens on an example with changes and remarks", async ({ lab }) => {
   await lab.visit();
   await expect(lab.problems).toContainText("Valid");
   await lab.showTab("Remarks");

@@ -38,7 +38,7 @@ test("passes that changed nothing are hidden, until the user asks for them", asy
   await expect(lab.passes).toHaveCount(1 + trace.passes.length);
 });
 
-test("the diff aligns instructions, marks operands with more than colour, and folds the rest @core", async ({
+test("the diff aligns instructions, marks operands with more than colour, and folds the rest", async ({
   lab,
   page,
 }) => {

@@ -77,7 +77,7 @@ test("a module too large for a link is offered as a workspace file, which opens 
   expect(await lab.workspace()).toMatchObject({ input: { text }, options: { pipeline: "Os" } });
 });
 
-test("a reload loses nothing @core", async ({ lab, page }) => {
+test("a reload loses nothing", async ({ lab, page }) => {
   await lab.visit();
   await lab.prepend("; my work");
   await page.getByRole("radio", { name: "-Os" }).check();

@@ -11,7 +11,8 @@ import type { MarkedBlock, MarkedGraph } from "./graphs.ts";
 const CHARACTER_WIDTH = 7.3;
 const LONGEST_NAME = 26;
 const BLOCK_HEIGHT = 42;
-const LABEL = { characterWidth: 6.2, height: 12, longest: 20 };
+const MARGIN = 20;
+const LABEL = { characterWidth: 6.7, height: 12, longest: 20 };
 /** The most room between two edges where they meet a block. */
 const PORT_SPACING = 26;
 /** The room beside a block for each edge to itself. */
@@ -36,6 +37,8 @@ export interface PlacedEdge {
 }
 
 export interface Drawing {
+  /** Where it starts, which may be below zero. */
+  left: number;
   width: number;
   height: number;
   blocks: PlacedBlock[];
@@ -94,7 +97,7 @@ function putMergeLast(graph: Graph, { edges }: MarkedBlock, header: number): voi
 
 function arrange(blocks: MarkedBlock[], links: Link[]) {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 24, ranksep: 52, edgesep: 14, marginx: 20, marginy: 20, ranker: "tight-tree" });
+  graph.setGraph({ nodesep: 24, ranksep: 52, edgesep: 14, marginx: MARGIN, marginy: MARGIN, ranker: "tight-tree" });
   const loops = groupBy(links.filter(isLoop), ({ from }) => from);
   const sizes = blocks.map(({ name }, index) => {
     const label = shorten(name, LONGEST_NAME);
@@ -189,5 +192,9 @@ export function layOut({ blocks }: MarkedGraph): Drawing {
     ...routes.map((route) => draw(route, placed)),
     ...[...loops].flatMap(([index, links]) => drawLoops(links, placed[index])),
   ];
-  return { width, height, blocks: placed, edges };
+  // dagre's own width leaves out the lanes beside the outermost blocks.
+  const lanes = routes.flatMap((route) => route.lanes);
+  const left = lanes.reduce((least, { x }) => Math.min(least, x - MARGIN), 0);
+  const right = lanes.reduce((most, { x }) => Math.max(most, x + MARGIN), width);
+  return { left, width: right - left, height, blocks: placed, edges };
 }

@@ -52,7 +52,7 @@ function BlockView({ block, id, isSelected }: { block: PlacedBlock; id: string; 
 }
 
 function Canvas({
-  drawing: { width, height, blocks, edges },
+  drawing: { left, width, height, blocks, edges },
   side,
   zoom,
 }: {
@@ -91,7 +91,7 @@ function Canvas({
     >
       <svg
         role="none"
-        viewBox={`0 0 ${width} ${height}`}
+        viewBox={`${left} 0 ${width} ${height}`}
         style={{ width: `calc(clamp(${width * SMALLEST_FIT}px, 100%, ${width}px) * ${zoom})` }}
       >
         <marker
