@@ -53,7 +53,7 @@ const MISCOMPILES = [
   ["`FMax` takes the least", miscompile("FMax", "FMin")],
   ["`OpSLessThan` includes equality", miscompile("OpSLessThan", "OpSLessThanEqual")],
   ["`Cross` reflects", miscompile("Cross", "Reflect")],
-  ["`OpIMul` adds", miscompile("OpIMul", "OpIAdd")],
+  ["`OpFDiv` multiplies", miscompile("OpFDiv", "OpFMul")],
 ];
 
 const { values, positionals } = parseArgs({

@@ -66,7 +66,8 @@ fn reverse_postorder<'l>(
     order
 }
 
-/// Gives each phi one pair for each predecessor. A new edge brings the undefined id 0, which becomes a constant.
+/// Gives each phi one pair for each predecessor. A new edge takes over the value of one that is gone, or else brings
+/// the undefined id 0, which becomes a constant.
 fn fit_phis(blocks: &mut [Vec<Line>]) {
     let mut predecessors: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
     for block in blocks.iter() {
@@ -79,7 +80,9 @@ fn fit_phis(blocks: &mut [Vec<Line>]) {
         for phi in block.iter_mut().filter(|line| line.op == Op::Phi) {
             let values: FxHashMap<u32, u32> =
                 phi.args.chunks_exact(2).map(|pair| (pair[1].value, pair[0].value)).collect();
-            let pairs = parents.iter().flat_map(|parent| [values.get(parent).copied().unwrap_or(0), *parent]);
+            let gone = phi.args.chunks_exact(2).find(|pair| !parents.contains(&pair[1].value));
+            let spare = gone.map_or(0, |pair| pair[0].value);
+            let pairs = parents.iter().flat_map(|parent| [values.get(parent).copied().unwrap_or(spare), *parent]);
             phi.args = pairs.map(Word::id).collect();
         }
     }

@@ -21,8 +21,12 @@ fn spelling(line: &Line) -> Spelling {
 
 impl Declarations {
     pub fn of(listing: &Listing) -> Self {
-        let is_shared =
-            |line: &&Line| matches!(line.op, Op::Constant | Op::ConstantTrue | Op::ConstantNull | Op::TypeFunction);
+        let is_shared = |line: &&Line| {
+            matches!(
+                line.op,
+                Op::Constant | Op::ConstantComposite | Op::ConstantTrue | Op::ConstantNull | Op::TypeFunction
+            )
+        };
         let known = listing.lines[..listing.code_start()].iter().filter(is_shared);
         let known = known.map(|line| (spelling(line), line.id)).collect();
         Self { known, added: Vec::new(), bound: listing.header.bound }

@@ -59,6 +59,29 @@ pub fn run_once(edit: &mut Edit<'_>, sites: &[Site]) {
     }
 }
 
+/// As [`run_once`], but what follows the loop sees each of the header's phis as it would be after one trip.
+pub fn run_once_and_carry(edit: &mut Edit<'_>, sites: &[Site]) {
+    let base = edit.base;
+    for &Site { place, .. } in sites {
+        let (Some(function), Some(header)) = (base.function_at(place), base.block_at(place)) else { continue };
+        let Some(after) = base.block_named(base.lines[place].arg(0)) else { continue };
+        let is_back_edge = |pair: &&[Word]| base.place_of(pair[1].value) >= Some(header.start);
+        let phis = base.lines[header.lines()].iter().filter(|line| line.op == Op::Phi);
+        let carried: FxHashMap<u32, u32> =
+            phis.filter_map(|phi| Some((phi.id, phi.args.chunks_exact(2).find(is_back_edge)?[0].value))).collect();
+        for user in after.start..function.lines.end {
+            if base.lines[user].ids().any(|id| carried.contains_key(&id)) {
+                edit.change(user, |line| {
+                    for word in line.args.iter_mut().filter(|word| word.is_id()) {
+                        word.value = carried.get(&word.value).copied().unwrap_or(word.value);
+                    }
+                });
+            }
+        }
+    }
+    run_once(edit, sites);
+}
+
 /// Makes a loop whose header has a condition into a selection on it.
 pub fn select_once(edit: &mut Edit<'_>, sites: &[Site]) {
     run_once(edit, sites);
@@ -89,6 +112,23 @@ pub fn remove_case(edit: &mut Edit<'_>, sites: &[Site]) {
             let previous_label = switch.args[..label].iter().rposition(|word| word.is_id()).unwrap_or(0);
             switch.args.drain(previous_label + 1..=label);
         });
+    }
+}
+
+/// The plain branches of functions that return nothing.
+pub fn plain_branches(listing: &Listing) -> Vec<Site> {
+    let returns_nothing =
+        |start: usize| listing.definition(listing.lines[start].type_id).is_some_and(|it| it.op == Op::TypeVoid);
+    let functions = listing.functions.iter().filter(|function| returns_nothing(function.lines.start));
+    let blocks = functions.flat_map(|function| &function.blocks);
+    let plain = blocks.filter(|block| block.merge.is_none() && listing.lines[block.exit].op == Op::Branch);
+    plain.map(|block| Site { place: block.exit, part: 0 }).collect()
+}
+
+pub fn return_early(edit: &mut Edit<'_>, sites: &[Site]) {
+    for site in sites {
+        *edit.at(site.place) = vec![Line::new(Op::Return, [])];
+        edit.reroute(site.place);
     }
 }
 

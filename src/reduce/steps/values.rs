@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Edit, Line, Listing, Site, lines_where, sites};
 use crate::grammar::{Op, OperandKind, Quantifier};
+use crate::reduce::listing::Word;
 
 /// How many values are looked at in search of one instruction's sources.
 const SEARCH_BUDGET: usize = 32;
@@ -55,6 +56,39 @@ fn sources_of(listing: &Listing, stored: &FxHashMap<u32, u32>, place: usize) -> 
         }
     }
     sources
+}
+
+pub fn computed_vectors(listing: &Listing) -> Vec<Site> {
+    lines_where(listing, |place, line| {
+        place > listing.code_start()
+            && !line.is_frame()
+            && listing.type_of(line.id).is_some_and(|of| of.op == Op::TypeVector)
+    })
+}
+
+/// A removed vector becomes zeros, which hide many wrong results that ones still show.
+pub fn make_ones(edit: &mut Edit<'_>, sites: &[Site]) {
+    let base = edit.base;
+    for &Site { place, .. } in sites {
+        let Some(vector) = base.type_of(base.lines[place].id) else { continue };
+        let Some(one) = base.definition(vector.arg(0)).and_then(|of| edit.declarations.stand_in(of, false)) else {
+            continue;
+        };
+        let components = std::iter::repeat_n(Word::id(one), vector.arg(1).min(u16::MAX.into()) as usize);
+        let ones =
+            edit.declarations.declare(Line { type_id: vector.id, ..Line::new(Op::ConstantComposite, components) });
+        edit.replace(place, ones);
+    }
+}
+
+/// Strings, which may hold a whole source file.
+pub fn strings(listing: &Listing) -> Vec<Site> {
+    lines_where(listing, |_, line| line.op == Op::String && line.args.len() > 1)
+}
+
+pub fn make_empty(edit: &mut Edit<'_>, sites: &[Site]) {
+    let terminator = Word { value: 0, kind: OperandKind::LiteralString };
+    sites.iter().for_each(|site| edit.change(site.place, |line| line.args = [terminator].into_iter().collect()));
 }
 
 /// Each constant but the first of its type, with that first one.

@@ -129,16 +129,39 @@ fn a_variable_shrinks_to_the_part_that_is_used() {
     assert_eq!(code_with(&text, "OpStore"), "Function Label Store Return FunctionEnd");
 }
 
-#[test]
-fn a_wrong_result_keeps_its_way_to_the_output() {
+/// Reduces for a compiler that takes one operation for another.
+fn miscompiled(text: &str, right: &str, wrong: &str) -> String {
     // Some candidates loop for ever.
     let options = CheckOptions::from_flags(["--max-steps=10000", "--trials=8"]).unwrap();
-    let is_miscompiled = |text: &str| {
-        let wrong = text.replace("FAbs", "Floor");
-        check(text, &wrong, &options).is_ok_and(|comparison| comparison.verdict == Verdict::Different)
-    };
-    let small = code(&reduced(SHADER, "", is_miscompiled));
-    assert_eq!(small, "Function Label Load ExtInst Store Return FunctionEnd");
+    code(&reduced(text, "", |text| {
+        check(text, &text.replace(right, wrong), &options).is_ok_and(|found| found.verdict == Verdict::Different)
+    }))
+}
+
+#[test]
+fn a_wrong_result_keeps_its_way_to_the_output() {
+    assert_eq!(miscompiled(SHADER, "FAbs", "Floor"), "Function Label Load ExtInst Store Return FunctionEnd");
+}
+
+#[test]
+fn a_wrong_result_is_carried_out_of_a_loop_and_needs_no_input() {
+    let text = "OpCapability Shader  OpMemoryModel Logical GLSL450  OpEntryPoint Vertex %main \"main\" %in %out
+        OpDecorate %in Location 0  OpDecorate %out Location 0
+        %void = OpTypeVoid  %action = OpTypeFunction %void  %bool = OpTypeBool  %float = OpTypeFloat 32
+        %true = OpConstantTrue %bool  %false = OpConstantFalse %bool  %vec2 = OpTypeVector %float 2
+        %zeros = OpConstantNull %vec2  %from = OpTypePointer Input %vec2  %to = OpTypePointer Output %vec2
+        %in = OpVariable %from Input  %out = OpVariable %to Output
+        %main = OpFunction %void None %action  %entry = OpLabel  %x = OpLoad %vec2 %in  OpBranch %loop
+        %loop = OpLabel  %last = OpPhi %vec2 %zeros %entry %next %body  %more = OpPhi %bool %true %entry %false %body
+        OpLoopMerge %end %body None  OpBranchConditional %more %body %end
+        %body = OpLabel  %next = OpFSub %vec2 %x %x  OpBranch %loop
+        %end = OpLabel  OpStore %out %last  OpReturn  OpFunctionEnd";
+    assert_eq!(miscompiled(text, "OpFSub", "OpFAdd"), "Function Label FSub Store Return FunctionEnd");
+}
+
+#[test]
+fn a_string_that_must_stay_is_emptied() {
+    assert!(reduced(SHADER, "", |candidate| candidate.contains("OpString")).contains("OpString \"\"\n"));
 }
 
 #[test]
