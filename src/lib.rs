@@ -27,6 +27,8 @@ mod reduce;
 
 mod interpret;
 
+mod prove;
+
 mod trace;
 
 mod api;

@@ -3,9 +3,11 @@
 use super::flags::{Flag, Flags, Given};
 use super::run::{SHARED_FLAGS, apply_shared};
 use super::{OptimizeOptions, ValidateOptions};
-use crate::diagnostic::{Error, Place};
+use crate::binary::Module;
+use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::interpret::{self, CheckSettings, Comparison, Side};
 use crate::ir::FpMode;
+use crate::prove::{Proof, Prover};
 use crate::text::Input;
 
 /// What to compare, and how hard to try.
@@ -61,6 +63,24 @@ impl CheckOptions {
 
     /// An error comes with the module that it is about, if it is about one.
     pub(crate) fn compare(&self, inputs: [Input<'_>; 2]) -> Result<Comparison, (Option<Side>, Error)> {
+        self.examine(
+            inputs,
+            |[before, after], settings| interpret::check(before, after, settings),
+            Comparison::diagnostics_of,
+        )
+    }
+
+    pub(crate) fn prove(&self, inputs: [Input<'_>; 2], prover: &Prover<'_>) -> Result<Proof, (Option<Side>, Error)> {
+        self.examine(inputs, |modules, settings| prover.prove(modules, settings), Proof::diagnostics_of)
+    }
+
+    /// Reads and validates both modules, and gives lines and columns to the diagnostics of what `work` reports.
+    fn examine<Report>(
+        &self,
+        inputs: [Input<'_>; 2],
+        work: impl FnOnce([&Module<'_>; 2], &CheckSettings) -> Result<Report, Error>,
+        diagnostics_of: fn(&mut Report, Side) -> Vec<&mut Diagnostic>,
+    ) -> Result<Report, (Option<Side>, Error)> {
         let read = |side: Side| {
             let source = self.validation.read(inputs[side as usize]);
             source.map_err(|error| (Some(side), error))
@@ -77,13 +97,13 @@ impl CheckOptions {
             settings.default_spec |= implied.default_spec;
             settings.common.spec.splice(..0, implied.common.spec);
         }
-        let mut comparison = interpret::check(&before, &after, &settings).map_err(|error| (None, error))?;
+        let mut report = work([&before, &after], &settings).map_err(|error| (None, error))?;
         for side in [Side::Before, Side::After] {
-            for diagnostic in comparison.diagnostics_of(side) {
+            for diagnostic in diagnostics_of(&mut report, side) {
                 sources[side as usize].locate(std::slice::from_mut(diagnostic));
             }
         }
-        Ok(comparison)
+        Ok(report)
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::batch::{Destination, Form, THREADS, Traffic};
 use super::optimized_with::{self, OPTIMIZED_WITH};
+use super::prove::{self, Solver};
 use super::{Command, Console, Status};
 use crate::api::CheckOptions;
 use crate::api::flags::{Arguments, Flag, Flags};
@@ -20,12 +21,14 @@ pub(super) const COMMAND: Command = Command {
     summary: "Run two modules on the same inputs and compare the results",
     usage: "[FLAGS] BEFORE AFTER\n[FLAGS] BEFORE_DIR AFTER_DIR",
     details: "Exits 0 if no input showed a difference, which is no proof; 1 with a counterexample if one did; and 3 if\n\
-              something could not be executed. With two folders, each module is paired with the one at the same path.",
+              something could not be executed. With two folders, each module is paired with the one at the same path.\n\
+              With --prove it exits 0 only if every entry is proved, and 3 if the answer for one is unknown.",
     examples: &[
         ("Check an optimized shader", "spvlab check shader.spv optimized.spv"),
         ("Demand every bit, and try harder", "spvlab check --fp=strict --trials 10000 before.spv after.spv"),
+        ("Prove that no input differs", "spvlab check --prove divide.spv shift.spv"),
     ],
-    flags: || [vec![JSON, THREADS, OPTIMIZED_WITH], CheckOptions::flags()].concat(),
+    flags: || [vec![JSON, THREADS, OPTIMIZED_WITH], prove::FLAGS.into(), CheckOptions::flags()].concat(),
     run,
 };
 
@@ -39,12 +42,14 @@ struct Outcome {
 struct Checker<'c> {
     console: &'c Console<'c>,
     options: CheckOptions,
+    solver: Option<Solver<'c>>,
     as_json: bool,
     is_batch: bool,
 }
 
 fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error> {
     let destination = Destination::take(&mut arguments)?;
+    let solver = Solver::take(console, &mut arguments)?;
     let as_json = arguments.take(&[JSON.name]).is_some();
     let mut options = CheckOptions::default();
     if let Some(optimization) = optimized_with::take(&mut arguments)? {
@@ -54,7 +59,7 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     let [before, after] = &arguments.operands[..] else { return Err(Error::usage("name two modules, or two folders")) };
     let traffic = Traffic { reads: &[Form::Binary, Form::Assembly], writes: None, default_output: None };
     let plan = destination.plan(console, &arguments.operands[..1], &traffic)?;
-    let checker = Checker { console, options, as_json, is_batch: plan.is_batch };
+    let checker = Checker { console, options, solver, as_json, is_batch: plan.is_batch };
 
     let outcomes: Vec<OnceLock<Outcome>> = plan.jobs.iter().map(|_| OnceLock::new()).collect();
     console.host.for_each(plan.jobs.len(), plan.threads, &|index| {
@@ -74,10 +79,11 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     }
     if plan.is_batch && !as_json {
         let [same, failed, misused, skipped] = counts;
-        console.print(
-            format!("{same} showed no difference, {} failed, {skipped} could not be executed\n", failed + misused)
-                .as_bytes(),
-        )?;
+        let (good, open) = match checker.solver {
+            Some(_) => ("proved", "unknown"),
+            None => ("showed no difference", "could not be executed"),
+        };
+        console.print(format!("{same} {good}, {} failed, {skipped} {open}\n", failed + misused).as_bytes())?;
     }
     // A difference matters more than a module that could not be run.
     let worst =
@@ -101,16 +107,22 @@ impl Checker<'_> {
             [Ok(before), Ok(after)] => [before, after],
             [Err(error), _] | [_, Err(error)] => return failure(None, error),
         };
-        match self.options.compare([files[0].input(), files[1].input()]) {
-            Ok(comparison) => Outcome {
-                status: match comparison.verdict {
+        let (inputs, names) = (files.each_ref().map(|file| file.input()), files.each_ref().map(|file| &*file.name));
+        let found = match &self.solver {
+            Some(solver) => solver
+                .prove(&self.options, inputs)
+                .map(|proof| (prove::status(&proof), prove::report(proof, names, self.as_json, self.is_batch))),
+            None => self.options.compare(inputs).map(|comparison| {
+                let status = match comparison.verdict {
                     Verdict::Same => Status::Success,
                     Verdict::Different => Status::Failure,
                     Verdict::CannotExecute => Status::CannotExecute,
-                },
-                report: self.report(comparison, [&files[0].name, &files[1].name]),
-                log: String::new(),
-            },
+                };
+                (status, self.report(comparison, names))
+            }),
+        };
+        match found {
+            Ok((status, report)) => Outcome { status, report, log: String::new() },
             Err((side, error)) => failure(side.map(|side| &files[side as usize]), error),
         }
     }

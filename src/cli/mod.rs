@@ -17,6 +17,7 @@ mod native_output;
 mod optimize;
 mod optimized_with;
 mod pass_log;
+mod prove;
 mod reduce;
 mod run;
 mod trace_report;

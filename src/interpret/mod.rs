@@ -14,7 +14,7 @@ mod interface;
 mod memory;
 pub mod program;
 mod random;
-mod run;
+pub mod run;
 mod values;
 
 use serde_json::Value;

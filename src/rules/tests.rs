@@ -1,5 +1,7 @@
 //! Holds the rules to their documentation, their permissions, and the interpreter.
 
+mod proofs;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -169,9 +171,10 @@ fn the_manual_lists_every_rule() {
     for rule in all() {
         let own = rule.name.split('.').next().unwrap();
         if std::mem::replace(&mut family, own) != own {
-            write!(text, "\n### {own}\n\n| Rule | Rewrite | Needs |\n| --- | --- | --- |\n").unwrap();
+            write!(text, "\n### {own}\n\n| Rule | Rewrite | Needs | Checked |\n| --- | --- | --- | --- |\n").unwrap();
         }
-        writeln!(text, "| `{}` | `{}` | {} |", rule.name, rule.algebra.replace('|', "\\|"), rule.permission()).unwrap();
+        let (algebra, mark) = (rule.algebra.replace('|', "\\|"), proofs::mark(rule));
+        writeln!(text, "| `{}` | `{algebra}` | {} | {mark} |", rule.name, rule.permission()).unwrap();
     }
     page.assert_eq(&text);
 }

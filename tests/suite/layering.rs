@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{files, root};
 
-const ORDER: [&str; 16] = [
+const ORDER: [&str; 17] = [
     "diagnostic",
     "grammar",
     "binary",
@@ -17,6 +17,7 @@ const ORDER: [&str; 16] = [
     "rules",
     "passes",
     "interpret",
+    "prove",
     "trace",
     "api",
     "cli",

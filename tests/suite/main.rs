@@ -13,6 +13,7 @@ mod manual;
 mod mutation;
 mod optimized_with;
 mod passes;
+mod proofs;
 mod random_modules;
 mod reduce;
 mod support;
