@@ -230,6 +230,23 @@ impl<'t> Interface<'t> {
         self.addresses.iter().find(|(known, _)| *known == pointer).map(|(_, address)| *address)
     }
 
+    /// Whether this part of an input may take any value, as a pointer may not.
+    pub fn is_number(&self, object: usize, offset: usize) -> bool {
+        let is_address = |leaf: &Leaf| leaf.offset / 8 == offset / 8 && self.address_for(leaf).is_some();
+        self.addresses.is_empty() || self.owner(object).is_some_and(|it| !it.leaves.iter().any(is_address))
+    }
+
+    /// The objects that change with this one. A quad's inputs stay those of one triangle.
+    pub fn alike(&self, object: usize) -> Range<usize> {
+        match self.owner(object).filter(|resource| resource.key.is_stage_input()) {
+            Some(Resource { objects, .. }) => {
+                let quad = object - (object - objects.start) % 4;
+                quad..objects.end.min(quad + 4)
+            }
+            None => object..object + 1,
+        }
+    }
+
     pub fn owner(&self, object: usize) -> Option<&Resource> {
         self.resources.iter().find(|resource| resource.objects.contains(&object))
     }

@@ -2,7 +2,8 @@
 //!
 //! It works from the binary and not from the optimizer's IR, so that it checks the loader and the writer too.
 //! Modules must be valid. `decode` turns an entry point into a compact `program`, and `execute` runs that on the
-//! objects of an `interface`, which `generate` and `values` fill.
+//! objects of an `interface`, which `generate` and `values` fill. For `check`, the program also has watches, which
+//! record events and broken promises, or steps that follow where each value comes from, which guide the inputs.
 
 mod check;
 pub mod decode;

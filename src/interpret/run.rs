@@ -42,7 +42,7 @@ pub struct NamedValue {
 pub struct Execution {
     /// The entry point or exported function.
     pub entry: String,
-    /// The stage's outputs or the function's result, and each buffer or image that was written.
+    /// The stage's outputs or the function's result, what was written, and each call out of the shader.
     pub outputs: Vec<NamedValue>,
     /// How many instructions were executed, over all invocations.
     pub instructions: u64,

@@ -47,7 +47,7 @@ export interface NamedValue {
 
 export interface RunResult {
   entry: string;
-  /** The stage's outputs or the function's result, and each buffer or image that was written. */
+  /** The stage's outputs or the function's result, what was written, and each call out of the shader. */
   outputs: NamedValue[];
   /** How many instructions were executed, over all invocations. */
   instructions: number;

@@ -23,11 +23,11 @@ const SHRINK_EFFORT: u64 = 30_000_000;
 /// Enough to keep shrinking from drifting into a rounding error; the end result gets the full number.
 const QUICK_SHAKES: u32 = 4;
 
+#[derive(Clone, Copy)]
 pub(super) struct Context<'c> {
     pub pair: &'c Pair<'c>,
     pub entries: [&'c Entry; 2],
     pub settings: &'c CheckSettings,
-    pub seed: u32,
 }
 
 /// Sets as many numbers as it can to zero, and of the rest to one, while the modules still differ.
@@ -62,7 +62,7 @@ fn shrink(judge: &mut Judge<'_>, mut inputs: Vec<Object>, like: Finding) -> Vec<
 }
 
 impl Context<'_> {
-    pub fn explain(&self, judge: &mut Judge<'_>, mut inputs: Vec<Object>, mut finding: Finding) -> Halt {
+    pub fn explain(&self, judge: &mut Judge<'_>, mut inputs: Vec<Object>, seed: u32, mut finding: Finding) -> Halt {
         if !matches!(finding, Finding::Fault(fault) if fault.kind == FaultKind::OutOfSteps) {
             let smaller = shrink(judge, inputs.clone(), finding);
             if let Ok(Judgement::Differs(still)) = judge.judge(&smaller, SHAKES) {
@@ -76,8 +76,8 @@ impl Context<'_> {
             before: Value::Null,
             after: Value::Null,
             fault: None,
-            run_before: self.run_flags(interface, &given, 0),
-            run_after: self.run_flags(interface, &self.inputs_of_after(interface, programs[1], &inputs), 1),
+            run_before: self.run_flags(interface, &given, seed, 0),
+            run_after: self.run_flags(interface, &self.inputs_of_after(interface, programs[1], &inputs), seed, 1),
             inputs: given,
         };
         match finding {
@@ -122,14 +122,14 @@ impl Context<'_> {
         own.map(|own| given_inputs(&own, shared, inputs)).unwrap_or_default()
     }
 
-    fn run_flags(&self, interface: &Interface<'_>, inputs: &[NamedValue], side: usize) -> Vec<String> {
+    fn run_flags(&self, interface: &Interface<'_>, inputs: &[NamedValue], seed: u32, side: usize) -> Vec<String> {
         let (globals, entry) = (&self.pair.globals[side], self.entries[side]);
         let mut flags = vec!["--zero".to_owned()];
         if globals.entries().len() > 1 {
             flags.push(format!("--entry={}", entry.full_name()));
         }
         if interface.resources.iter().any(|resource| resource.image.is_some()) {
-            flags.push(format!("--seed={}", self.seed));
+            flags.push(format!("--seed={seed}"));
         }
         flags.extend(self.settings.common.length.map(|length| format!("--length={length}")));
         let [groups, size] =

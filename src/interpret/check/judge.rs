@@ -12,6 +12,9 @@ use crate::interpret::random::Random;
 pub const SHAKES: u32 = 48;
 /// The steps that a run gets at first. Generated inputs often make loops endless, so this grows only on need.
 const FIRST_STEP_LIMIT: u64 = 250_000;
+/// On a guided input, the least that an invocation gets on average, and before it must end or wait.
+const GUIDED_STEPS: u64 = 4_000;
+const SHORTEST_TURN: u64 = 10_000;
 
 pub enum Judgement {
     /// The first module promises nothing for this input.
@@ -41,6 +44,7 @@ pub struct Judge<'j> {
     /// The first module's.
     latitude: Latitude,
     step_limit: u64,
+    least_steps: u64,
     max_steps: u64,
     /// The longest run that has ended.
     longest: Option<u64>,
@@ -58,10 +62,25 @@ impl<'j> Judge<'j> {
             executed: 0,
             spent: 0,
             step_limit: FIRST_STEP_LIMIT.min(max_steps),
+            least_steps: 0,
             max_steps,
             longest: None,
             timeouts_at_max: 0,
         }
+    }
+
+    /// A guided input goes deeper than any before it, so it gets more steps. It also often makes a loop endless,
+    /// which a limit on each invocation tells sooner.
+    pub fn expect_guided(&mut self, is_guided: bool) {
+        let invocations = self.interface.dispatch.invocations();
+        let turn = SHORTEST_TURN + self.longest.unwrap_or(self.step_limit).saturating_mul(4) / invocations;
+        self.machines[0].max_turn = if is_guided { turn } else { u64::MAX };
+        self.least_steps = if is_guided { invocations.saturating_mul(GUIDED_STEPS) } else { 0 };
+    }
+
+    /// The steps that the first module gets.
+    pub fn step_limit(&self) -> u64 {
+        self.step_limit.max(self.least_steps).min(self.max_steps)
     }
 
     pub fn is_hopeless(&self) -> bool {
@@ -114,7 +133,7 @@ impl<'j> Judge<'j> {
 
     /// Where the modules agree, it also gives the reads on which they might not if another shader wrote memory.
     fn judge_once(&mut self, inputs: &[Object], shakes: u32) -> Result<(Judgement, Vec<Suspect>), Halt> {
-        let before = self.run(Side::Before, inputs, self.step_limit, None)?;
+        let before = self.run(Side::Before, inputs, self.step_limit(), None)?;
         self.adapt_step_limit(&before);
         if let Some(fault) = before.fault {
             return Ok((Judgement::LeftOut(fault), Vec::new()));

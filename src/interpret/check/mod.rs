@@ -1,34 +1,32 @@
 //! Runs two modules on the same generated inputs, and looks for one on which they differ.
 
 mod counterexample;
+mod guide;
 mod judge;
 mod matching;
 mod mismatch;
 mod ordering;
 mod report;
+mod solve;
+mod trials;
 
 use super::Settings;
-use super::decode::{Entry, Globals, Specialization};
-use super::execute::{Fault, FaultKind, Machine};
-use super::generate::{Style, cross, generate};
+use super::decode::{Entry, Globals, Purpose, Specialization};
+use super::execute::Machine;
 use super::given::GivenInput;
 use super::interface::{Interface, dispatch};
-use super::memory::Object;
 use super::program::Port;
 use super::run::{chosen_entries, specializations};
 use crate::binary::Module;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::diagnostic::{Error, ErrorKind};
 use crate::eval::Scalar;
 use crate::ir::FpMode;
-use judge::{Judge, Judgement, SHAKES};
+use counterexample::Context;
+use judge::Judge;
 pub(super) use matching::compare_interfaces;
 pub use report::{Comparison, Counterexample, EntryComparison, Side, Verdict};
+use trials::Trials;
 
-const DEFAULT_TRIALS: u32 = 256;
-/// The steps that an entry point gets unless the number of trials is given: a few hundredths of a second.
-const EFFORT: u64 = 2_000_000;
-/// How many inputs with outputs to compare before effort counts as a reason to stop.
-const LEAST_TRIALS: u32 = 4;
 const SHORT_LENGTH: u32 = 4;
 /// Sets of specialization constants besides the defaults.
 const OTHER_SPECIALIZATIONS: u32 = 3;
@@ -170,8 +168,8 @@ fn compare(
     let ([before, after], common) = (&pair.globals, &settings.common);
     let blame = |side| move |error| Halt::Failed(side, error);
     let mut programs = [
-        before.decode_watched(entries[0], settings.fp).map_err(blame(Side::Before))?,
-        after.decode_watched(entries[1], settings.fp).map_err(blame(Side::After))?,
+        before.decode_for(Purpose::Watching, entries[0], settings.fp).map_err(blame(Side::Before))?,
+        after.decode_for(Purpose::Watching, entries[1], settings.fp).map_err(blame(Side::After))?,
     ];
     // The first module sets the dispatch, which must be wide enough to show what the second may have broken.
     programs[0].compares_invocations |= programs[1].compares_invocations;
@@ -186,56 +184,8 @@ fn compare(
         Machine::new(before, &programs[0], &interface, common.max_bytes).map_err(blame(Side::Before))?,
         Machine::new(after, &programs[1], &interface, common.max_bytes).map_err(blame(Side::After))?,
     ];
-    let mut judge = Judge::new(&interface, machines, settings);
     reached.resize(programs[0].blocks.len(), false);
     report.blocks = reached.len() as u32;
-
-    let (mut compared, mut with_output, mut last_fault) = (0, 0, None::<Fault>);
-    let mut pioneer: Option<Vec<Object>> = None;
-    let (effort, least) = (EFFORT / u64::from(share.of), LEAST_TRIALS.div_ceil(share.of));
-    for trial in 0..settings.trials.unwrap_or(DEFAULT_TRIALS).div_ceil(share.of) {
-        let is_enough = with_output >= least && judge.spent >= effort || compared > 0 && judge.spent >= 10 * effort;
-        if is_enough && settings.trials.is_none() || judge.is_hopeless() {
-            break;
-        }
-        let seed = common.seed.wrapping_mul(1_000_003).wrapping_add(trial * share.of + share.variant);
-        let style = if settings.sweep { Style::Sweep(trial) } else { Style::of_trial(trial) };
-        let mut inputs = generate(&interface, &programs[0].constants, style, seed);
-        // While blocks remain, every other input builds on the last that reached a new one. The turns shift with
-        // each round of styles, so that every style is also tried whole.
-        let is_exploring = report.blocks_reached < report.blocks && !settings.sweep && (trial + trial / 16) % 2 == 1;
-        if let Some(pioneer) = pioneer.as_ref().filter(|_| is_exploring && trial >= LEAST_TRIALS) {
-            cross(&interface, &mut inputs, pioneer, seed);
-        }
-        if let Some(given) = &settings.given {
-            inputs = given.objects(&interface);
-        }
-        match judge.judge(&inputs, SHAKES)? {
-            Judgement::LeftOut(fault) => (report.left_out, last_fault) = (report.left_out + 1, Some(fault)),
-            Judgement::Same { has_output } => {
-                (compared, with_output) = (compared + 1, with_output + u32::from(has_output));
-                reached.iter_mut().zip(&judge.reached).for_each(|(ever, now)| *ever |= now);
-                let known = report.blocks_reached;
-                report.count(has_output, reached);
-                if report.blocks_reached > known {
-                    pioneer = Some(inputs);
-                }
-            }
-            Judgement::Differs(finding) => {
-                let context = counterexample::Context { pair, entries, settings, seed };
-                return Err(context.explain(&mut judge, inputs, finding));
-            }
-        }
-    }
-    report.instructions += judge.executed;
-    match last_fault {
-        Some(fault) if compared == 0 => Err(Halt::Failed(Side::Before, nothing_compared(fault))),
-        _ => Ok(()),
-    }
-}
-
-fn nothing_compared(fault: Fault) -> Error {
-    let message = format!("no input could be compared: on the last, the module {}", fault.deed());
-    let code = if fault.kind == FaultKind::OutOfSteps { "run.budget" } else { "check.no-input" };
-    super::cannot_execute(Diagnostic { message, code, ..fault.diagnostic() })
+    let judge = Judge::new(&interface, machines, settings);
+    Trials::new(Context { pair, entries, settings }, share, judge, report, reached).run()
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::decoder::Decoder;
+use super::decoder::{Decoder, Purpose};
 use crate::binary::Instruction;
 use crate::grammar::{Decoration, FunctionParameterAttribute, Op};
 use crate::interpret::program::{Block, Declared, Edge, Move, Step, ZERO};
@@ -91,7 +91,7 @@ impl<'g> Decoder<'g> {
         self.blocks.insert(first, self.blocks[&function]);
         let order = self.order(first)?;
         let variables_start = self.program.invocation_bytes;
-        let forget = self.program.steps.len();
+        let mut forget = 0;
         for &(label, terminator) in &order.blocks {
             let id = module.instruction(label).result_id();
             let (block, start) = (self.block(id) as usize, self.program.steps.len() as u32);
@@ -99,6 +99,7 @@ impl<'g> Decoder<'g> {
             (self.cost, self.origin) = (1, label as u32);
             if id == first {
                 self.emit(Step::Forget(0..0));
+                forget = self.program.steps.len() - 1;
                 self.copy_by_value_parameters(function)?;
                 self.watch_parameters(function)?;
             }
@@ -132,7 +133,7 @@ impl<'g> Decoder<'g> {
     }
 
     fn watch_parameters(&mut self, function: u32) -> Option<()> {
-        for id in if self.is_watched { self.parameters(function)? } else { Vec::new() } {
+        for id in if self.purpose == Purpose::Watching { self.parameters(function)? } else { Vec::new() } {
             self.program.has_volatile_parameter |= self.globals.notes.has(id, Decoration::Volatile);
             self.watch_uniform(id)?;
         }

@@ -26,6 +26,14 @@ pub struct Value {
     pub pointee: Option<TypeId>,
 }
 
+/// Which steps are added to those that compute. The blocks are the same for all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Running,
+    Watching,
+    Following,
+}
+
 pub struct Decoder<'g> {
     pub globals: &'g Globals<'g>,
     pub types: &'g Types,
@@ -42,7 +50,7 @@ pub struct Decoder<'g> {
     /// The instruction being decoded.
     pub origin: u32,
     pub budget: Budget,
-    pub is_watched: bool,
+    pub purpose: Purpose,
     /// The registers that hold the sizes of watched accesses.
     pub sizes: FxHashMap<u32, Slot>,
     /// The variables of the entry point's interface.
@@ -54,15 +62,10 @@ pub struct Decoder<'g> {
 
 impl<'m> Globals<'m> {
     pub fn decode(&self, entry: &Entry, fp: FpMode) -> Result<Program, Error> {
-        self.decode_with(entry, fp, false)
+        self.decode_for(Purpose::Running, entry, fp)
     }
 
-    /// With the watches that `check` needs.
-    pub fn decode_watched(&self, entry: &Entry, fp: FpMode) -> Result<Program, Error> {
-        self.decode_with(entry, fp, true)
-    }
-
-    fn decode_with(&self, entry: &Entry, fp: FpMode, is_watched: bool) -> Result<Program, Error> {
+    pub fn decode_for(&self, purpose: Purpose, entry: &Entry, fp: FpMode) -> Result<Program, Error> {
         let declaration = self.module.instruction(entry.declaration);
         let Some(stage) = entry.stage() else {
             return Err(refusal(
@@ -102,7 +105,7 @@ impl<'m> Globals<'m> {
             values: FxHashMap::default(),
             port_variables: ports.map(|(id, _)| *id).collect(),
             budget: self.budget,
-            is_watched,
+            purpose,
             sizes: FxHashMap::default(),
             listed,
         };
@@ -196,7 +199,7 @@ impl Decoder<'_> {
         self.cost = self.cost.saturating_add(1);
         let first = self.program.steps.len();
         self.steps_of(instruction)?;
-        if self.is_watched { self.watch_instruction(instruction, first) } else { Some(()) }
+        if self.purpose == Purpose::Watching { self.watch_instruction(instruction, first) } else { Some(()) }
     }
 
     fn steps_of(&mut self, instruction: Instruction<'_>) -> Option<()> {
@@ -235,6 +238,10 @@ impl Decoder<'_> {
     }
 
     pub fn emit(&mut self, step: Step) -> Option<()> {
+        if self.purpose == Purpose::Following {
+            self.program.steps.push(Step::Follow);
+            self.program.origins.push(self.origin);
+        }
         self.program.steps.push(step);
         self.program.origins.push(self.origin);
         Some(())

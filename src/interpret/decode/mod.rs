@@ -22,6 +22,7 @@ mod stage_ports;
 mod types;
 mod watches;
 
+pub use decoder::Purpose;
 pub use entries::Entry;
 pub use globals::{Globals, Specialization};
 pub use types::{Form, ImageType, Kind, Leaf, TypeId, Types};

@@ -23,7 +23,7 @@ struct Digest {
 
 impl Invocation {
     #[inline(never)]
-    pub(super) fn call_out(&mut self, call: &Rc<Call>, step: usize, world: &mut World<'_>) {
+    pub(super) fn call_out(&mut self, call: &Rc<Call>, step: usize, world: &mut World<'_, '_>) {
         let digest = self.digest(call, world);
         if !call.is_pure {
             self.history.calls += 1;
@@ -48,7 +48,7 @@ impl Invocation {
     }
 
     /// `None` if an operand is undefined. Counting the calls lets a loop that traces until it misses come to an end.
-    fn digest(&self, call: &Call, world: &World<'_>) -> Option<Digest> {
+    fn digest(&self, call: &Call, world: &World<'_, '_>) -> Option<Digest> {
         let mut digest = match call.query.filter(|_| call.op != Op::RayQueryInitializeKHR) {
             Some(state) => Digest { hash: self.get(state)?, phase: f64::from_bits(self.get(state + 1)?) },
             None => Digest { hash: Random::new(self.get(call.scene)?, self.history.calls).bits(), phase: 0.0 },

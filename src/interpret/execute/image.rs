@@ -29,7 +29,7 @@ pub enum Role {
 
 impl Invocation {
     #[inline(never)]
-    pub(super) fn image(&mut self, step: &ImageStep, world: &mut World<'_>) -> Result<(), FaultKind> {
+    pub(super) fn image(&mut self, step: &ImageStep, world: &mut World<'_, '_>) -> Result<(), FaultKind> {
         let index = self.object(step.image, world);
         let image = index.map(|index| &world.objects[index]);
         let mut result = [None; 4];
@@ -64,7 +64,7 @@ impl Invocation {
         Ok(())
     }
 
-    pub(super) fn object(&self, handle: Slot, world: &World<'_>) -> Option<usize> {
+    pub(super) fn object(&self, handle: Slot, world: &World<'_, '_>) -> Option<usize> {
         match world.addresses.split(self.get(handle)?)? {
             (Owner::Object(index), _) if index < world.objects.len() => Some(index),
             _ => None,

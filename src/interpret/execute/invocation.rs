@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Latitude;
+use super::terms::Term;
 use super::watch::History;
 use super::world::{Fault, FaultKind, World};
 use crate::eval::{self, Code, Lane, Operand};
@@ -36,10 +37,12 @@ pub struct Invocation {
     /// The registers that hold what the entry function returned.
     pub returned: Slot,
     pub history: History,
+    /// When it is followed, one for each register and then one for each byte of `locals`.
+    pub terms: Vec<Term>,
     frames: Vec<Frame>,
 }
 
-fn span(range: &Range<u32>) -> Range<usize> {
+pub fn span(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
@@ -52,12 +55,22 @@ impl Lanes {
 impl Invocation {
     pub fn new(program: &Program) -> Self {
         let (registers, locals, frames) = (program.registers.clone(), Bytes::default(), Vec::new());
-        let history = History::default();
-        Self { registers, locals, state: State::Finished, next: 0, discarded: false, returned: ZERO, history, frames }
+        let (history, terms) = (History::default(), Vec::new());
+        Self {
+            registers,
+            locals,
+            state: State::Finished,
+            next: 0,
+            discarded: false,
+            returned: ZERO,
+            history,
+            terms,
+            frames,
+        }
     }
 
     /// Registers keep their contents: each is written before it is read, or is a constant.
-    pub fn restart(&mut self, world: &mut World<'_>) -> Result<(), Fault> {
+    pub fn restart(&mut self, world: &mut World<'_, '_>) -> Result<(), Fault> {
         self.frames.clear();
         (self.state, self.discarded) = (State::Ready, false);
         let start = Edge { block: 0, moves: 0..0, is_back_edge: false };
@@ -82,6 +95,11 @@ impl Invocation {
         position
     }
 
+    /// The registers that receive what the current function returns.
+    pub fn result_slot(&self) -> Option<Slot> {
+        self.frames.last().map(|frame| frame.result)
+    }
+
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Lane {
         self.registers[slot as usize]
@@ -92,16 +110,19 @@ impl Invocation {
         self.registers[slot as usize] = lane;
     }
 
-    pub fn run(&mut self, world: &mut World<'_>) -> Result<(), Fault> {
+    pub fn run(&mut self, world: &mut World<'_, '_>) -> Result<(), Fault> {
         let mut next = self.next;
+        let withheld = world.steps_left.saturating_sub(world.max_turn);
+        world.steps_left -= withheld;
         let result = self.run_from(&mut next, world);
+        world.steps_left += withheld;
         self.next = next;
         self.state = result.map_err(|kind| world.fault(kind, next - 1))?;
         Ok(())
     }
 
     #[inline(always)]
-    fn run_from(&mut self, next: &mut usize, world: &mut World<'_>) -> Result<State, FaultKind> {
+    fn run_from(&mut self, next: &mut usize, world: &mut World<'_, '_>) -> Result<State, FaultKind> {
         let program = world.program;
         loop {
             let step = &program.steps[*next];
@@ -162,6 +183,7 @@ impl Invocation {
                 Step::Image(step) => self.image(step, world)?,
                 Step::CallOut(call) => self.call_out(call, *next - 1, world),
                 Step::Watch(watch) => self.watch(watch, *next - 1, world),
+                Step::Follow => self.follow_step(*next, world),
                 Step::Together(_) => return Ok(State::Waiting),
 
                 Step::Jump(edge) => *next = self.follow(edge, world)?,
@@ -201,7 +223,7 @@ impl Invocation {
 
     /// Enters a block, and returns its first step.
     #[inline(always)]
-    fn follow(&mut self, edge: &Edge, world: &mut World<'_>) -> Result<usize, FaultKind> {
+    fn follow(&mut self, edge: &Edge, world: &mut World<'_, '_>) -> Result<usize, FaultKind> {
         let block = world.program.blocks[edge.block as usize];
         world.spend(block.cost.into())?;
         world.reached[edge.block as usize] = true;
@@ -223,7 +245,7 @@ impl Invocation {
         }
     }
 
-    fn lane_of(&self, vector: Lanes, index: Slot) -> Option<Slot> {
+    pub fn lane_of(&self, vector: Lanes, index: Slot) -> Option<Slot> {
         self.get(index).filter(|&index| index < vector.shape.rows.into()).map(|index| vector.slot + index as u32)
     }
 
@@ -241,7 +263,7 @@ impl Invocation {
     }
 
     #[inline(never)]
-    fn map_shaken(&mut self, map: &Map, world: &mut World<'_>) {
+    fn map_shaken(&mut self, map: &Map, world: &mut World<'_, '_>) {
         let Some(random) = world.shaker.as_mut().filter(|_| map.latitude != Latitude::NONE) else {
             return self.map(map);
         };
@@ -255,7 +277,7 @@ impl Invocation {
     }
 
     #[inline(never)]
-    fn across(&mut self, code: Code, to: Lanes, from: &[Lanes], latitude: Latitude, world: &mut World<'_>) {
+    fn across(&mut self, code: Code, to: Lanes, from: &[Lanes], latitude: Latitude, world: &mut World<'_, '_>) {
         let mut shake =
             |scalar, lane| world.shaker.as_mut().map_or(lane, |random| latitude.shake(scalar, lane, random));
         let mut bits = SmallVec::<[u64; 32]>::new();
@@ -276,24 +298,12 @@ impl Invocation {
     }
 
     #[inline(always)]
-    fn chain(&self, base: Slot, mut offset: i64, indices: &[Index], addresses: AddressSpace) -> Lane {
-        let mut base = self.get(base)?;
-        for index in indices {
-            let value = index.scalar.signed(self.get(index.slot)?);
-            if index.bound.is_some_and(|bound| value as u64 >= bound.into()) {
-                return Some(AddressSpace::STRAY);
-            }
-            match value.checked_mul(index.stride) {
-                Some(bytes) if index.picks_descriptor => base = base.wrapping_add_signed(bytes),
-                Some(bytes) => offset = offset.saturating_add(bytes),
-                None => return Some(AddressSpace::STRAY),
-            }
-        }
-        Some(addresses.advance(base, offset))
+    fn chain(&self, base: Slot, offset: i64, indices: &[Index], addresses: AddressSpace) -> Lane {
+        address_of(self.get(base)?, offset, indices.iter().map(|index| (index, self.get(index.slot))), addresses)
     }
 
     #[inline(never)]
-    fn rare_access(&mut self, step: &Step, world: &mut World<'_>) -> Result<(), FaultKind> {
+    fn rare_access(&mut self, step: &Step, world: &mut World<'_, '_>) -> Result<(), FaultKind> {
         match *step {
             Step::CopyBytes { to, from, size } => {
                 let size = self.get(size).and_then(|size| usize::try_from(size).ok()).ok_or(FaultKind::StrayWrite)?;
@@ -335,9 +345,30 @@ impl Invocation {
 }
 
 #[inline(always)]
-fn apply(map: &Map, operands: [Lane; 4]) -> Lane {
+pub fn apply(map: &Map, operands: [Lane; 4]) -> Lane {
     match operands {
         [Some(a), Some(b), Some(c), Some(d)] => map.function.apply([a, b, c, d]),
         [a, b, ..] => map.absorbing.filter(|_| a == map.absorbing || b == map.absorbing),
     }
+}
+
+#[inline(always)]
+pub fn address_of<'i>(
+    mut base: u64,
+    mut offset: i64,
+    indices: impl Iterator<Item = (&'i Index, Lane)>,
+    addresses: AddressSpace,
+) -> Lane {
+    for (index, lane) in indices {
+        let value = index.scalar.signed(lane?);
+        if index.bound.is_some_and(|bound| value as u64 >= bound.into()) {
+            return Some(AddressSpace::STRAY);
+        }
+        match value.checked_mul(index.stride) {
+            Some(bytes) if index.picks_descriptor => base = base.wrapping_add_signed(bytes),
+            Some(bytes) => offset = offset.saturating_add(bytes),
+            None => return Some(AddressSpace::STRAY),
+        }
+    }
+    Some(addresses.advance(base, offset))
 }

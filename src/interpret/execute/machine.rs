@@ -9,6 +9,8 @@ use super::collective;
 use super::dispatch::{Dispatch, computed, volume};
 use super::invocation::{Invocation, State};
 use super::record::Record;
+use super::shadow::Shadow;
+use super::terms::{Cell, Term, Terms};
 use super::watch::{History, Intrusion, View, Watcher};
 use super::world::{Fault, FaultKind, World};
 use crate::diagnostic::Error;
@@ -68,6 +70,8 @@ pub struct Machine<'p> {
     /// For each block, whether the latest run reached it.
     pub reached: Vec<bool>,
     pub intrusion: Option<Intrusion>,
+    /// The steps that an invocation may take before it ends or waits.
+    pub max_turn: u64,
     globals: &'p Globals<'p>,
     /// One for each object.
     views: Vec<View>,
@@ -104,6 +108,7 @@ impl<'p> Machine<'p> {
         Ok(Self {
             program,
             intrusion: None,
+            max_turn: u64::MAX,
             views: interface.resources.iter().flat_map(views).collect(),
             reached: vec![false; program.blocks.len()],
             globals,
@@ -115,6 +120,28 @@ impl<'p> Machine<'p> {
 
     /// With a `shaker`, float operations use their latitude.
     pub fn run(&mut self, inputs: &[Object], max_steps: u64, shaker: Option<Random>) -> Outcome {
+        self.run_with(inputs, max_steps, shaker, None).0
+    }
+
+    /// Runs a program that was decoded to be followed, and gives the steps that it took too.
+    pub fn follow(&mut self, inputs: &[Object], max_steps: u64) -> (Shadow<'p>, u64) {
+        let terms = self.program.registers.len() + self.program.invocation_bytes;
+        self.invocations.iter_mut().for_each(|invocation| invocation.terms.resize(terms, Term::FIXED));
+        let sizes = inputs.iter().map(|object| object.bytes.len()).collect();
+        let shadow = Shadow::new(Terms::new(self.program, self.globals.types.addresses, sizes));
+        let (outcome, Some(shadow)) = self.run_with(inputs, max_steps, None, Some(Box::new(shadow))) else {
+            unreachable!("a run hands its shadow back")
+        };
+        (*shadow, outcome.steps)
+    }
+
+    fn run_with(
+        &mut self,
+        inputs: &[Object],
+        max_steps: u64,
+        shaker: Option<Random>,
+        shadow: Option<Box<Shadow<'p>>>,
+    ) -> (Outcome, Option<Box<Shadow<'p>>>) {
         let (mut objects, mut reached) = (inputs.to_vec(), std::mem::take(&mut self.reached));
         reached.fill(false);
         let views = std::mem::take(&mut self.views);
@@ -128,16 +155,19 @@ impl<'p> Machine<'p> {
             watcher: Watcher::new(&self.globals.types, &views, self.intrusion),
             reached: &mut reached,
             steps_left: max_steps,
+            max_turn: self.max_turn,
             shaker,
+            shadow,
             stray_read: None,
         };
         let fault = (0..volume(self.dispatch.groups)).try_for_each(|group| self.run_group(&mut world, group)).err();
         let (steps, stray_read, record) = (max_steps - world.steps_left, world.stray_read, world.watcher.record);
+        let shadow = world.shadow;
         (self.reached, self.views) = (reached, views);
-        Outcome { objects, steps, fault, stray_read, record }
+        (Outcome { objects, steps, fault, stray_read, record }, shadow)
     }
 
-    fn run_group(&mut self, world: &mut World<'_>, group: u64) -> Result<(), Fault> {
+    fn run_group(&mut self, world: &mut World<'_, '_>, group: u64) -> Result<(), Fault> {
         let shared = &self.globals.initial[Space::Workgroup as usize];
         world.workgroup.reset_to(shared, shared.len());
         world.spend(shared.len() as u64 / 1024).map_err(|kind| world.fault(kind, 0))?;
@@ -163,7 +193,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn start(&mut self, at: usize, world: &mut World<'_>, group: u64, local: u64) -> Result<(), Fault> {
+    fn start(&mut self, at: usize, world: &mut World<'_, '_>, group: u64, local: u64) -> Result<(), Fault> {
         let invocation = &mut self.invocations[at];
         world.spend(self.program.invocation_bytes as u64 / 1024).map_err(|kind| world.fault(kind, 0))?;
         invocation.locals.reset_to(&self.globals.initial[Space::Invocation as usize], self.program.invocation_bytes);
@@ -180,12 +210,15 @@ impl<'p> Machine<'p> {
             } else {
                 None
             };
-            let object = object.map(|object| &world.objects[object]);
             for (index, leaf) in leaves.iter().enumerate() {
                 let lane = match place {
                     Some(place) => Some(place.get(index).unwrap_or(&0) & leaf.scalar.mask()),
-                    None => object.and_then(|object| object.bytes.read(leaf.offset, leaf.scalar)),
+                    None => object.and_then(|object| world.objects[object].bytes.read(leaf.offset, leaf.scalar)),
                 };
+                if let (Some(shadow), Some(object)) = (&mut world.shadow, object) {
+                    let cell = Cell { object: object as u32, offset: leaf.offset as u32, scalar: leaf.scalar };
+                    invocation.follow_input(port.link, index, cell, lane, shadow);
+                }
                 match port.link {
                     Link::Local(start) => invocation.locals.write(start + leaf.offset, leaf.scalar, lane),
                     Link::Value(slot) => invocation.set(slot + index as u32, lane),
@@ -196,7 +229,7 @@ impl<'p> Machine<'p> {
         invocation.restart(world)
     }
 
-    fn finish(&self, at: usize, world: &mut World<'_>, group: u64, local: u64) {
+    fn finish(&self, at: usize, world: &mut World<'_, '_>, group: u64, local: u64) {
         let invocation = &self.invocations[at];
         let memory = if self.program.stage.shares_outputs() { &world.outputs } else { &invocation.locals };
         for binding in self.bindings.iter().filter(|binding| binding.port.key.is_output()) {
@@ -232,7 +265,7 @@ fn resume(step: &Collective, group: &mut [Invocation], active: &[usize]) {
     }
 }
 
-fn take_turns(group: &mut [Invocation], world: &mut World<'_>) -> Result<(), Fault> {
+fn take_turns(group: &mut [Invocation], world: &mut World<'_, '_>) -> Result<(), Fault> {
     loop {
         for subgroup in group.chunks_mut(SUBGROUP_SIZE) {
             run_subgroup(subgroup, world)?;
@@ -253,7 +286,7 @@ fn take_turns(group: &mut [Invocation], world: &mut World<'_>) -> Result<(), Fau
 
 /// Runs until each member has finished or waits for the workgroup. Those furthest behind go first, so that all
 /// that will reach an instruction execute it together.
-fn run_subgroup(subgroup: &mut [Invocation], world: &mut World<'_>) -> Result<(), Fault> {
+fn run_subgroup(subgroup: &mut [Invocation], world: &mut World<'_, '_>) -> Result<(), Fault> {
     let program = world.program;
     loop {
         let (mut hindmost, mut active) = (None, SmallVec::<[usize; 8]>::new());

@@ -8,6 +8,8 @@ mod invocation;
 mod latitude;
 mod machine;
 mod record;
+mod shadow;
+mod terms;
 mod watch;
 mod world;
 
@@ -16,5 +18,7 @@ pub use image::Role;
 pub use latitude::Latitude;
 pub use machine::{Machine, Outcome};
 pub use record::{Breach, Deed, Event, MadeCall, Record, Site};
+pub use shadow::{Decision, Shadow};
+pub use terms::{Cell, Term, Terms};
 pub use watch::Intrusion;
 pub use world::{Fault, FaultKind};

@@ -75,7 +75,7 @@ impl History {
 
 impl Invocation {
     #[inline(never)]
-    pub(super) fn watch(&mut self, watch: &Watch, step: usize, world: &mut World<'_>) {
+    pub(super) fn watch(&mut self, watch: &Watch, step: usize, world: &mut World<'_, '_>) {
         match *watch {
             Watch::NoWrap { op, signed, operands } => {
                 if let Some(kind) = self.wrapping(op, signed, operands) {
@@ -133,7 +133,7 @@ impl Invocation {
 
     /// What the first invocation of the company had at this instance of the step. None has to wait for the others,
     /// so a watch never changes the schedule.
-    fn first_value(&self, own: u64, slot: Slot, company: Company, step: usize, world: &mut World<'_>) -> u64 {
+    fn first_value(&self, own: u64, slot: Slot, company: Company, step: usize, world: &mut World<'_, '_>) -> u64 {
         let subgroup = if company == Company::Subgroup { self.history.local / SUBGROUP_SIZE } else { 0 };
         let mix = |hash: u64, part: u32| Random::new(hash, part.into()).bits();
         let instance = self.position_at(step, world.program).into_iter().chain([slot]).fold(subgroup as u64, mix);
@@ -145,7 +145,7 @@ impl Invocation {
     }
 
     /// A device's subgroup may be as wide as the workgroup, so all of that must agree.
-    fn watch_descriptor(&self, address: Slot, is_marked_earlier: bool, step: usize, world: &mut World<'_>) {
+    fn watch_descriptor(&self, address: Slot, is_marked_earlier: bool, step: usize, world: &mut World<'_, '_>) {
         let Some(own) = self.object(address, world) else { return };
         let first = self.first_value(own as u64, address, Company::Workgroup, step, world) as usize;
         if first != own {
@@ -156,7 +156,7 @@ impl Invocation {
         }
     }
 
-    fn touch(&mut self, touch: &Touch, step: usize, world: &mut World<'_>) {
+    fn touch(&mut self, touch: &Touch, step: usize, world: &mut World<'_, '_>) {
         let (mode, place) = (touch.mode, self.get(touch.address).and_then(|address| world.addresses.split(address)));
         let (site, qualifiers) = match place {
             Some((owner, offset)) => (self.site(touch, owner, offset), self.qualifiers(touch, owner, offset, world)),
@@ -207,7 +207,7 @@ impl Invocation {
         }
     }
 
-    fn qualifiers(&self, touch: &Touch, owner: Owner, offset: usize, world: &World<'_>) -> Qualifiers {
+    fn qualifiers(&self, touch: &Touch, owner: Owner, offset: usize, world: &World<'_, '_>) -> Qualifiers {
         let found = || match owner {
             Owner::Object(object) => world.watcher.views.get(object).map(|view| view.declared),
             Owner::Variable(variable) => world.program.variables.get(variable).map(|variable| variable.declared),
@@ -222,7 +222,7 @@ impl Invocation {
         touch.qualifiers | qualifiers | of_members
     }
 
-    pub(super) fn log(&mut self, deed: Deed, step: usize, world: &mut World<'_>) {
+    pub(super) fn log(&mut self, deed: Deed, step: usize, world: &mut World<'_, '_>) {
         if let Some(log) = world.watcher.record.log_mut(self.history.global, 1) {
             log.events.push(Event { deed, instruction: world.program.origins[step] });
         }
@@ -239,7 +239,7 @@ impl Invocation {
     }
 
     /// Ends a wait for another shader, by writing 0, 1, 2 and so on where the invocation is looking.
-    fn poll(&mut self, address: Slot, world: &mut World<'_>) {
+    fn poll(&mut self, address: Slot, world: &mut World<'_, '_>) {
         let (address, history) = (self.get(address), &mut self.history);
         let Some(place) = world.locate(&mut self.locals, address, 4) else { return };
         let polled = (address, place.bytes.read(place.at, Scalar::I32));
@@ -252,7 +252,7 @@ impl Invocation {
     }
 }
 
-impl World<'_> {
+impl World<'_, '_> {
     #[cold]
     fn note_breach(&mut self, kind: FaultKind, step: usize, subject: Option<usize>) {
         let fault = self.fault(kind, step);

@@ -1,5 +1,6 @@
 //! What all the invocations of one run share, and how they reach memory.
 
+use super::shadow::Shadow;
 use super::watch::Watcher;
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::eval::Lane;
@@ -81,7 +82,7 @@ impl From<Fault> for Error {
     }
 }
 
-pub struct World<'r> {
+pub struct World<'r, 'p> {
     pub program: &'r Program,
     pub addresses: AddressSpace,
     pub objects: &'r mut [Object],
@@ -89,9 +90,13 @@ pub struct World<'r> {
     pub module: Bytes,
     pub outputs: Bytes,
     pub watcher: Watcher<'r>,
+    /// Present when the program is decoded to be followed.
+    pub shadow: Option<Box<Shadow<'p>>>,
     /// For each block, whether it has run.
     pub reached: &'r mut [bool],
     pub steps_left: u64,
+    /// The steps that an invocation may take before it ends or waits.
+    pub max_turn: u64,
     /// Present when float operations are to use their latitude.
     pub shaker: Option<Random>,
     /// The first read out of bounds. It gave undefined lanes, and the run went on.
@@ -108,7 +113,7 @@ pub struct Located<'a> {
     pub written: Option<&'a mut bool>,
 }
 
-impl World<'_> {
+impl World<'_, '_> {
     #[inline(always)]
     pub fn locate<'a>(&'a mut self, locals: &'a mut Bytes, pointer: Lane, extent: usize) -> Option<Located<'a>> {
         let (owner, offset) = self.addresses.split(pointer?)?;

@@ -215,6 +215,8 @@ pub enum Step {
     Together(Box<Collective>),
     CallOut(Rc<Call>),
     Watch(Box<Watch>),
+    /// Works out which inputs the next step's results come from.
+    Follow,
 
     Jump(Edge),
     Branch {
@@ -241,6 +243,29 @@ pub enum Step {
     Demote,
     IsHelper(Slot),
     Unreachable,
+}
+
+impl Step {
+    /// Where a branch or a switch goes on this value.
+    pub fn edge(&self, value: u64) -> Option<&Edge> {
+        match self {
+            Self::Branch { edges, .. } => Some(&edges[value as usize & 1]),
+            Self::Switch { cases, default, .. } => {
+                Some(cases.binary_search_by_key(&value, |(value, _)| *value).map_or(default, |at| &cases[at].1))
+            }
+            _ => None,
+        }
+    }
+
+    /// Everywhere that a branch or a switch may go.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (plain, cases): (&[Edge], &[(u64, Edge)]) = match self {
+            Self::Branch { edges, .. } => (edges, &[]),
+            Self::Switch { cases, default, .. } => (std::slice::from_ref(default), cases),
+            _ => (&[], &[]),
+        };
+        plain.iter().chain(cases.iter().map(|(_, edge)| edge))
+    }
 }
 
 pub struct Map {

@@ -1,6 +1,7 @@
 //! `run` and `check`.
 
 mod command;
+mod guided;
 mod planted;
 mod promises;
 mod running;
