@@ -24,7 +24,12 @@ impl Declarations {
         let is_shared = |line: &&Line| {
             matches!(
                 line.op,
-                Op::Constant | Op::ConstantComposite | Op::ConstantTrue | Op::ConstantNull | Op::TypeFunction
+                Op::Constant
+                    | Op::ConstantComposite
+                    | Op::ConstantTrue
+                    | Op::ConstantNull
+                    | Op::Undef
+                    | Op::TypeFunction
             )
         };
         let known = listing.lines[..listing.code_start()].iter().filter(is_shared);
@@ -48,20 +53,30 @@ impl Declarations {
         self.declare(Line { type_id: of.id, ..Line::new(Op::Constant, words.map(Word::literal)) })
     }
 
-    /// A constant to stand in for a value of type `of`. A scalar is one, which wipes out less of what is computed
-    /// from it than zero does; but an index is zero, which is in bounds.
-    pub fn stand_in(&mut self, of: &Line, is_index: bool) -> Option<u32> {
-        let plain = |op| Line { type_id: of.id, ..Line::new(op, []) };
-        Some(match (of.op, of.arg(0)) {
-            (Op::TypeBool, _) => self.declare(plain(Op::ConstantTrue)),
-            (Op::TypeInt, _) => self.number(of, (!is_index).into()),
-            (Op::TypeFloat, 32) => self.number(of, 1f32.to_bits().into()),
-            (Op::TypeFloat, 64) => self.number(of, 1f64.to_bits()),
-            (Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct, _) => {
-                self.declare(plain(Op::ConstantNull))
-            }
+    /// A constant with this value, if `of` is an integer or a float of 32 or 64 bits.
+    pub fn scalar(&mut self, of: &Line, value: u8) -> Option<u32> {
+        let bits = match (of.op, of.arg(0)) {
+            (Op::TypeInt, _) => value.into(),
+            (Op::TypeFloat, 32) => f32::from(value).to_bits().into(),
+            (Op::TypeFloat, 64) => f64::from(value).to_bits(),
             _ => return None,
-        })
+        };
+        Some(self.number(of, bits))
+    }
+
+    /// What stands in for a value of type `of`. A scalar is one, which wipes out less of what is computed from it than
+    /// zero does; but an index is zero, which is in bounds. A handle has no constant, and is undefined.
+    pub fn stand_in(&mut self, of: &Line, is_index: bool) -> Option<u32> {
+        if let Some(number) = self.scalar(of, (!is_index).into()) {
+            return Some(number);
+        }
+        let op = match of.op {
+            Op::TypeBool => Op::ConstantTrue,
+            Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => Op::ConstantNull,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR => Op::Undef,
+            _ => return None,
+        };
+        Some(self.declare(Line { type_id: of.id, ..Line::new(op, []) }))
     }
 
     /// Makes a listing of `lines` and what was added.

@@ -67,7 +67,7 @@ pub static STEPS: &[Step] = &[
     step(flow::branches::<1>, flow::take_branch).without_sweeping(),
     step(flow::loops, flow::select_once),
     step(flow::plain_branches, flow::return_early).without_sweeping(),
-    step(values::computed_vectors, values::make_ones),
+    step(values::computed_vectors, values::make_threes),
     step(values::sources::<1>, values::replace),
     step(values::sources::<2>, values::replace),
     step(calls::unused_parameters, calls::remove_parameter).one_at_a_time(),

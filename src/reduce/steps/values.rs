@@ -24,14 +24,19 @@ pub fn sources<const N: usize>(listing: &Listing) -> Vec<Site> {
     })
 }
 
-/// For each load, what the nearest store above it put through the same pointer.
+/// For each load, what the nearest store above it put through the same pointer, or else into the same variable.
 fn stored_values(listing: &Listing) -> FxHashMap<u32, u32> {
-    let (mut by_pointer, mut by_load) = (FxHashMap::default(), FxHashMap::default());
+    let (mut roots, mut by_pointer, mut by_load) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
     for line in &listing.lines {
+        let pointer = line.arg(0);
+        let root = roots.get(&pointer).copied().unwrap_or(pointer);
         match line.op {
             Op::Function => by_pointer.clear(),
-            Op::Store => _ = by_pointer.insert(line.arg(0), line.arg(1)),
-            Op::Load => by_load.extend(by_pointer.get(&line.arg(0)).map(|&value| (line.id, value))),
+            Op::AccessChain | Op::InBoundsAccessChain => _ = roots.insert(line.id, root),
+            Op::Store => by_pointer.extend([(pointer, line.arg(1)), (root, line.arg(1))]),
+            Op::Load => {
+                by_load.extend(by_pointer.get(&pointer).or(by_pointer.get(&root)).map(|&value| (line.id, value)))
+            }
             _ => {}
         }
     }
@@ -66,18 +71,18 @@ pub fn computed_vectors(listing: &Listing) -> Vec<Site> {
     })
 }
 
-/// A removed vector becomes zeros, which hide many wrong results that ones still show.
-pub fn make_ones(edit: &mut Edit<'_>, sites: &[Site]) {
+/// A removed vector becomes zeros, which hide many wrong results. So do ones, and twos cannot tell a sum from a product.
+pub fn make_threes(edit: &mut Edit<'_>, sites: &[Site]) {
     let base = edit.base;
     for &Site { place, .. } in sites {
         let Some(vector) = base.type_of(base.lines[place].id) else { continue };
-        let Some(one) = base.definition(vector.arg(0)).and_then(|of| edit.declarations.stand_in(of, false)) else {
+        let Some(three) = base.definition(vector.arg(0)).and_then(|of| edit.declarations.scalar(of, 3)) else {
             continue;
         };
-        let components = std::iter::repeat_n(Word::id(one), vector.arg(1).min(u16::MAX.into()) as usize);
-        let ones =
-            edit.declarations.declare(Line { type_id: vector.id, ..Line::new(Op::ConstantComposite, components) });
-        edit.replace(place, ones);
+        let components = std::iter::repeat_n(Word::id(three), vector.arg(1).min(u16::MAX.into()) as usize);
+        let splat = Line { type_id: vector.id, ..Line::new(Op::ConstantComposite, components) };
+        let splat = edit.declarations.declare(splat);
+        edit.replace(place, splat);
     }
 }
 

@@ -122,6 +122,14 @@ fn a_buffer_keeps_one_member_and_what_vulkan_needs() {
 }
 
 #[test]
+fn an_image_operation_outlives_its_descriptor() {
+    let image = "%image = OpTypeImage %uint 2D 0 0 0 2 R32ui  %handle = OpTypePointer UniformConstant %image
+        %bound = OpVariable %handle UniformConstant  %uvec2 = OpTypeVector %uint 2  %corner = OpConstantNull %uvec2";
+    let text = compute("", image, "%loaded = OpLoad %image %bound  OpImageWrite %loaded %corner %one");
+    assert_eq!(code_with(&text, "OpImageWrite"), "Function Label ImageWrite Return FunctionEnd");
+}
+
+#[test]
 fn a_variable_shrinks_to_the_part_that_is_used() {
     let array = "%array = OpTypeArray %uint %two  %whole = OpTypePointer Private %array
         %all = OpVariable %whole Private  %part = OpTypePointer Private %uint";
