@@ -33,8 +33,10 @@ impl CallGraph {
         }
         for func in m.functions() {
             let function = m.function(func);
-            graph.nodes[func.index()].has_fixed_signature |=
-                function.frozen || function.blocks.is_empty() || m.linkage(function.def).is_some();
+            graph.nodes[func.index()].has_fixed_signature |= function.frozen
+                || function.blocks.is_empty()
+                || m.linkage(function.def).is_some()
+                || m.has(function.def, Flags::UNKNOWN_DECORATION);
             for id in m.instructions(func) {
                 if let Some(callee) = m.callee(id) {
                     graph.nodes[callee.index()].sites.push((func, id));

@@ -26,7 +26,7 @@ pub use constructs::Constructs;
 pub use effects::{Behaviour, Effects, effects};
 pub use floats::{FloatRules, Permissions};
 pub use loops::Loops;
-pub use memory::Memory;
+pub use memory::{Memory, element_type};
 pub use opcodes::is_access_chain;
 pub use portability::{Form, Portability};
 pub use uniformity::needs_uniformity;

@@ -19,10 +19,10 @@ pub fn may_speculate(m: &Module, id: Id) -> bool {
 }
 
 /// Whether the invocations that run `later` together also ran `earlier` together, which dominates it. Those that leave
-/// a loop on different trips did not, not even on their way to a `break`.
+/// a loop on different trips did not, not even on their way to a `break`; nor need those that share a switch's case.
 pub fn runs_with_all_of(m: &Module, constructs: &Constructs, earlier: Id, later: Id) -> bool {
     let home = m.block_of(earlier);
-    let around = if m.is_loop_header(home) { home } else { constructs.of(m, home).in_loop };
+    let around = if m.is_loop_header(home) { home } else { constructs.of(m, home).breakable };
     m.is_structured() && (around.is_none() || m.position(m.block_of(later)) < m.position(m.merge_block(around)))
 }
 

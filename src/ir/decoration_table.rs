@@ -90,7 +90,10 @@ impl Sort {
             | D::SpecId | D::BuiltIn | D::LinkageAttributes | D::Binding | D::DescriptorSet | D::InputAttachmentIndex
             | D::CounterBuffer | D::Location | D::Component | D::Index | D::NoPerspective | D::Flat | D::Patch
             | D::Centroid | D::Sample | D::Invariant | D::Stream | D::XfbBuffer | D::XfbStride | D::ExplicitInterpAMD
-            | D::PerPrimitiveEXT | D::PerViewNV | D::PerTaskNV | D::PerVertexKHR | D::PassthroughNV => Sort::Defining,
+            | D::PerPrimitiveEXT | D::PerViewNV | D::PerTaskNV | D::PerVertexKHR | D::PassthroughNV
+            | D::OverrideCoverageNV | D::ViewportRelativeNV | D::SecondaryViewportRelativeNV | D::WeightTextureQCOM
+            | D::BlockMatchTextureQCOM | D::BlockMatchSamplerQCOM | D::BindlessSamplerNV | D::BindlessImageNV
+            | D::BoundSamplerNV | D::BoundImageNV => Sort::Defining,
             _ => Sort::Unknown,
         }
     }

@@ -3,7 +3,7 @@
 //! One backward sweep finds what each value is read for. A value that goes round a loop is taken to be read whole.
 
 use super::Context;
-use crate::analysis::effects;
+use crate::analysis::{Behaviour, effects};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
@@ -84,7 +84,8 @@ impl Demand {
 
     fn pass_on(&mut self, m: &Module, id: Id) {
         let (op, read) = (m.op(id), self.of(id));
-        if read == 0 && effects(m, id).is_removable() {
+        // What nothing reads stays until the dead-code pass, so it must be harmless on undefined operands.
+        if read == 0 && (op == Op::Phi || effects(m, id).is(Behaviour::SPECULATABLE)) && m.allows(id, Edit::Undefine) {
             return;
         }
         let count = |value: Id| m.member_count(m.ty(value)).filter(|&count| count <= Lanes::BITS);

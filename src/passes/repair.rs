@@ -60,7 +60,7 @@ pub fn dominance(m: &mut Module, func: Func) {
                 reload(m, anchor, value, home)
             } else {
                 let copy = m.duplicate(value, |operand| operand);
-                m.link_before(anchor, copy);
+                m.relocate(anchor, copy);
                 pending.push(copy);
                 copy
             };

@@ -1,5 +1,6 @@
 //! Removes the functions, variables, types, constants and imports that no entry point or export needs.
 
+use crate::analysis::element_type;
 use crate::diagnostic::Error;
 use crate::grammar::{BuiltIn, Decoration, ExecutionModel, LinkageType, Op, StorageClass};
 use crate::ir::{Flags, Id, Module, Section};
@@ -165,6 +166,10 @@ pub fn is_root(m: &Module, options: &Options, id: Id) -> bool {
     {
         return op != Op::TypeForwardPointer && m.debug_op(id).is_none();
     }
+    // The host may find it by a decoration that we do not know.
+    if m.has(id, Flags::UNKNOWN_DECORATION) && matches!(op, Op::Variable | Op::UntypedVariableKHR | Op::Function) {
+        return true;
+    }
     m.decorations(id).filter(|&decoration| m.op(decoration) == Op::Decorate).any(|decoration| {
         match Decoration(m.lit(decoration, 1)) {
             Decoration::LinkageAttributes => m.linkage(id) != Some(LinkageType::Import),
@@ -188,12 +193,14 @@ fn matters_unused(m: &Module, stage: ExecutionModel, variable: Id) -> bool {
         Some(StorageClass::Output) => {
             stage != ExecutionModel::Fragment || m.operand_count(variable) > 1 || is_varying()
         }
-        // These make a fragment shader run once for each sample.
+        // These make a fragment shader run once for each sample, or a geometry shader pass the input on.
         Some(StorageClass::Input) => {
             let built_in = m.decoration_value(variable, Decoration::BuiltIn).map(BuiltIn);
             matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
-                || m.is_decorated(variable, Decoration::Sample)
-                || m.members_decorated(m.pointee(variable), Decoration::Sample).next().is_some()
+                || [Decoration::Sample, Decoration::PassthroughNV].into_iter().any(|kind| {
+                    m.is_decorated(variable, kind)
+                        || m.members_decorated(element_type(m, variable).0, kind).next().is_some()
+                })
         }
         // A payload's type and location must match across stages.
         Some(class) => !matches!(

@@ -63,7 +63,7 @@ impl Place<'_> {
         let copy = self.copies.get(&value).copied().unwrap_or_else(|| {
             let copy = m.duplicate(value, |arg| arg);
             (0..m.operand_count(copy)).for_each(|index| self.mend(m, copy, index, depth - 1));
-            m.link_before(self.anchor, copy);
+            m.relocate(self.anchor, copy);
             self.remarks.fired(RULE, &[copy, value], "naga or SPIRV-Cross could not carry this out of its construct");
             self.copies.insert(value, copy);
             copy
