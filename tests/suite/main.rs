@@ -14,7 +14,6 @@ mod mutation;
 mod optimized_with;
 mod passes;
 mod proofs;
-mod random_modules;
 mod reduce;
 mod support;
 mod surface;

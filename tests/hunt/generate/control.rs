@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::builder::Builder;
-use super::values::{Ty, Value};
+use super::memory::Place;
+use super::types::{BOOL, UINT};
+use super::values::Value;
+use super::{Builder, Stage};
 
 /// A block that several paths may lead to.
 pub struct Join {
@@ -50,6 +52,12 @@ impl Builder {
         let Join { label, arrivals, .. } = self.joins.pop().unwrap();
         self.values.truncate(scope);
         self.open(&label);
+        let latest: Vec<&Value> = arrivals.iter().filter_map(|(_, values)| values.last()).collect();
+        if latest.len() > 1 && latest.len() == arrivals.len() && latest.iter().all(|value| value.ty == latest[0].ty) {
+            let pairs: Vec<_> =
+                latest.iter().zip(&arrivals).map(|(value, (block, _))| format!("{} {block}", value.id)).collect();
+            self.define(latest[0].ty, "OpPhi", &pairs.join(" "));
+        }
         for _ in 0..if arrivals.is_empty() { 0 } else { self.random.u8(..3) } {
             let ty = self.any_type();
             let pairs: Vec<_> =
@@ -60,7 +68,8 @@ impl Builder {
     }
 
     fn merge(&mut self, scope: usize) {
-        if !self.join(scope) {
+        // Every path through a continue construct must lead on to the back edge, even one that cannot be taken.
+        if !self.join(scope) && self.continuing_from.is_none() {
             self.line("OpUnreachable");
             self.block = None;
         }
@@ -73,12 +82,12 @@ impl Builder {
     }
 
     fn test(&mut self) -> String {
-        if self.chance(75) { self.condition(Ty::Bool) } else { self.operand(Ty::Bool) }
+        if self.chance(75) { self.condition(BOOL) } else { self.operand(BOOL) }
     }
 
     pub fn leave(&mut self) {
         for _ in 0..self.random.u8(..4) {
-            self.store_to_buffer();
+            self.write_output();
         }
         let value = self.result.map(|ty| self.operand(ty));
         self.line(value.map_or("OpReturn".into(), |value| format!("OpReturnValue {value}")));
@@ -92,6 +101,7 @@ impl Builder {
                 0..3 if depth > 0 => self.selection(depth - 1),
                 3 if depth > 0 => self.switch(depth - 1),
                 4..6 if depth > 0 => self.counted_loop(depth - 1),
+                7 if depth > 0 => self.alike_arms(),
                 6 if !self.exits().is_empty() => {
                     let exit = self.pick(&self.exits());
                     let condition = self.test();
@@ -104,7 +114,8 @@ impl Builder {
 
     /// Where a `break` or a `continue` may go: no further than the innermost loop, and out of one switch at most.
     fn exits(&self) -> Vec<usize> {
-        let last = |role| self.joins.iter().rposition(|join| join.role == role);
+        let last =
+            |role| self.joins.iter().rposition(|join| join.role == role).filter(|&at| Some(at) >= self.continuing_from);
         let switch = last(Role::SwitchMerge).filter(|&switch| Some(switch) > last(Role::LoopMerge));
         [last(Role::LoopMerge), last(Role::Continue), switch].into_iter().flatten().collect()
     }
@@ -121,6 +132,11 @@ impl Builder {
         self.statements(depth, 0..6);
         match self.random.u8(..10) {
             _ if self.block.is_none() => {}
+            0 if self.continuing_from.is_some() => self.branch(join),
+            0 if self.stage == Stage::Fragment && self.chance(30) => {
+                self.line("OpKill");
+                self.block = None;
+            }
             0 => self.leave(),
             1 | 2 if !self.exits().is_empty() => {
                 let exit = self.pick(&self.exits());
@@ -138,7 +154,8 @@ impl Builder {
             targets[self.random.usize(..2)] = merge.clone();
             self.arrive(join);
         }
-        self.header(format!("OpSelectionMerge {merge} None"));
+        let control = self.pick(&["None", "None", "None", "Flatten", "DontFlatten"]);
+        self.header(format!("OpSelectionMerge {merge} {control}"));
         self.line(format!("OpBranchConditional {condition} {}", targets.join(" ")));
         for target in targets.iter().filter(|target| **target != merge) {
             self.values.truncate(scope);
@@ -148,8 +165,33 @@ impl Builder {
         self.merge(scope);
     }
 
+    /// Two arms that are written from the same random numbers, with a few operands changed. The value that chooses
+    /// between them differs among the invocations, but is uniform within each.
+    fn alike_arms(&mut self) {
+        let operands = format!("{} {}", self.invocation(), self.uint(1));
+        let side = self.define(UINT, "OpBitwiseAnd", &operands);
+        let zero = self.uint(0);
+        let condition = self.define(BOOL, "OpIEqual", &format!("{side} {zero}"));
+        let (scope, (join, merge)) = (self.values.len(), self.expect("merge", Role::Plain));
+        let (targets, start) = ([self.name("then"), self.name("else")], self.random.clone());
+        self.header(format!("OpSelectionMerge {merge} None"));
+        self.line(format!("OpBranchConditional {condition} {}", targets.join(" ")));
+        self.uniform.push(side);
+        for (target, is_second) in targets.iter().zip([false, true]) {
+            self.variation = is_second.then(|| self.random.fork());
+            self.random = start.clone();
+            self.values.truncate(scope);
+            self.open(target);
+            (0..self.random.u8(1..4)).for_each(|_| self.simple_statement());
+            self.branch(join);
+        }
+        self.variation = None;
+        self.uniform.pop();
+        self.merge(scope);
+    }
+
     fn switch(&mut self, depth: u8) {
-        let selector = if self.chance(60) { self.small(3) } else { self.operand(Ty::Uint) };
+        let selector = if self.chance(60) { self.masked(UINT, 3) } else { self.operand(UINT) };
         let (scope, (join, merge)) = (self.values.len(), self.expect("merge", Role::SwitchMerge));
         let mut cases = String::new();
         let count = self.random.usize(..4);
@@ -175,30 +217,38 @@ impl Builder {
 
     /// Counts in a phi or in a variable, and tests at the top or at the bottom.
     fn counted_loop(&mut self, depth: u8) {
-        let limit = if self.chance(50) { format!("%u{}", self.random.u8(..6)) } else { self.small(3) };
-        let (start, step) = (self.pick(&["%u0", "%u0", "%u1"]), self.pick(&["%u1", "%u1", "%u2"]));
-        let variable = self.chance(40).then(|| self.name("counter"));
+        let [constant, start, step] =
+            [self.random.u32(..6), self.pick(&[0, 0, 1]), self.pick(&[1, 1, 2])].map(|n| self.uint(n));
+        let limit = if self.chance(50) { constant } else { self.masked(UINT, 3) };
+        let variable = self.chance(40).then(|| self.local(UINT, "").id);
         if let Some(variable) = &variable {
-            let declaration = format!("{variable} = OpVariable %Function_Uint Function\nCOUNTERS");
-            self.code = self.code.replacen("COUNTERS", &declaration, 1);
             self.line(format!("OpStore {variable} {start}"));
         }
+        let first_word = (self.is_kernel() && self.chance(30)).then(|| self.local_word());
         let (entry, outer) = (self.block.clone().unwrap(), self.values.clone());
         let (header, next) = (self.name("loop"), self.name("count"));
         let ((exit, merge), (latch, target)) =
             (self.expect("done", Role::LoopMerge), self.expect("latch", Role::Continue));
         self.line(format!("OpBranch {header}"));
         self.open(&header);
+        // The block that goes back is known only once the continue construct is written.
+        let back = format!("<{}>", self.name("back"));
         let mut carried = Vec::new();
         for _ in 0..self.random.u8(..4) {
             let (ty, later) = (self.any_type(), format!("<{}>", self.name("later")));
             let first = self.among(&outer, ty);
-            self.define(ty, "OpPhi", &format!("{first} {entry} {later} {target}"));
+            self.define(ty, "OpPhi", &format!("{first} {entry} {later} {back}"));
             carried.push((ty, later));
         }
+        let cursor = first_word.map(|first| {
+            let (pointer, later) = (self.pointer("Function", UINT), format!("<{}>", self.name("later")));
+            let id = self.emit(&pointer, "OpPhi", &format!("{} {entry} {later} {back}", first.id));
+            self.places.push(Place { id, ..first });
+            later
+        });
         let counter = match &variable {
-            Some(variable) => self.define(Ty::Uint, "OpLoad", variable),
-            None => self.define(Ty::Uint, "OpPhi", &format!("{start} {entry} {next} {target}")),
+            Some(variable) => self.define(UINT, "OpLoad", variable),
+            None => self.define(UINT, "OpPhi", &format!("{start} {entry} {next} {back}")),
         };
         let (scope, tests_first) = (self.values.len(), self.chance(70));
         self.loop_top(tests_first.then(|| format!("{counter} {limit}")), exit, format!("OpLoopMerge {merge} {target}"));
@@ -206,9 +256,17 @@ impl Builder {
 
         let is_reachable = self.join(scope);
         if is_reachable && self.chance(30) {
-            self.simple_statement();
+            let outer = self.continuing_from.replace(self.joins.len());
+            self.statements(depth.min(2), 1..3);
+            self.continuing_from = outer;
         }
-        self.line(format!("{next} = OpIAdd %Uint {counter} {step}"));
+        if let Some(later) = cursor {
+            let word = self.local_word();
+            self.code = self.code.replacen(&later, &word.id, 1);
+            self.places.pop();
+        }
+        self.code = self.code.replace(&back, self.block.as_ref().expect("a continue construct has one way out"));
+        self.line(format!("{next} = OpIAdd {UINT} {counter} {step}"));
         if let Some(variable) = variable {
             self.line(format!("OpStore {variable} {next}"));
         }
@@ -219,18 +277,24 @@ impl Builder {
         if tests_first || !is_reachable {
             self.line(format!("OpBranch {header}"));
         } else {
-            let goes_on = self.define(Ty::Bool, "OpULessThan", &format!("{next} {limit}"));
+            let goes_on = self.define(BOOL, "OpULessThan", &format!("{next} {limit}"));
             self.arrive(exit);
             self.line(format!("OpBranchConditional {goes_on} {header} {merge}"));
         }
         self.merge(scope);
     }
 
+    /// An element of one of the function's arrays.
+    fn local_word(&mut self) -> Place {
+        let (array, index) = (self.any_array(), self.index(4));
+        self.chain(&array, UINT, &index)
+    }
+
     /// Ends a loop's header. A comparison, if there is one, is made there or in a block of its own.
     fn loop_top(&mut self, compared: Option<String>, exit: usize, merge: String) {
         let merge = format!("{merge} {}", self.pick(&["None", "None", "Unroll", "DontUnroll"]));
         let op = self.pick(&["OpULessThan", "OpSLessThan", "OpULessThanEqual"]);
-        let goes_on = compared.map(|operands| self.define(Ty::Bool, op, &operands));
+        let goes_on = compared.map(|operands| self.define(BOOL, op, &operands));
         self.header(merge);
         if goes_on.is_none() || self.chance(50) {
             let body = self.name("body");
