@@ -34,7 +34,9 @@ impl<'t> Assembler<'t> {
         };
         // One cause gives one error.
         self.broken.insert(type_id);
-        let error = self.error_at_definition("text.literal-type", culprit, literal, &fault);
+        let is_too_narrow = matches!(self.types.get(&type_id), Some(Some(NumberType::Integer { .. })));
+        let code = if is_too_narrow { "text.number" } else { "text.literal-type" };
+        let error = self.error_at_definition(code, culprit, literal, &fault);
         if self.types.contains_key(&type_id) {
             return Err(error);
         }
