@@ -96,12 +96,8 @@ test("Enter starts a new line unless a completion was chosen, and Tab takes the 
   }
 
   await type("OpCapabil");
-  // The list ignores keys for a moment after it opens.
-  const pressTab = async () => {
-    await lab.editor.press("Tab");
-    return page.locator(".cm-activeLine").textContent();
-  };
-  await expect.poll(pressTab).toBe("OpCapability");
+  await page.keyboard.press("Tab");
+  await expect(page.locator(".cm-activeLine")).toHaveText("OpCapability");
 });
 
 test("a function that starts on the last line leaves the folds working", async ({ lab, page }) => {

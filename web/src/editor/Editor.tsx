@@ -69,6 +69,8 @@ const extensions: Extension = [
   history(),
   search({ top: true }),
   autocompletion({
+    // A Tab that the list ignored would move the focus out of the editor.
+    interactionDelay: 0,
     icons: false,
     // Enter starts a new line, unless the user has chosen from the list.
     selectOnOpen: false,
