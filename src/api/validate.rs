@@ -118,6 +118,6 @@ impl Flags for ValidateOptions {
     }
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
-        self.0.apply_flag(&flag.joined())
+        self.0.apply_flag(&flag.name, flag.value.as_deref())
     }
 }

@@ -27,7 +27,6 @@ fn id_at(index: usize) -> Id {
 }
 
 impl Module {
-    #[inline(never)]
     pub fn load(input: &binary::Module<'_>) -> Result<Self, Error> {
         let mut m = Module {
             header: input.header,
@@ -133,7 +132,6 @@ impl Module {
         if self.op(parent) == Op::Label { self.inst(parent).parent } else { parent }
     }
 
-    #[inline(never)]
     fn check_references(&mut self) -> Result<(), Error> {
         for id in (1..self.insts.len() as u32).map(Id) {
             let (op, ty) = (self.op(id), self.ty(id));
@@ -301,7 +299,6 @@ struct Layout<'m> {
 }
 
 impl Layout<'_> {
-    #[inline(never)]
     fn place_all(mut self) -> Result<(), Error> {
         for id in (1..self.m.insts.len() as u32).map(Id) {
             let marker = self.m.marker(id);

@@ -313,7 +313,6 @@ impl Module {
         if self.op(id).is_ext_inst() { Some(self.extended_instruction(id)) } else { None }
     }
 
-    #[inline(never)]
     fn extended_instruction(&self, id: Id) -> Ext {
         let number = self.lit(id, 1);
         match self.imported_set(self.arg(id, 0)) {

@@ -175,7 +175,6 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    #[inline(never)]
     fn located_anew(&mut self, id: Id) {
         let m = self.m;
         let is_note = m.has(id, Flags::NOTE);
@@ -297,7 +296,6 @@ impl<'m> Numbers<'m> {
         }
     }
 
-    #[inline(never)]
     fn give(&mut self, id: Id) -> u32 {
         self.given[id.index()] = self.fresh(id, 0);
         self.given[id.index()]

@@ -145,11 +145,11 @@ pub static FLAGS: &[Flag] = {
 };
 
 impl Options {
-    /// Applies `--flag` or `--flag=value`. Returns false if the flag is not one of [`FLAGS`].
-    pub fn apply_flag(&mut self, text: &str) -> Result<bool, Error> {
-        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+    /// Returns false if the flag is not one of [`FLAGS`].
+    pub fn apply_flag(&mut self, name: &str, value: Option<&str>) -> Result<bool, Error> {
         let Some(flag) = FLAGS.iter().find(|flag| flag.name == name) else { return Ok(false) };
-        let needs = |what: &str| Error::usage(format!("`{text}`: {name} takes {what}"));
+        let given = value.map(|value| format!(", not `{value}`")).unwrap_or_default();
+        let needs = |what: &str| Error::usage(format!("{name} takes {what}{given}"));
         match (&flag.setting, value) {
             (Setting::Switch(field), None) => *field(self) = true,
             (Setting::Switch(_), Some(_)) => return Err(needs("no value")),
@@ -157,7 +157,7 @@ impl Options {
             (Setting::Environment, Some(value)) => self.target_env = value.parse()?,
             (Setting::Allow, Some(value)) => {
                 if !value.starts_with("VUID-") && super::all_rules().all(|rule| rule.code != value) {
-                    return Err(needs("a VUID or a validation rule's code; docs/diagnostics.md lists them"));
+                    return Err(needs("a VUID or a code from docs/diagnostics.md"));
                 }
                 self.allow.push(value.into());
             }

@@ -7,7 +7,7 @@ use crate::analysis::CallGraph;
 use crate::analysis::operands::may_stand_for_parameter;
 use crate::analysis::pointers::{self, Role, Step, Use};
 use crate::diagnostic::Error;
-use crate::grammar::{Capability, Op, StorageClass};
+use crate::grammar::{Capability, Decoration, FunctionParameterAttribute, Op, StorageClass};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands};
 use crate::passes::Context;
 
@@ -151,7 +151,14 @@ impl Change<'_> {
 
     fn pass_values(&mut self, m: &mut Module, cx: &mut Context) {
         let mut written = Vec::new();
-        let can_return = m.op(m.ty(m.function(self.func).def)) == Op::TypeVoid;
+        // A function that has a parameter for its result may have no other result.
+        let is_for_result = |decoration| {
+            (m.lit(decoration, 1), m.lit(decoration, 2))
+                == (Decoration::FuncParamAttr.0, FunctionParameterAttribute::Sret.0)
+        };
+        let function = m.function(self.func);
+        let can_return = m.op(m.ty(function.def)) == Op::TypeVoid
+            && !function.params.iter().flat_map(|&param| m.decorations(param)).any(is_for_result);
         for (index, param) in m.function(self.func).params.clone().into_iter().enumerate() {
             if !self.can_pass_by_value(m, index, param) || !cx.portability.allows_values_of(m, m.pointee(param)) {
                 continue;

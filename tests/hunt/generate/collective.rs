@@ -16,7 +16,7 @@ impl Builder {
             (0, Stage::Compute | Stage::Fragment) => {
                 let (index, factor) = (self.uniform_index(), self.constant(UINT));
                 let factor =
-                    self.variation.as_mut().is_some_and(fastrand::Rng::bool).then(|| self.uint(5)).unwrap_or(factor);
+                    if self.variation.as_mut().is_some_and(fastrand::Rng::bool) { self.uint(5) } else { factor };
                 let product = self.define(UINT, "OpIMul", &format!("{index} {factor}"));
                 self.decorate(&product, "Uniform");
             }

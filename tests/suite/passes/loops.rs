@@ -23,6 +23,16 @@ fn the_unroll_hint_is_followed_for_speed_only() {
 }
 
 #[test]
+fn a_loop_that_stays_has_a_remark_that_says_why() {
+    let options = spvlab::OptimizeOptions::from_flags(["-O", "--target-env=vulkan1.1"]).unwrap();
+    for (bound, reason) in [("%c40", "larger than the loop"), ("%n", "number of trips is a constant")] {
+        let traced = spvlab::trace(&*code(&counted("None", bound, ADD_WORD, STORE_SUM)).text(), &options).unwrap();
+        let mut remarks = traced.passes().iter().flat_map(|pass| &pass.remarks);
+        assert!(remarks.any(|remark| remark.rule == "loops.unroll" && remark.message.contains(reason)), "{bound}");
+    }
+}
+
+#[test]
 fn a_loop_is_unrolled_without_a_hint_if_that_is_smaller() {
     code(&counted("None", "%c2", ADD_WORD, STORE_SUM)).after("-Os").has(0, "OpLoopMerge").has(2, "OpLoad");
     code(&counted("DontUnroll", "%c2", ADD_WORD, STORE_SUM)).after("-O").has(1, "OpLoopMerge");
