@@ -12,6 +12,8 @@ export const chromium = {
 const firefox = {
   name: "firefox",
   grep: /@core/,
+  // Its tests share one folder of downloads.
+  workers: 1,
   use: {
     browserName: "firefox" as const,
     channel: "moz-firefox",
@@ -27,7 +29,7 @@ export default defineConfig({
   testDir: "tests",
   outputDir: "../target/playwright",
   reporter: "list",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   // No test measures time. These limits only end a test that would never finish, even on a very busy machine.
   timeout: 300_000,
