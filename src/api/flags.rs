@@ -64,6 +64,11 @@ impl Given {
     pub fn expected(&self, what: &str) -> Error {
         Error::usage(format!("{} takes {what}, not `{}`", self.name, self.value()))
     }
+
+    /// `--name` or `--name=value`.
+    pub fn joined(&self) -> String {
+        self.value.as_ref().map_or_else(|| self.name.clone(), |value| format!("{}={value}", self.name))
+    }
 }
 
 /// A command line, split into flags and the other words.
