@@ -128,10 +128,9 @@ impl Access {
         let mut ty = m.pointee(self.base);
         m.has_logical_pointers()
             || self.path.iter().enumerate().all(|(at, &index)| {
-                let index = m.constant_index(m.resolve(index));
-                let is_in_range = index.zip(m.member_count(ty)).is_some_and(|(index, count)| index < count);
+                let index = m.index_in_range(ty, m.resolve(index));
                 ty = m.member_type(ty, index.unwrap_or(0));
-                at < depth || is_in_range
+                at < depth || index.is_some()
             })
     }
 

@@ -52,10 +52,7 @@ fn is_free(m: &Module, id: Id, effects: Effects) -> bool {
 /// An input, a push constant or a local, at constant indices that are in range. A buffer may be too short or unbound.
 fn is_always_readable(m: &Module, pointer: Id) -> bool {
     let (variable, indices) = path(m, pointer);
-    let member = |ty: Id, index: Id| {
-        let index = m.constant_index(index).filter(|&index| m.member_count(ty).is_some_and(|count| index < count))?;
-        Some(m.member_type(ty, index))
-    };
+    let member = |ty: Id, index: Id| Some(m.member_type(ty, m.index_in_range(ty, index)?));
     m.op(variable) == Op::Variable
         && match m.storage_class(variable) {
             // A patch may have fewer vertices than its array.

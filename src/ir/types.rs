@@ -190,6 +190,11 @@ impl Module {
         Some(Shape { scalar, scalar_type, lanes })
     }
 
+    /// The member of `ty` that `index` chooses, if it is a constant that is known to be in range.
+    pub fn index_in_range(&self, ty: Id, index: Id) -> Option<u32> {
+        self.constant_index(index).filter(|&index| self.member_count(ty).is_some_and(|count| index < count))
+    }
+
     /// How many members a vector, matrix, struct or array has, unless a specialization constant decides.
     pub fn member_count(&self, ty: Id) -> Option<u32> {
         match self.op(ty) {

@@ -167,9 +167,7 @@ impl Numbering {
         let Some(whole) = self.content(m, &mut Remarks::default(), load, m.arg(chain, 0)) else { return };
         let (mut ty, mut operands) = (m.ty(whole), Operands::from_slice(&[whole.into()]));
         for index in m.args(chain).skip(1) {
-            let Some(index) =
-                m.constant_index(index).filter(|&index| m.member_count(ty).is_some_and(|count| index < count))
-            else {
+            let Some(index) = m.index_in_range(ty, index) else {
                 return;
             };
             ty = m.member_type(ty, index);

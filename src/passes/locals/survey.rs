@@ -119,7 +119,7 @@ impl Survey {
         let local = &mut self.locals[base.local as usize];
         let (mut ty, mut depth) = (m.pointee(m.arg(chain, 0)), base.depth);
         for index in m.args(chain).skip(1) {
-            let known = m.constant_index(index).filter(|&index| m.member_count(ty).is_some_and(|count| index < count));
+            let known = m.index_in_range(ty, index);
             if known.is_none() && (m.op(ty) != Op::TypeVector || m.is_constant(index)) {
                 *(if depth == 0 { &mut local.outer_dynamic } else { &mut local.inner_dynamic }) = chain;
             }
