@@ -9,6 +9,7 @@
 //! | `; reject-text: P` | The output as a whole does not match, where `.` matches a newline |
 //! | `; same: check` | `check` finds the input and the output the same |
 //! | `; same: driver`, `; through: ROUTES` | `check` finds no difference. `.ci/measure` asks the driver, or the tools of these routes |
+//! | `; unchecked: WHY` | Why `passes/alone.rs` does not ask `check` |
 //! | `; error: P` | The optimizer fails, and its message matches |
 
 use std::fs;
@@ -25,7 +26,7 @@ fn matches(pattern: &str, text: &str) -> bool {
     Regex::new(pattern).unwrap().is_match(text).unwrap()
 }
 
-fn header(text: &str) -> Vec<(&str, &str)> {
+pub fn header(text: &str) -> Vec<(&str, &str)> {
     let is_key = |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
     text.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).filter(|entry| is_key(entry.0)).collect()
 }
@@ -38,6 +39,11 @@ struct Outcome {
 }
 
 impl Outcome {
+    fn new(input: Vec<u32>, output: Vec<u32>, check_flags: Vec<String>) -> Self {
+        let options = DisassembleOptions::from_flags(["--no-header", "--no-indent"]).unwrap();
+        Self { listing: disassemble(&output, &options).unwrap(), input, output, check_flags }
+    }
+
     fn verdict(&self) -> Verdict {
         check(&self.input, &self.output, &CheckOptions::from_flags(&self.check_flags).unwrap()).unwrap().verdict
     }
@@ -52,7 +58,7 @@ impl Outcome {
         let counted =
             || value.split_once(' ').and_then(|(count, pattern)| Some((count.parse().ok()?, self.count(pattern))));
         Some(match (key, value) {
-            ("env" | "passes" | "flags", _) => true,
+            ("env" | "passes" | "flags" | "unchecked", _) => true,
             ("expect", _) => self.count(value) > 0,
             ("reject", _) => self.count(value) == 0,
             ("expect-count", _) => counted().map(|(wanted, found): (usize, _)| found == wanted)?,
@@ -68,7 +74,7 @@ impl Outcome {
     }
 }
 
-fn run_case(text: &str, level: &str) -> Result<(), String> {
+pub fn run_case(text: &str, level: &str) -> Result<(), String> {
     let header = header(text);
     let value = |key| header.iter().find(|entry| entry.0 == key).map(|entry| entry.1);
     let env = format!("--target-env={}", value("env").ok_or("it has no env")?);
@@ -81,15 +87,21 @@ fn run_case(text: &str, level: &str) -> Result<(), String> {
             (Ok(_), Some(_)) => return Err("it was accepted".into()),
             (Err(error), _) => return Err(format!("{:?}", error.diagnostics)),
         };
-    let listing =
-        disassemble(&output, &DisassembleOptions::from_flags(["--no-header", "--no-indent"]).unwrap()).unwrap();
     let float_mode = flags.split_whitespace().filter(|flag| flag.starts_with("--fp=")).map(String::from);
-    let outcome = Outcome { input, output, listing, check_flags: float_mode.chain([env]).collect() };
+    let outcome = Outcome::new(input, output, float_mode.chain([env]).collect());
     header.iter().try_for_each(|&(key, value)| match outcome.meets(key, value) {
         Some(true) => Ok(()),
         Some(false) => Err(format!("`{key}: {value}` does not hold of\n{}", outcome.listing)),
         None => Err(format!("`{key}: {value}` is not a known header")),
     })
+}
+
+/// Whether the header has a pattern that the case's own module does not meet, so that it asks for a change.
+pub fn expects_a_change(text: &str) -> bool {
+    let unchanged = Outcome::new(Vec::new(), crate::support::words(text), Vec::new());
+    let mut patterns =
+        header(text).into_iter().filter(|(key, _)| key.starts_with("expect") || key.starts_with("reject"));
+    patterns.any(|(key, value)| unchanged.meets(key, value) == Some(false))
 }
 
 fn run_folder(folder: &str, levels: &[&str]) {

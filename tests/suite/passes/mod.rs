@@ -1,5 +1,6 @@
 //! What each pass does, and where it stops. Every run is validated and executed after each pass.
 
+mod alone;
 mod calls;
 mod decorations;
 mod flags;
