@@ -27,7 +27,7 @@ pub use effects::{Behaviour, Effects, effects};
 pub use floats::{FloatRules, Permissions};
 pub use loops::Loops;
 pub use memory::{Memory, element_type};
-pub use opcodes::is_access_chain;
+pub use opcodes::{is_access_chain, is_atomic};
 pub use portability::{Form, Portability};
 pub use uniformity::needs_uniformity;
 pub use verify::Verifier;

@@ -1,6 +1,7 @@
 //! Puts a [`Watch`] after each instruction that makes a promise or may be an event. All others run at full speed.
 
 use super::decoder::Decoder;
+use crate::analysis::is_atomic;
 use crate::binary::Instruction;
 use crate::grammar::{Decoration, ImageOperands, MemoryAccess, Op, OperandKind, Scope, StorageClass};
 use crate::interpret::program::{
@@ -92,7 +93,7 @@ impl Decoder<'_> {
 
     /// The steps tell what is accessed, and the instruction through which operand and with which qualifiers.
     fn watch_accesses(&mut self, instruction: Instruction<'_>, first: usize) -> Option<()> {
-        let order = match is_atomic(instruction) {
+        let order = match is_atomic(instruction.op()) {
             true => Some([self.slot(instruction.arg(1))?, self.slot(instruction.arg(2))?]),
             false => None,
         };
@@ -160,10 +161,6 @@ impl Decoder<'_> {
         }
         if possible.is_empty() && touch.order.is_none() { Some(()) } else { self.watch(Watch::Touch(touch)) }
     }
-}
-
-fn is_atomic(instruction: Instruction<'_>) -> bool {
-    instruction.arg_kinds().get(1..3) == Some(&[OperandKind::IdScope, OperandKind::IdMemorySemantics])
 }
 
 fn texel_access(step: &ImageStep) -> Option<(Mode, Slot, Reach)> {
