@@ -45,17 +45,19 @@ impl Builder {
             7 if has_matrices => self.apply(ty, "VectorTimesMatrix", &[ty, Ty::Matrix { columns: lanes, rows: lanes }]),
             _ => {
                 let id = self.apply(ty, "FAdd FAdd FSub FSub FMul FMul FDiv", &[ty, ty]);
-                if self.chance(15) {
-                    let of_kernels = ["FPFastMathMode Fast", "FPFastMathMode NSZ", "FPFastMathMode NotNaN|NotInf"];
-                    let decoration = self.pick(if self.is_kernel() {
-                        &of_kernels
-                    } else {
-                        &["NoContraction", "RelaxedPrecision"][..]
-                    });
-                    self.decorate(&id, decoration);
-                }
+                self.qualify_arithmetic(&id);
                 id
             }
+        }
+    }
+
+    /// Sometimes narrows or widens what may be done to a float operation.
+    pub fn qualify_arithmetic(&mut self, id: &str) {
+        let of_kernels = ["FPFastMathMode Fast", "FPFastMathMode NSZ", "FPFastMathMode NotNaN|NotInf"];
+        if self.chance(15) {
+            let decoration =
+                self.pick(if self.is_kernel() { &of_kernels } else { &["NoContraction", "RelaxedPrecision"][..] });
+            self.decorate(id, decoration);
         }
     }
 

@@ -4,7 +4,7 @@ use super::memory::Place;
 use super::types::{BOOL, FLOAT, UINT};
 use super::{Builder, Stage};
 
-const WORKGROUP: u32 = 2;
+pub const WORKGROUP: u32 = 2;
 const SUBGROUP: u32 = 3;
 const ACQUIRE_RELEASE: u32 = 0x8;
 const BUFFER_MEMORY: u32 = 0x40;
@@ -20,6 +20,7 @@ impl Builder {
                 let product = self.define(UINT, "OpIMul", &format!("{index} {factor}"));
                 self.decorate(&product, "Uniform");
             }
+            (_, Stage::Vertex) => {}
             (_, Stage::Fragment) => _ = self.apply(FLOAT, "DPdx DPdy Fwidth", &[FLOAT]),
             (1 | 2, Stage::Compute) => self.subgroup_operation(),
             _ => self.atomic(),
@@ -73,7 +74,7 @@ impl Builder {
         }
     }
 
-    fn barrier(&mut self, scope: u32) {
+    pub fn barrier(&mut self, scope: u32) {
         let (scope, semantics) = (self.uint(scope), self.uint(ACQUIRE_RELEASE | WORKGROUP_MEMORY));
         self.line(format!("OpControlBarrier {scope} {scope} {semantics}"));
     }

@@ -96,7 +96,7 @@ impl Builder {
         self.line("LOCALS");
         self.invocation();
         (0..self.random.u8(1..5)).for_each(|_| self.read_input());
-        if is_main && self.stage == Stage::Fragment {
+        if is_main && self.is_graphics() {
             self.outputs().iter().for_each(|output| self.store(output));
         }
         let others: Vec<Ty> = (0..self.random.u8(..4)).map(|_| self.any_type()).collect();
@@ -105,6 +105,9 @@ impl Builder {
         self.describe_function(&callee.name);
         if is_main && self.stage == Stage::Compute && self.chance(30) {
             self.exchange();
+        }
+        if is_main && !self.is_kernel() && self.chance(8) {
+            self.fill_long_array();
         }
         let (depth, count) = (self.random.u8(..4), if !is_main && self.chance(30) { 0..3 } else { 4..14 });
         self.statements(depth, count);
@@ -117,7 +120,7 @@ impl Builder {
 
     pub fn simple_statement(&mut self) {
         self.source_line();
-        match self.random.u8(..40) {
+        match self.random.u8(..45) {
             0..2 => self.read_input(),
             2..6 => self.write_output(),
             6..16 => self.memory_statement(),
@@ -125,6 +128,10 @@ impl Builder {
             18..20 if !self.is_kernel() => self.sample(),
             20 if self.stage == Stage::Compute => self.use_storage_image(),
             21..25 if !self.callees.is_empty() => self.call(),
+            25 | 26 => self.formula(),
+            27 if !self.is_kernel() && self.chance(50) => self.matrix_chain(),
+            28 if !self.is_kernel() => self.copy_records(),
+            29 if self.chance(50) => self.load_slot(),
             _ => {
                 let ty = self.any_type();
                 self.expression(ty);

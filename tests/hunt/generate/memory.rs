@@ -49,9 +49,15 @@ impl Builder {
     }
 
     pub fn chain(&mut self, base: &Place, ty: Ty, indices: &str) -> Place {
-        let (pointer, op) =
-            (self.pointer(base.storage, ty), self.pick(&["OpAccessChain", "OpAccessChain", "OpInBoundsAccessChain"]));
-        Place { id: self.emit(&pointer, op, &format!("{} {indices}", base.id)), ty, ..base.clone() }
+        let pointee = self.ty(ty);
+        Place { ty, ..self.chain_to(base, &pointee, indices) }
+    }
+
+    /// The same for a type that only has a name.
+    pub fn chain_to(&mut self, base: &Place, pointee: &str, indices: &str) -> Place {
+        let pointer = self.pointer_to(base.storage, pointee);
+        let op = self.pick(&["OpAccessChain", "OpAccessChain", "OpInBoundsAccessChain"]);
+        Place { id: self.emit(&pointer, op, &format!("{} {indices}", base.id)), ..base.clone() }
     }
 
     /// A place, or some part of it.

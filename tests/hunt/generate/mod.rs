@@ -1,10 +1,12 @@
-//! A random compute shader, fragment shader or kernel, as assembly. It is valid, has no data race, and keeps each
+//! A random compute, vertex or fragment shader, or a kernel, as assembly. It is valid, has no data race, and keeps each
 //! operation within its domain, so that the optimizer must keep what it computes.
 
+mod aggregates;
 mod arithmetic;
 mod collective;
 mod control;
 mod debug;
+mod formulas;
 mod functions;
 mod memory;
 mod resources;
@@ -22,6 +24,7 @@ use values::Value;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     Compute,
+    Vertex,
     Fragment,
     Kernel,
 }
@@ -89,7 +92,7 @@ pub fn module(seed: u64) -> (String, &'static str) {
 
 impl Builder {
     fn new(mut random: fastrand::Rng) -> Self {
-        let stage = [Stage::Compute, Stage::Compute, Stage::Fragment, Stage::Kernel][random.usize(..4)];
+        let stage = [Stage::Compute, Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Kernel][random.usize(..5)];
         let version = [3, 3, 5, 6][random.usize(..4)];
         Self {
             stage,
@@ -125,6 +128,11 @@ impl Builder {
         self.stage == Stage::Kernel
     }
 
+    /// Whether results go to the stage's outputs, and buffers are only read.
+    fn is_graphics(&self) -> bool {
+        matches!(self.stage, Stage::Vertex | Stage::Fragment)
+    }
+
     fn name(&mut self, stem: &str) -> String {
         self.names += 1;
         format!("%{stem}{}", self.names)
@@ -156,6 +164,7 @@ impl Builder {
                 ("Kernel\nOpCapability Addresses", "OpenCL.std", "Physical32 OpenCL", "Kernel", "LocalSize 1 1 1")
             }
             Stage::Compute => ("Shader", "GLSL.std.450", "Logical GLSL450", "GLCompute", "LocalSize 8 1 1"),
+            Stage::Vertex => ("Shader", "GLSL.std.450", "Logical GLSL450", "Vertex", ""),
             Stage::Fragment => ("Shader", "GLSL.std.450", "Logical GLSL450", "Fragment", "OriginUpperLeft"),
         };
         self.require(capability);
@@ -174,10 +183,11 @@ impl Builder {
         if self.has_debug_info {
             imports += debug::IMPORT;
         }
+        let mode = if mode.is_empty() { String::new() } else { format!("OpExecutionMode %main {mode}") };
         let Self { strings, decorations, globals, code, .. } = &self;
         format!(
             "{capabilities}{imports}%std = OpExtInstImport \"{set}\"\nOpMemoryModel {model}\n\
-             OpEntryPoint {stage} %main \"main\" {}\nOpExecutionMode %main {mode}\n{strings}{decorations}{globals}{code}",
+             OpEntryPoint {stage} %main \"main\" {}\n{mode}\n{strings}{decorations}{globals}{code}",
             listed.join(" ")
         )
     }

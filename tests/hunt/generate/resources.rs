@@ -1,6 +1,6 @@
 //! Buffers, images, and the stage's inputs and outputs. Each is declared when it is first used.
 //!
-//! In a buffer each invocation has a slot of its own, so there is no race. A fragment shader only reads them.
+//! In a buffer each invocation has a slot of its own, so there is no race. A graphics shader only reads them.
 
 use super::memory::Place;
 use super::types::{FLOAT, Scalar, Ty, UINT};
@@ -10,13 +10,13 @@ const INVOCATIONS: u32 = 8;
 const COLOUR: Ty = Ty::Number(Scalar::Float(32), 4);
 
 impl Builder {
-    fn bind(&mut self, id: &str, storage: &'static str, pointee: &str) {
+    pub fn bind(&mut self, id: &str, storage: &'static str, pointee: &str) {
         self.global_variable(id, storage, pointee, "");
         self.decorate(id, "DescriptorSet 0");
         self.decorate(id, &format!("Binding {}", self.variables.len()));
     }
 
-    fn array_of(&mut self, element: &str, length: u32, stride: Option<u32>) -> String {
+    pub fn array_of(&mut self, element: &str, length: u32, stride: Option<u32>) -> String {
         let name = format!("{element}_times_{length}{}", if stride.is_some() { "_spaced" } else { "" });
         if let Some(stride) = stride.filter(|_| !self.declared.contains(&name) && !self.is_kernel()) {
             self.decorate(&name, &format!("ArrayStride {stride}"));
@@ -26,7 +26,7 @@ impl Builder {
     }
 
     /// `members` are each a type and its offset.
-    fn laid_out(&mut self, name: &str, is_block: bool, members: &[(String, u32)]) -> String {
+    pub fn laid_out(&mut self, name: &str, is_block: bool, members: &[(String, u32)]) -> String {
         if !self.declared.contains(name) && !self.is_kernel() {
             for (index, (_, offset)) in members.iter().enumerate() {
                 self.decorations += &format!("OpMemberDecorate {name} {index} Offset {offset}\n");
@@ -57,11 +57,12 @@ impl Builder {
         let (name, ty, decoration) = match self.stage {
             Stage::Kernel => return self.uint(0),
             Stage::Compute => ("%invocation", UINT, "BuiltIn LocalInvocationIndex"),
+            Stage::Vertex => ("%invocation", UINT, "BuiltIn VertexIndex"),
             Stage::Fragment => ("%position", COLOUR, "BuiltIn FragCoord"),
         };
         let variable = self.stage_variable(name, "Input", ty, decoration);
         let value = self.define(ty, "OpLoad", &variable.id);
-        if self.stage == Stage::Compute {
+        if ty == UINT {
             return value;
         }
         let column = self.define(FLOAT, "OpCompositeExtract", &format!("{value} 0"));
@@ -73,6 +74,9 @@ impl Builder {
             let pointee = self.ty(ty);
             self.global_variable(id, storage, &pointee, "");
             self.decorate(id, decoration);
+            if storage == "Output" && self.stage == Stage::Vertex && self.chance(30) {
+                self.decorate(id, "Invariant");
+            }
         }
         Place { id: id.into(), storage, ty, is_writable: storage == "Output" }
     }
@@ -101,9 +105,14 @@ impl Builder {
     }
 
     fn buffer_element(&mut self, ty: Ty, index: &str) -> Place {
+        let (pointee, path) = (self.ty(ty), format!("{} {index}", self.uint(u32::from(ty == FLOAT))));
+        self.buffer_part(ty, &pointee, &path)
+    }
+
+    /// What `path` selects of this invocation's slot. It has the type `pointee`, which holds numbers of the type `ty`.
+    pub fn buffer_part(&mut self, ty: Ty, pointee: &str, path: &str) -> Place {
         let (block, which) = (self.buffer_type(), self.random.usize(..3));
-        let mut base =
-            Place { id: String::new(), storage: "StorageBuffer", ty, is_writable: self.stage != Stage::Fragment };
+        let mut base = Place { id: String::new(), storage: "StorageBuffer", ty, is_writable: !self.is_graphics() };
         let (mut descriptor, mut is_divergent) = (String::new(), false);
         if self.is_kernel() {
             (base.id, base.storage) = (self.buffers[which % 2].clone(), "CrossWorkgroup");
@@ -125,8 +134,8 @@ impl Builder {
             }
         }
         let slot = if self.stage == Stage::Compute { self.invocation() } else { self.uint(0) };
-        let indices = format!("{descriptor} {} {slot} {} {index}", self.uint(0), self.uint(u32::from(ty == FLOAT)));
-        let place = self.chain(&base, ty, &indices);
+        let indices = format!("{descriptor} {} {slot} {path}", self.uint(0));
+        let place = self.chain_to(&base, pointee, &indices);
         if is_divergent {
             self.decorate(&place.id, "NonUniform");
         }
@@ -148,7 +157,7 @@ impl Builder {
 
     pub fn read_input(&mut self) {
         let ty = self.pick(&[UINT, UINT, FLOAT]);
-        let place = if self.stage == Stage::Fragment && self.chance(30) {
+        let place = if self.is_graphics() && self.chance(30) {
             self.stage_variable("%varying", "Input", COLOUR, "Location 0")
         } else {
             self.buffer_place(ty)
@@ -165,17 +174,26 @@ impl Builder {
     }
 
     pub fn outputs(&mut self) -> [Place; 2] {
-        [("%words", UINT.with_lanes(4), "Location 0"), ("%colour", COLOUR, "Location 1")]
+        let floats = if self.stage == Stage::Vertex { "BuiltIn Position" } else { "Location 1" };
+        [("%words", UINT.with_lanes(4), "Location 0"), ("%colour", COLOUR, floats)]
             .map(|(id, ty, location)| self.stage_variable(id, "Output", ty, location))
+    }
+
+    /// A word or a float that is compared after a run.
+    pub fn output_number(&mut self, ty: Ty) -> Place {
+        if !self.is_graphics() {
+            return self.buffer_place(ty);
+        }
+        let (output, lane) = (self.outputs()[usize::from(ty == FLOAT)].clone(), self.index(4));
+        self.chain(&output, ty, &lane)
     }
 
     pub fn write_output(&mut self) {
         let ty = self.pick(&[UINT, UINT, FLOAT]);
-        let place = if self.stage == Stage::Fragment {
-            let output = self.outputs()[usize::from(ty == FLOAT)].clone();
-            self.within(output)
+        let place = if self.is_graphics() && self.chance(25) {
+            self.outputs()[usize::from(ty == FLOAT)].clone()
         } else {
-            self.buffer_place(ty)
+            self.output_number(ty)
         };
         self.store(&place);
         if self.chance(15) {
