@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::grammar::{Decoration, ExecutionMode, FPFastMathMode};
+use super::feeders::Feeders;
+use crate::grammar::{BuiltIn, Decoration, ExecutionMode, FPFastMathMode};
 use crate::ir::{Flags, FpMode, Id, Module, Scalar, Section};
 
 bitflags::bitflags! {
@@ -50,9 +51,12 @@ pub struct FloatRules {
     mode: FpMode,
     /// For half, float, double and bfloat.
     types: [TypeRules; 4],
-    /// An invariant output must be computed alike in every shader that has the same expression. We leave all such a
-    /// module's arithmetic as it is written, since a branch or a store may feed the output too.
     has_invariant: bool,
+    /// An invariant output must be computed alike in every shader that has the same expression, so what feeds it
+    /// stays as it is written.
+    invariant: Feeders,
+    has_position: bool,
+    position: Feeders,
 }
 
 fn type_slot(scalar: Scalar) -> Option<usize> {
@@ -63,13 +67,28 @@ fn type_slot(scalar: Scalar) -> Option<usize> {
     }
 }
 
+fn is_invariance(m: &Module, decoration: Id) -> bool {
+    m.decoration_kind(decoration) == Some(Decoration::Invariant)
+}
+
+fn is_position(m: &Module, decoration: Id) -> bool {
+    m.decoration_kind(decoration) == Some(Decoration::BuiltIn) && m.lits(decoration).last() == Some(BuiltIn::Position.0)
+}
+
 impl FloatRules {
     pub fn new(m: &Module, mode: FpMode) -> Self {
         let default = if m.is_kernel() { Permissions::empty() } else { Permissions::all() };
-        let has_invariant =
-            m.section(Section::Decorations).any(|id| m.decoration_kind(id) == Some(Decoration::Invariant));
+        let [has_invariant, has_position] =
+            [is_invariance, is_position].map(|test| m.section(Section::Decorations).any(|id| test(m, id)));
         let types = [TypeRules { default, narrowed_by: None, default_rounding: true }; 4];
-        let mut rules = Self { mode, types, has_invariant };
+        let mut rules = Self {
+            mode,
+            types,
+            has_invariant,
+            invariant: Feeders::default(),
+            has_position,
+            position: Feeders::default(),
+        };
         rules.read_fast_math_defaults(m);
         for id in m.execution_modes() {
             let (mode, width) = (ExecutionMode(m.lit(id, 1)), m.lit(id, 2));
@@ -118,11 +137,37 @@ impl FloatRules {
         }
     }
 
+    /// Must follow any edit that could make an instruction feed an invariant output. The blocks must be in order.
+    pub fn find_invariant(&mut self, m: &Module) {
+        if self.has_invariant && self.mode == FpMode::Module {
+            self.invariant.refresh(m, is_invariance);
+        }
+    }
+
+    /// Brings [`FloatRules::position`] up to date.
+    pub fn find_position(&mut self, m: &Module) {
+        if self.has_position && self.mode != FpMode::Strict {
+            self.position.refresh(m, is_position);
+        }
+    }
+
+    /// What feeds the position. Programs count on a depth pass and a colour pass to agree even without `Invariant`, so
+    /// a rewrite that rounds one of these differently may depend on nothing but them.
+    pub fn position(&self) -> &Feeders {
+        &self.position
+    }
+
+    /// Tells of a new instruction that does a part of the work of `whole`.
+    pub fn add_part(&mut self, whole: Id, part: Id) {
+        self.invariant.add_part(whole, part);
+        self.position.add_part(whole, part);
+    }
+
     /// Whether every undecorated operation has every permission, as in most shaders.
     #[inline]
     pub fn is_unrestricted(&self) -> bool {
         let is_free = |rules: &TypeRules| rules.default.is_all() && rules.default_rounding;
-        self.mode != FpMode::Strict && !self.has_invariant && self.types.iter().all(is_free)
+        self.mode != FpMode::Strict && self.invariant.is_empty() && self.types.iter().all(is_free)
     }
 
     pub fn mode(&self) -> FpMode {
@@ -147,7 +192,7 @@ impl FloatRules {
         }
         match self.mode {
             FpMode::Fast if m.is_kernel() || !m.has(id, Flags::NO_CONTRACTION) => Permissions::all(),
-            FpMode::Module if !m.has(id, Flags::NO_CONTRACTION) && !self.has_invariant => {
+            FpMode::Module if !m.has(id, Flags::NO_CONTRACTION) && !self.invariant.may_contain(id) => {
                 match m.decoration_value(id, Decoration::FPFastMathMode) {
                     Some(bits) => Permissions::from_fast_math(bits),
                     None => {
@@ -173,8 +218,8 @@ impl FloatRules {
             "a decoration changes what it computes".into()
         } else if self.mode == FpMode::Strict {
             "--fp=strict keeps every bit".into()
-        } else if self.has_invariant {
-            "the module has an Invariant output".into()
+        } else if self.invariant.may_contain(id) {
+            "it feeds an Invariant output".into()
         } else if m.is_decorated(id, Decoration::FPFastMathMode) {
             "its FPFastMathMode does not allow that".into()
         } else if let Some(mode) = self.type_rules(m, id).find_map(|rules| rules.narrowed_by) {

@@ -33,6 +33,10 @@ impl Observer for Everyone<'_> {
         self.0.iter_mut().for_each(|observer| observer.pass_finished(pass));
     }
 
+    fn pass_cost(&mut self, cost: u64) {
+        self.0.iter_mut().for_each(|observer| observer.pass_cost(cost));
+    }
+
     fn pass_result(
         &mut self,
         pass: &'static Pass,

@@ -57,19 +57,23 @@ pub struct Stats {
     pub after: Size,
 }
 
-/// The size of a binary.
+/// The size of a binary, and what it costs to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[serde(rename_all = "camelCase")]
 pub struct Size {
     /// All its instructions, in functions or not.
     pub instructions: usize,
     /// Its length, with the header.
     pub bytes: usize,
+    /// An estimate of the work of one invocation of each entry point, in scalar operations. It takes every loop to go
+    /// round eight times, so it compares versions of one module, and is no time.
+    pub estimated_cost: u64,
 }
 
 impl Size {
-    pub(crate) fn of(words: &[u32]) -> Self {
-        Self { instructions: instruction_offsets(words).count(), bytes: size_of_val(words) }
+    pub(crate) fn of(words: &[u32], estimated_cost: u64) -> Self {
+        Self { instructions: instruction_offsets(words).count(), bytes: size_of_val(words), estimated_cost }
     }
 }
 
@@ -190,8 +194,8 @@ impl OptimizeOptions {
 
         source.locate(&mut output.diagnostics);
         diagnostics.append(&mut output.diagnostics);
-        let before = Size { instructions: module.len(), bytes: size_of_val(module.words()) };
-        Ok(Optimized { stats: Stats { before, after: Size::of(&output.words) }, binary: output.words, diagnostics })
+        let (before, after) = (Size::of(module.words(), output.costs[0]), Size::of(&output.words, output.costs[1]));
+        Ok(Optimized { stats: Stats { before, after }, binary: output.words, diagnostics })
     }
 
     /// Runs the passes again, to find the one to blame.

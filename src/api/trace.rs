@@ -154,6 +154,7 @@ pub(crate) struct Recorder<'a> {
     clock: &'a dyn Fn() -> f64,
     started: f64,
     milliseconds: f64,
+    cost: u64,
     /// The options to compare stages under, if they are to be compared.
     checks: Option<&'a OptimizeOptions>,
     passes: Vec<TracedPass>,
@@ -170,7 +171,7 @@ impl<'a> Recorder<'a> {
             successors: Vec::new(),
         };
         let (snapshots, names) = (vec![(0, input)], source.names(&module));
-        Ok(Self { clock, started: 0.0, milliseconds: 0.0, checks: None, passes: Vec::new(), snapshots, names })
+        Ok(Self { clock, started: 0.0, milliseconds: 0.0, cost: 0, checks: None, passes: Vec::new(), snapshots, names })
     }
 
     pub fn finish(self, optimized: Optimized) -> Trace {
@@ -187,6 +188,10 @@ impl Observer for Recorder<'_> {
         self.milliseconds = (self.clock)() - self.started;
     }
 
+    fn pass_cost(&mut self, cost: u64) {
+        self.cost = cost;
+    }
+
     fn pass_result(
         &mut self,
         pass: &'static Pass,
@@ -198,12 +203,11 @@ impl Observer for Recorder<'_> {
         let snapshot = snapshot.filter(|snapshot| {
             snapshot.identities != latest.identities || snapshot.words[HEADER_WORDS..] != latest.words[HEADER_WORDS..]
         });
-        let Snapshot { words, identities, .. } = snapshot.as_ref().unwrap_or(latest);
         let mut traced = TracedPass {
             name: pass.name,
             changed: snapshot.is_some(),
             milliseconds: self.milliseconds,
-            size: Size { instructions: identities.len(), bytes: size_of_val(&words[..]) },
+            size: Size::of(&snapshot.as_ref().unwrap_or(latest).words, self.cost),
             counts: Counts::default(),
             remarks,
             check: None,

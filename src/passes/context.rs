@@ -64,8 +64,11 @@ impl<'a> Context<'a> {
         (self.goal, self.argument) = (request.goal, &request.argument);
     }
 
-    pub(super) fn start_pass(&mut self, index: usize) {
+    pub(super) fn start_pass(&mut self, m: &Module, index: usize) {
         self.current_pass = index;
+        if Step::Run(index) != table::NORMALIZE {
+            self.floats.find_invariant(m);
+        }
     }
 
     /// Restores the module's invariants, and forgets what is no longer true of it.

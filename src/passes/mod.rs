@@ -1,5 +1,6 @@
 //! The passes, and the one driver that runs them.
 
+mod algebra;
 mod calls;
 mod context;
 mod copy_blocks;
@@ -22,7 +23,7 @@ mod repair;
 mod simplify;
 mod table;
 
-use crate::analysis::Verifier;
+use crate::analysis::{Verifier, cost};
 use crate::binary;
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::ir::Module;
@@ -37,6 +38,9 @@ pub trait Observer {
 
     fn pass_finished(&mut self, _pass: &'static Pass) {}
 
+    /// Comes before the first result and each that has a snapshot, with the module's [estimated cost](cost::estimate).
+    fn pass_cost(&mut self, _cost: u64) {}
+
     /// `snapshot` is `None` if the pass changed nothing. An error stops the pipeline.
     fn pass_result(
         &mut self,
@@ -50,6 +54,8 @@ pub struct Output {
     pub words: Vec<u32>,
     /// Warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// The [estimates](cost::estimate) for the input and the output.
+    pub costs: [u64; 2],
 }
 
 /// `verifies` holds the IR to its invariants after each pass, which only a valid input can meet.
@@ -65,14 +71,19 @@ pub fn optimize(
     }
     let cx = Context::new(&m, options, observer.is_some());
     let mut driver = Driver { cx, observer, verifier: verifies.then(Verifier::default) };
-    if !options.requests.is_empty() {
-        driver.run_steps(&mut m, &[table::NORMALIZE])?;
+    if options.requests.is_empty() {
+        // The estimate needs the blocks in order, and the output must not be changed.
+        let words = m.write()?;
+        driver.cx.each_function(&mut m, |m, _, func| m.order_blocks(func));
+        return Ok(Output { words, diagnostics: Vec::new(), costs: [cost::estimate(&m); 2] });
     }
+    driver.run_steps(&mut m, &[table::NORMALIZE])?;
+    let before = cost::estimate(&m);
     for request in &options.requests {
         driver.cx.start_request(request);
         driver.run_steps(&mut m, &[request.step])?;
     }
-    Ok(Output { words: m.write()?, diagnostics: driver.cx.warnings })
+    Ok(Output { words: m.write()?, diagnostics: driver.cx.warnings, costs: [before, cost::estimate(&m)] })
 }
 
 struct Driver<'a, 'o> {
@@ -115,7 +126,7 @@ impl Driver<'_, '_> {
             return Ok(());
         }
         self.observer.iter_mut().for_each(|observer| observer.pass_started(pass));
-        self.cx.start_pass(index);
+        self.cx.start_pass(m, index);
         (pass.run)(m, &mut self.cx)?;
         let has_changed = m.edits() != edits;
         if has_changed {
@@ -128,6 +139,9 @@ impl Driver<'_, '_> {
         let Some(observer) = &mut self.observer else { return Ok(()) };
         let successors = m.take_successors();
         let snapshot = if has_changed { Some(Snapshot { successors, ..m.snapshot()? }) } else { None };
+        if has_changed || Step::Run(index) == table::NORMALIZE {
+            observer.pass_cost(cost::estimate(m));
+        }
         observer.pass_result(pass, snapshot, self.cx.remarks.take())
     }
 

@@ -18,6 +18,7 @@ pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 }
 
 fn apply(m: &mut Module, cx: &mut Context, stage: Stage) -> Result<(), Error> {
-    cx.each_function(m, |m, cx, func| cx.engine.run(stage, m, func, &cx.floats, &cx.portability, &mut cx.remarks));
+    cx.floats.find_position(m);
+    cx.each_function(m, |m, cx, func| cx.engine.run(stage, m, func, &mut cx.floats, &cx.portability, &mut cx.remarks));
     Ok(())
 }

@@ -129,6 +129,10 @@ passes! {
         "Stops computing the lanes of vectors, and the members of aggregates, that nothing reads.",
         ["vector-dce", "eliminate-dead-inserts"],
         ["dead-lanes.unread"];
+    REASSOCIATE "reassociate" algebra::run,
+        "For speed, arranges a shader's float expressions so that they cost least: matrix chains, scalar factors, sums and quotients.",
+        [],
+        ["algebra.matrix-chain", "algebra.defer-scale", "algebra.reflect", "algebra.reciprocal", "algebra.regroup"];
     VECTORIZE "vectorize" simplify::vectorize,
         "Makes one vector operation of scalar ones, where that leaves fewer instructions.",
         [],
@@ -259,6 +263,8 @@ pub static PIPELINE: &[Step] = &[
     Step::Repeat(4, &[Step::Then(&Step::Group(&[PROPAGATE, IDLE_LOOPS, UNROLL]), &[CLEAN_FLOW, SETTLE])]),
     // Last among the moves, since it takes code out of the arms and loops that the others look at.
     Step::Then(&Step::Group(&[DEAD_STORES, COPIES, HOIST]), &[SETTLE]),
+    // After hoisting, which shows what each loop leaves unchanged.
+    Step::Then(&REASSOCIATE, &[SIMPLIFY, REDUNDANCY, DEAD_CODE, HOIST]),
     DEAD_LANES,
     VECTORIZE,
     SIMPLIFY,

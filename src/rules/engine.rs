@@ -114,6 +114,11 @@ struct Sieve {
 }
 
 impl Sieve {
+    fn new(stage: Stage) -> Self {
+        let tables = &*TABLES;
+        Self { shown: &tables.shown, rows: &tables.rows[stage as usize], folds: stage == Stage::Simplify }
+    }
+
     #[inline(always)]
     fn candidate(self, m: &Module, id: Id) -> Option<Candidate> {
         if matches!(m.op(id), Op::Load | Op::Store | Op::Phi | Op::Branch | Op::BranchConditional) {
@@ -161,39 +166,57 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// One sweep. Definitions come before their uses, so a rule sees operands that are already simplified.
+    /// What feeds the position is swept first, as if nothing else used it, so that no other code bears on its rounding.
     pub fn run(
         &mut self,
         stage: Stage,
         m: &mut Module,
         func: Func,
-        floats: &FloatRules,
+        floats: &mut FloatRules,
         portability: &Portability,
         remarks: &mut Remarks,
     ) {
-        let tables = &*TABLES;
-        let sieve = Sieve { shown: &tables.shown, rows: &tables.rows[stage as usize], folds: stage == Stage::Simplify };
-        self.order.clear();
-        self.order.reserve(m.id_limit().min(1024));
-        let mut start = None;
-        for &block in &m.function(func).blocks {
-            for id in m.body(block) {
-                if start.is_none() && sieve.candidate(m, id).is_some() {
-                    start = Some(self.order.len());
+        let has_position = floats.position().contains(m.function(func).def);
+        for is_position in has_position.then_some(true).into_iter().chain([false]) {
+            let sieve = Sieve::new(stage);
+            if self.list(sieve, m, func, floats, is_position) {
+                if stage == Stage::Vectorize {
+                    self.order.reverse();
                 }
-                self.order.push(id);
+                self.sweep(sieve, m, floats, portability, remarks);
             }
         }
-        let Some(start) = start else { return };
+    }
+
+    /// Counts uses and lists what to visit, unless no rule can match.
+    fn list(&mut self, sieve: Sieve, m: &Module, func: Func, floats: &FloatRules, is_position: bool) -> bool {
+        let is_visited = |id: Id| floats.position().contains(id) == is_position;
+        self.order.clear();
+        self.order.reserve(m.id_limit().min(1024));
+        self.order.extend(m.instructions(func).filter(|&id| !is_position || is_visited(id)));
+        let Some(start) = self.order.iter().position(|&id| is_visited(id) && sieve.candidate(m, id).is_some()) else {
+            return false;
+        };
         self.uses.count(m, &m.function(func).params, &self.order);
+        self.uses.ignore_blocks_of(m, is_position.then_some(func));
         self.noise.start(func);
-        let order = &mut self.order[start..];
-        if stage == Stage::Vectorize {
-            order.reverse();
-        }
+        self.order.drain(..start);
+        self.order.retain(|&id| is_visited(id));
+        true
+    }
+
+    /// Definitions come before their uses, so a rule sees operands that are already simplified.
+    fn sweep(
+        &mut self,
+        sieve: Sieve,
+        m: &mut Module,
+        floats: &mut FloatRules,
+        portability: &Portability,
+        remarks: &mut Remarks,
+    ) {
         let mut site = Site::new(m, floats, portability, remarks, &mut self.uses, &mut self.noise);
         let mut pending = Ids::new();
-        for &first in &*order {
+        for &first in &self.order {
             let (mut id, mut firings) = (first, 0);
             loop {
                 if sieve.candidate(site.m, id).is_some_and(|found| visit(&mut site, sieve.rows, id, found)) {

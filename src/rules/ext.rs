@@ -25,7 +25,7 @@ functions! {
     SMin = s_min, SMax = s_max, SClamp = s_clamp, UMin = u_min, UMax = u_max, UClamp = u_clamp,
     Radians = radians, Degrees = degrees, Sin = sin, Cos = cos, Pow = pow, Sqrt = sqrt, InverseSqrt = rsqrt,
     Exp = exp, Exp2 = exp2, Log = log, Log2 = log2, Fma = fma, FMix, Step = step, SmoothStep,
-    Length = length, Distance = distance, Normalize = normalize, FaceForward, Reflect
+    Length = length, Distance = distance, Normalize = normalize, Cross, FaceForward, Reflect
 }
 
 pub(super) fn glsl(op: Op) -> Option<GlslOp> {
@@ -34,7 +34,7 @@ pub(super) fn glsl(op: Op) -> Option<GlslOp> {
 
 /// The opcode of `id`, or the one that stands for its extended instruction.
 #[inline]
-pub(super) fn operation_of(m: &Module, id: Id) -> Op {
+pub fn operation_of(m: &Module, id: Id) -> Op {
     let op = m.op(id);
     if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
 }
@@ -61,7 +61,7 @@ pub(super) fn is_available(m: &Module, op: Op) -> bool {
 }
 
 /// The real opcode and operands for `op` applied to `args`. The import is added if the module lacks it.
-pub(super) fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
+pub fn call_operands(m: &mut Module, op: Op, args: &[Id]) -> (Op, Operands) {
     let args = args.iter().map(|&arg| Operand::Id(arg));
     match glsl(op).and_then(|_| spelling(m, op)) {
         Some((set, number)) => {

@@ -66,6 +66,20 @@ pub fn float_constant(m: &mut Module, ty: Id, value: f64) -> Id {
     m.constant(ty, &[bits])
 }
 
+/// The lanes of a float constant.
+pub fn real_lanes(m: &Module, id: Id) -> Option<smallvec::SmallVec<[f64; 4]>> {
+    let lanes = m.constant_lanes(id)?;
+    let float = m.shape(m.ty(id)).map(|shape| scalar(shape.scalar)).filter(|scalar| scalar.is_float())?;
+    Some(lanes.into_iter().map(|bits| float.real(bits)).collect())
+}
+
+/// The value in every lane of a float constant.
+#[inline]
+pub fn real_value(m: &Module, id: Id) -> Option<f64> {
+    let (bits, float) = (m.constant_splat(id)?, scalar(m.shape(m.ty(id))?.scalar));
+    float.is_float().then(|| float.real(bits))
+}
+
 fn members(m: &mut Module, whole: Id) -> Option<Ids> {
     let count = m.member_count(m.ty(whole)).filter(|&count| count <= MAX_MEMBERS)?;
     (0..count).map(|index| m.constant_member(whole, index)).collect()

@@ -87,7 +87,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             if s.op == Op::FDiv {
                 is_length(s, s.splat(s.b)?, s.a)?;
-            } else if let Some([square]) = s.of(s.b, ext::InverseSqrt) {
+            } else if let Some([square]) = s.sole(s.b, ext::InverseSqrt) {
                 ensure(s.of(square, Op::Dot)? == [s.a, s.a])?;
             } else {
                 let [_, length] = s.of(s.b, Op::FDiv).filter(|&[one, _]| s.is_real(one, 1.0))?;
@@ -325,7 +325,7 @@ fn mirror_normal(s: &mut Site, id: Id, incident: Id) -> Option<Id> {
         let doubled = if s.m.op(dot) == Op::Dot { &mut normal } else { &mut dot };
         *doubled = scaled(s, *doubled).filter(|&[_, two]| s.is_real(two, 2.0))?[0];
     }
-    (s.partner(dot, Op::Dot, normal)? == incident).then_some(normal)
+    (s.is_sole(dot) && s.partner(dot, Op::Dot, normal)? == incident).then_some(normal)
 }
 
 fn clamp(s: &mut Site, [min, max, clamp]: [Op; 3], at_most: Op) -> Option<Fired> {

@@ -10,7 +10,7 @@ mod convert;
 mod engine;
 #[cfg(any(test, feature = "wasm"))]
 mod example;
-mod ext;
+pub mod ext;
 mod float;
 mod fold;
 mod fuse;
@@ -34,9 +34,10 @@ mod vector;
 mod vectorize;
 
 pub use engine::Engine;
-pub use fold::{float_constant, fold};
+pub use fold::{float_constant, fold, real_lanes, real_value};
 pub use lanes::{Origin, step};
-pub use operation::{is_lanewise, value_operands};
+pub use noise::Noise;
+pub use operation::{is_lanewise, is_move, value_operands};
 
 use crate::analysis::Permissions;
 use crate::grammar::Op;

@@ -2,10 +2,10 @@
 //!
 //! Shaders make random numbers from `fract(sin(dot(p, k)) * 43758.5)` and the like, which turns the last bit of a
 //! rounding into the first bit of the result. Vulkan would allow us to round such code differently, but its author
-//! would see another picture, so we do not.
+//! would see another picture, so we do not. Only the position's own noise holds what feeds the position.
 
 use super::ext;
-use crate::analysis::effects;
+use crate::analysis::{FloatRules, effects};
 use crate::grammar::Op;
 use crate::ir::{Func, Id, IdMap, Module};
 
@@ -21,9 +21,9 @@ impl Noise {
         self.unsearched = Some(func);
     }
 
-    pub fn is_fed_by(&mut self, m: &Module, id: Id) -> bool {
+    pub fn is_fed_by(&mut self, m: &Module, floats: &FloatRules, id: Id) -> bool {
         if let Some(func) = self.unsearched.take() {
-            self.search(m, func);
+            self.search(m, floats, func);
         }
         self.sources.contains(id)
     }
@@ -35,7 +35,7 @@ impl Noise {
         }
     }
 
-    fn search(&mut self, m: &Module, func: Func) {
+    fn search(&mut self, m: &Module, floats: &FloatRules, func: Func) {
         self.sources.clear();
         let mut pending = Vec::new();
         for &block in &m.function(func).blocks {
@@ -47,7 +47,8 @@ impl Noise {
             for id in m.args(user) {
                 let is_float = m.shape(m.ty(id)).is_some_and(|shape| shape.scalar.is_float());
                 let is_computed = is_float && !m.is_global(id) && !effects(m, id).reads_memory();
-                if is_computed && self.sources.insert(id, ()) {
+                let may_be_held = floats.position().contains(user) || !floats.position().contains(id);
+                if is_computed && may_be_held && self.sources.insert(id, ()) {
                     pending.push(id);
                 }
             }

@@ -27,7 +27,7 @@ fn indexed(args: &[Id], literals: &[u32]) -> Operands {
 
 pub struct Site<'a> {
     pub m: &'a mut Module,
-    pub floats: &'a FloatRules,
+    pub floats: &'a mut FloatRules,
     pub portability: &'a Portability,
     remarks: &'a mut Remarks,
     uses: &'a mut Uses,
@@ -50,7 +50,7 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub(super) fn new(
         m: &'a mut Module,
-        floats: &'a FloatRules,
+        floats: &'a mut FloatRules,
         portability: &'a Portability,
         remarks: &'a mut Remarks,
         uses: &'a mut Uses,
@@ -150,10 +150,10 @@ impl Site<'_> {
         Some(self.operands_of(id))
     }
 
-    /// Whether `id` dies with its one user. It must be in this block too, or work might move into a loop.
+    /// Whether `id` dies with its one user. It must be near, or work might move into a loop.
     #[inline]
     pub fn is_sole(&self, id: Id) -> bool {
-        self.uses(id) == 1 && self.m.block_of(id) == self.m.block_of(self.id)
+        self.uses(id) == 1 && self.uses.is_near(self.m, id, self.id)
     }
 
     /// As [`Site::of`], for an instruction that must die for the rule to pay.
@@ -213,8 +213,7 @@ impl Site<'_> {
     /// The value in every lane of a float constant.
     #[inline]
     pub fn real(&self, id: Id) -> Option<f64> {
-        let bits = self.bits(id)?;
-        Some(self.float_of(id)?.real(bits))
+        fold::real_value(self.m, id)
     }
 
     /// Zero stands for either zero.
@@ -311,7 +310,8 @@ impl Site<'_> {
     fn permit(&mut self, creates: bool) -> Option<()> {
         let Some(denied) = self.involved().find(|&id| !self.allows(id, creates)) else {
             let rounding = Permissions::RECIPROCAL | Permissions::CONTRACT | Permissions::REASSOCIATE;
-            let is_amplified = self.rule.needs.intersects(rounding) && self.noise.is_fed_by(self.m, self.id);
+            let is_amplified =
+                self.rule.needs.intersects(rounding) && self.noise.is_fed_by(self.m, self.floats, self.id);
             return self
                 .require(!is_amplified, "this feeds a fractional part, which would magnify a change in rounding");
         };
@@ -406,6 +406,7 @@ impl Site<'_> {
         }
         self.uses.acquire(self.m, id);
         self.noise.add_part(self.id, id);
+        self.floats.add_part(self.id, id);
         self.made.push(id);
         Some(id)
     }

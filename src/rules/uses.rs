@@ -1,14 +1,17 @@
 //! How often each value of one function is used. The counts decide what pays, never what is correct.
 
+use crate::analysis::cost::Frequencies;
 use crate::analysis::effects;
 use crate::grammar::Op;
-use crate::ir::{Id, Module};
+use crate::ir::{Func, Id, Module};
 
 #[derive(Default)]
 pub struct Uses {
     /// By id. Only the counts of the function's own values mean anything.
     counts: Vec<u32>,
     released: Vec<Id>,
+    /// Set while blocks must make no difference.
+    loops: Option<Frequencies>,
 }
 
 impl Uses {
@@ -23,6 +26,23 @@ impl Uses {
                 self.add(m, id);
             }
         }
+    }
+
+    /// With a function, all in one of its loops is near. Without, only what is in one block.
+    pub fn ignore_blocks_of(&mut self, m: &Module, func: Option<Func>) {
+        self.loops = func.filter(|&func| m.function(func).blocks.len() > 1).map(|func| {
+            let mut loops = Frequencies::default();
+            loops.compute(m, func);
+            loops
+        });
+    }
+
+    #[inline]
+    pub fn is_near(&self, m: &Module, value: Id, user: Id) -> bool {
+        let (home, block) = (m.block_of(value), m.block_of(user));
+        let shares_loop =
+            |loops: &Frequencies| m.op(home) == Op::Label && loops.loop_of(m, home) == loops.loop_of(m, block);
+        home == block || self.loops.as_ref().is_some_and(shares_loop)
     }
 
     #[inline]

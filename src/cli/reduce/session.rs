@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::api::{Size, ValidateOptions, disassemble};
+use crate::api::{ValidateOptions, disassemble};
 use crate::binary::Module;
+use crate::binary::instruction_offsets;
 use crate::cli::batch::Product;
 use crate::cli::console::{STANDARD, io_error};
 use crate::cli::{Console, Status, Stream};
@@ -105,7 +106,7 @@ impl<'c> Progress<'c> {
 
     fn count(&mut self, kept: Option<&[u32]>) {
         self.tried += 1;
-        self.best = kept.map_or(self.best, |words| Size::of(words).instructions);
+        self.best = kept.map_or(self.best, |words| instruction_offsets(words).count());
         let (line, now) = (format!("so far {}", self.summary()), self.console.host.now());
         if self.console.host.is_terminal(Stream::Error) {
             self.shown = self.shown.max(line.len());

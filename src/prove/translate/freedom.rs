@@ -42,7 +42,6 @@ pub struct FloatRules<'s> {
     preserved_widths: Vec<u32>,
     /// The widths that are not rounded to nearest, or lose their subnormals.
     altered_widths: Vec<u32>,
-    has_invariant: bool,
 }
 
 impl<'s> FloatRules<'s> {
@@ -65,7 +64,6 @@ impl<'s> FloatRules<'s> {
                 ExecutionMode::RoundingModeRTNINTEL,
                 ExecutionMode::FloatingPointModeALTINTEL,
             ]),
-            has_invariant: subject.uses(Decoration::Invariant),
         }
     }
 
@@ -87,6 +85,6 @@ impl<'s> FloatRules<'s> {
             _ if self.preserved_widths.contains(&scalar.bits()) => Freedom::ROUNDING,
             _ => Freedom::all(),
         };
-        if is_precise || self.has_invariant { freedom & Freedom::REAL_VALUES } else { freedom }
+        if is_precise { freedom & Freedom::REAL_VALUES } else { freedom }
     }
 }
