@@ -15,6 +15,7 @@ pub const SETTINGS: &[Flag] = &[
     Flag::valued("--fp", "module|strict|fast", "How freely float arithmetic may be rewritten [default: module]"),
     Flag::valued("--goal", "speed|size", "What the single passes after it prefer; -O and -Os set it"),
     Flag::valued("--disable", "NAME,...", "Leave these rules, families of rules or passes out of every pipeline"),
+    Flag::valued("--entry", "NAME[:STAGE]", "Keep only this entry point, and what it needs"),
     Flag::switch("--preserve-bindings", "Keep unused variables that have a descriptor set or a binding"),
     Flag::switch("--preserve-interface", "Keep unused variables that an entry point lists"),
     Flag::switch("--preserve-spec-constants", "Keep unused specialization constants"),
@@ -53,6 +54,7 @@ impl Flags for Options {
             ("--goal", Some("size")) => self.next_goal = Goal::Size,
             ("--goal", _) => return Err(flag.expected("speed or size")),
             ("--disable", _) => listed(flag.value()).try_for_each(|name| self.disable_by_flag(name))?,
+            ("--entry", _) => self.keep_entry(flag.value())?,
             ("--preserve-bindings", _) => self.preserve_bindings = true,
             ("--preserve-interface", _) => self.preserve_interface = true,
             ("--preserve-spec-constants", _) => self.preserve_spec_constants = true,
@@ -76,6 +78,16 @@ impl Flags for Options {
 impl Options {
     fn request(&mut self, step: Step, argument: Argument) {
         self.requests.push(Request { step, goal: self.next_goal, argument });
+    }
+
+    /// It comes before every other pass, wherever its flag is.
+    fn keep_entry(&mut self, name: &str) -> Result<(), Error> {
+        if self.requests.first().is_some_and(|first| matches!(first.argument, Argument::Entry(_))) {
+            return Err(Error::usage("--entry keeps one entry point, so give it once"));
+        }
+        self.request(Step::Group(&[passes::ENTRY, passes::UNUSED_GLOBALS]), Argument::Entry(name.into()));
+        self.requests.rotate_right(1);
+        Ok(())
     }
 
     /// Returns whether the flag names a pass.

@@ -30,6 +30,7 @@ use crate::ir::Module;
 pub use crate::ir::{Remark, Snapshot};
 use context::Context;
 pub use options::{Argument, Goal, Options, Request, SpecConstant, names_to_disable};
+pub use table::{DEAD_CODE, ENTRY, NORMALIZE, SIMPLIFY, UNUSED_GLOBALS};
 pub use table::{FREEZE, PASSES, PIPELINE, Pass, SET_DEFAULTS, Step, UNSUPPORTED};
 
 /// Watches the passes run. Without one, no snapshot or remark is made.

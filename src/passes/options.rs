@@ -43,6 +43,8 @@ pub enum Argument {
     InlineAll,
     /// Constants, each with the text of its new default.
     Defaults(Vec<(SpecConstant, String)>),
+    /// The entry point to keep.
+    Entry(String),
     /// Freeze only these.
     Frozen(Vec<SpecConstant>),
 }

@@ -209,6 +209,10 @@ passes! {
         "Removes capabilities that nothing uses, and the extensions that only they needed.",
         [],
         ["capabilities.unused"];
+    ENTRY "entry" globals::entry::keep,
+        "Removes every entry point but the one that its flag names. Not part of -O or -Os.",
+        [],
+        ["entry.other"];
     SET_DEFAULTS "set-spec-const-default-value" globals::specialize::set_defaults,
         "Gives specialization constants the defaults that its flag lists. Not part of -O or -Os.",
         [],
