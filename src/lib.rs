@@ -17,6 +17,8 @@ mod analysis;
 
 mod eval;
 
+mod interface;
+
 mod rules;
 
 mod passes;
@@ -42,6 +44,7 @@ mod wasm;
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};
 pub use api::{CheckOptions, RunOptions, check, run};
+pub use api::{link, optimize_pipeline, reflect};
 pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use api::{Trace, TracedPass, trace};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, reduce, render, validate};
@@ -49,6 +52,9 @@ pub use api::{ValidateOptions, Validation, assemble, disassemble, reduce, render
 pub use cli::command;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
 pub use grammar::TargetEnv;
+pub use interface::link::{LinkOptions, Linked};
+pub use interface::reflect::{DataType, Descriptor, DescriptorKind, EntryPoint, Extent, Reflection};
+pub use interface::reflect::{SpecConstant, StructLayout, Variable};
 pub use interpret::{Comparison, Counterexample, EntryComparison, Execution, NamedValue, Side, Verdict};
 pub use ir::{FpMode, Remark};
 pub use text::{AssembleOptions, DisassembleOptions, Input};

@@ -10,6 +10,7 @@ mod console;
 mod disassemble;
 mod help;
 mod host;
+mod link;
 #[cfg(feature = "cli")]
 mod native;
 #[cfg(feature = "cli")]
@@ -19,6 +20,7 @@ mod optimized_with;
 mod pass_log;
 mod prove;
 mod reduce;
+mod reflect;
 mod run;
 mod trace_report;
 mod validate;
@@ -76,6 +78,8 @@ static COMMANDS: &[Command] = &[
     disassemble::COMMAND,
     validate::COMMAND,
     optimize::COMMAND,
+    link::COMMAND,
+    reflect::COMMAND,
     run::COMMAND,
     check::COMMAND,
     reduce::COMMAND,

@@ -18,6 +18,8 @@ const CONFIG: Flag = Flag::valued("-Oconfig", "FILE", "Insert the flags in this 
 const DIFF: Flag = Flag::switch("--diff", "Print what each pass removed (-), added (+) and moved (< to >)");
 const REMARKS: Flag = Flag::switch("--remarks", "Print why each rule fired, and why each near miss did not");
 const PRINT_ALL: Flag = Flag::switch("--print-all", "Print the module after each pass that changes it");
+const PIPELINE: Flag =
+    Flag::switch("--pipeline", "Take the inputs as the stages of one pipeline, and remove what the next does not read");
 const TIME_REPORT: Flag = Flag::switch("--time-report", "Print each pass's time");
 
 pub(super) const COMMAND: Command = Command {
@@ -29,11 +31,12 @@ pub(super) const COMMAND: Command = Command {
     examples: &[
         ("Optimize for Vulkan 1.3", "spvlab opt -O --target-env vulkan1.3 shader.spv -o optimized.spv"),
         ("Make a folder of modules as small as can be", "spvlab opt -Os --out-dir optimized shaders"),
+        ("Optimize two stages together", "spvlab opt -O --pipeline --out-dir optimized lit.vert.spv lit.frag.spv"),
         ("See what each pass did, and why", "spvlab opt -O --diff --remarks shader.spv"),
     ],
     flags: || {
         [
-            vec![OUTPUT, OUT_DIR, THREADS, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT, REDUCE_TO],
+            vec![OUTPUT, OUT_DIR, THREADS, PIPELINE, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT, REDUCE_TO],
             OptimizeOptions::flags(),
         ]
         .concat()
@@ -54,15 +57,22 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     insert_configs(console, &mut arguments)?;
     let destination = Destination::take(&mut arguments)?;
     let reduce_to = arguments.take(&[REDUCE_TO.name]);
+    let is_pipeline = arguments.take(&[PIPELINE.name]).is_some();
     let [print_all, time_report, diff, remarks] =
         [PRINT_ALL, TIME_REPORT, DIFF, REMARKS].map(|flag| arguments.take(&[flag.name]).is_some());
     let task =
         Task { options: arguments.apply_to(OptimizeOptions::no_passes())?, print_all, time_report, diff, remarks };
+    if is_pipeline && (task.has_log() || task.has_trace() || reduce_to.is_some()) {
+        return Err(Error::usage("--pipeline has no report of each pass; `spvlab diff` shows what it did to a stage"));
+    }
     if !destination.is_given() && !task.has_log() && !task.has_trace() && reduce_to.is_none() {
         return Err(Error::usage("no output: give `-o FILE`, `-o -` or `--out-dir DIR`"));
     }
     let traffic = Traffic { reads: &[Form::Binary, Form::Assembly], writes: Some(Form::Binary), default_output: None };
     let plan = destination.plan(console, &arguments.operands, &traffic)?;
+    if is_pipeline {
+        return plan.run_together(console, &|stages| task.options.run_pipeline(stages));
+    }
     // The trace gives way to a binary that goes to standard output.
     let is_piped = plan.jobs.iter().any(|job| job.output.as_deref() == Some(Path::new(STANDARD)));
     let trace_stream = if is_piped { Stream::Error } else { Stream::Output };

@@ -146,7 +146,10 @@ fn bash_completes_commands_flags_and_environments() {
             .shell(&format!("{set_up}; COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _spvlab; echo ${{COMPREPLY[*]}}"))
             .text()
     };
-    assert_eq!(["di", "dis --raw", "val --target-env opengl4.5"].map(complete), ["dis\n", "--raw-id\n", "opengl4.5\n"]);
+    assert_eq!(
+        ["di", "dis --raw", "val --target-env opengl4.5"].map(complete),
+        ["dis diff\n", "--raw-id\n", "opengl4.5\n"]
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{files, root};
 
-const ORDER: [&str; 17] = [
+const ORDER: [&str; 18] = [
     "diagnostic",
     "grammar",
     "binary",
@@ -14,6 +14,7 @@ const ORDER: [&str; 17] = [
     "ir",
     "analysis",
     "eval",
+    "interface",
     "rules",
     "passes",
     "interpret",

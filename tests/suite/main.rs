@@ -7,6 +7,7 @@ mod disassembler;
 #[cfg(unix)]
 mod files;
 mod inputs;
+mod interface;
 mod interpreter;
 mod layering;
 mod manual;

@@ -2,6 +2,7 @@
 //! of threads, what is printed comes in the order of the files.
 
 mod plan;
+mod together;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
@@ -12,6 +13,7 @@ use crate::api::Validation;
 use crate::diagnostic::{Diagnostic, Error};
 use plan::Job;
 pub use plan::{Destination, Form, OUT_DIR, OUTPUT, Plan, THREADS, Traffic};
+pub use together::Inputs;
 
 /// What came of one file.
 #[derive(Default)]

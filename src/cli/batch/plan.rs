@@ -91,6 +91,11 @@ impl Destination {
         Ok(Self { file, folder, threads })
     }
 
+    /// What `-o` named.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     pub fn is_given(&self) -> bool {
         self.file.is_some() || self.folder.is_some()
     }
