@@ -44,7 +44,7 @@ mod wasm;
 #[cfg(feature = "rspirv")]
 pub use api::rspirv::{from_rspirv, to_rspirv};
 pub use api::{CheckOptions, RunOptions, check, run};
-pub use api::{link, optimize_pipeline, reflect};
+pub use api::{DiffOptions, ModuleDiff, diff, link, optimize_pipeline, reflect};
 pub use api::{Level, OptimizeOptions, Optimized, Size, Stats, optimize};
 pub use api::{Trace, TracedPass, trace};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, reduce, render, validate};

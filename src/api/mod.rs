@@ -3,6 +3,7 @@
 mod assemble;
 mod check;
 mod check_passes;
+mod diff;
 mod disassemble;
 pub(crate) mod flags;
 mod link;
@@ -23,6 +24,7 @@ mod validate;
 
 pub use assemble::assemble;
 pub use check::{CheckOptions, check};
+pub use diff::{DiffOptions, ModuleDiff, diff};
 pub use disassemble::disassemble;
 pub(crate) use disassemble::{COLOR, NO_COLOR, disassemble_bytes};
 pub use link::link;

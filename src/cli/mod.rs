@@ -7,6 +7,7 @@ mod check;
 mod child;
 mod completions;
 mod console;
+mod diff;
 mod disassemble;
 mod help;
 mod host;
@@ -80,6 +81,7 @@ static COMMANDS: &[Command] = &[
     optimize::COMMAND,
     link::COMMAND,
     reflect::COMMAND,
+    diff::COMMAND,
     run::COMMAND,
     check::COMMAND,
     reduce::COMMAND,

@@ -7,13 +7,13 @@ use crate::grammar::Op;
 use crate::passes::Remark;
 use crate::trace::{self, Counts, DiffRow, Line, Stage};
 
-const CONTEXT: usize = 3;
+pub const CONTEXT: usize = 3;
 
 /// The parameters of terminal colour codes.
 const PLAIN: &str = "";
-const BOLD: &str = "1";
-const RED: &str = "31";
-const GREEN: &str = "32";
+pub const BOLD: &str = "1";
+pub const RED: &str = "31";
+pub const GREEN: &str = "32";
 const YELLOW: &str = "33";
 const MAGENTA: &str = "35";
 const CYAN: &str = "36";
@@ -61,21 +61,33 @@ impl Report {
 }
 
 fn heading(stage: usize, pass: &TracedPass, before: usize) -> String {
-    let TracedPass { name, milliseconds, size, counts: Counts { added, removed, changed, moved }, .. } = pass;
-    let counts = [(added, "added"), (removed, "removed"), (changed, "changed"), (moved, "moved")];
-    let counts: String = counts.iter().filter(|(n, _)| **n > 0).map(|(n, what)| format!("{n} {what}, ")).collect();
+    let TracedPass { name, milliseconds, size, counts, .. } = pass;
+    let counts: String = counted(*counts).map(|count| count + ", ").collect();
     format!("== {stage}. {name}: {before} -> {} instructions ({counts}{milliseconds:.2} ms)", size.instructions)
 }
 
-struct Page {
-    text: String,
-    color: bool,
+/// Each count that is not zero, in words.
+pub fn counted(Counts { added, removed, changed, moved }: Counts) -> impl Iterator<Item = String> {
+    let counts = [(added, "added"), (removed, "removed"), (changed, "changed"), (moved, "moved")];
+    counts.into_iter().filter(|&(n, _)| n > 0).map(|(n, what)| format!("{n} {what}"))
+}
+
+pub struct Page {
+    pub text: String,
+    pub color: bool,
 }
 
 impl Page {
     fn diff(&mut self, before: &Stage, after: &Stage) {
         let functions: Vec<_> = after.module.instructions().filter(|found| found.op() == Op::Function).collect();
-        let rows = trace::diff(before, after, Some(CONTEXT)).rows;
+        self.rows(&trace::diff(before, after, Some(CONTEXT)).rows, &|next| {
+            let function = functions[..functions.partition_point(|start| start.index() <= next)].last();
+            function.map(|start| after.name(start.result_id()))
+        });
+    }
+
+    /// `function_at` names the function that holds an instruction of the later side.
+    pub fn rows(&mut self, rows: &[DiffRow], function_at: &dyn Fn(usize) -> Option<String>) {
         for (position, row) in rows.iter().enumerate() {
             match row {
                 DiffRow::Same { after, .. } => self.row(' ', PLAIN, after),
@@ -90,8 +102,7 @@ impl Page {
                 DiffRow::Skipped { .. } if position + 1 == rows.len() => {}
                 DiffRow::Skipped { after_index, count, .. } => {
                     let next = after_index + count;
-                    let function = functions[..functions.partition_point(|start| start.index() <= next)].last();
-                    let place = function.map(|start| format!(" in {}", after.name(start.result_id())));
+                    let place = function_at(next).map(|name| format!(" in {name}"));
                     self.line(CYAN, &format!("@@ instruction {next}{}", place.unwrap_or_default()));
                 }
             }
@@ -129,7 +140,7 @@ impl Page {
         self.line(color, &text[done..]);
     }
 
-    fn line(&mut self, color: &str, text: &str) {
+    pub fn line(&mut self, color: &str, text: &str) {
         self.paint(color, text);
         self.text.push('\n');
     }

@@ -40,7 +40,7 @@ pub fn align(before: &[u32], after: &[u32]) -> Vec<Step> {
 }
 
 /// A longest rising subsequence, as pairs of value and position, by patience sorting.
-fn longest_rising(values: &[Option<usize>]) -> Vec<(usize, usize)> {
+pub(super) fn longest_rising(values: &[Option<usize>]) -> Vec<(usize, usize)> {
     // `ends[k]` is the position of the least value that ends a rising run of k + 1.
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = vec![None; values.len()];

@@ -57,7 +57,10 @@ pub fn counts(before: &Stage, after: &Stage) -> Counts {
 
 /// With a `context`, only that many unchanged instructions around each change are printed.
 pub fn diff(before: &Stage, after: &Stage, context: Option<usize>) -> Diff {
-    let steps = align(before.identities, after.identities);
+    diff_along(before, after, &align(before.identities, after.identities), context)
+}
+
+pub(super) fn diff_along(before: &Stage, after: &Stage, steps: &[Step], context: Option<usize>) -> Diff {
     let is_same =
         |step: &Step| matches!(*step, Step::Kept(old, new) if is_unchanged(&before.module, old, &after.module, new));
     let row = |step: &Step| match *step {
@@ -86,7 +89,7 @@ pub fn diff(before: &Stage, after: &Stage, context: Option<usize>) -> Diff {
             _ => rows.extend(run.iter().map(row)),
         }
     }
-    Diff { rows, counts: tally(before, after, &steps) }
+    Diff { rows, counts: tally(before, after, steps) }
 }
 
 fn tally(before: &Stage, after: &Stage, steps: &[Step]) -> Counts {

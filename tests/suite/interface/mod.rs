@@ -1,5 +1,6 @@
 //! `reflect`, `link`, `diff`, and `opt` with `--pipeline` or `--entry`.
 
+mod diff;
 mod entry;
 mod link;
 mod pipeline;
