@@ -2,7 +2,7 @@
 
 use super::named::{Blamed, Named, each};
 use super::reflect::load_without_groups;
-use super::{OptimizeOptions, Optimized, Size};
+use super::{OptimizeOptions, Optimized};
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::interface::stages::{self, Stage};
 use crate::passes::{self, Argument, Request, Step};
@@ -115,8 +115,8 @@ impl Pipeline {
     fn clean(&mut self, index: usize) -> Result<(), Blamed> {
         let (stage, result) = (&mut self.stages[index], &mut self.results[index]);
         stage.module.settle();
-        result.binary = super::optimize(&stage.module.write()?, &self.cleaning)?.binary;
-        result.stats.after = Size::of(&result.binary);
+        let cleaned = super::optimize(&stage.module.write()?, &self.cleaning)?;
+        (result.binary, result.stats.after) = (cleaned.binary, cleaned.stats.after);
         *stage = load(&result.binary)?;
         Ok(())
     }
