@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -17,6 +18,7 @@ pub enum Severity {
 
 /// Where a diagnostic or a note points. Each part is present where it applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Place {
     /// The instruction's index in the module, from zero.
@@ -41,6 +43,7 @@ impl Place {
 
 /// A further fact about a diagnostic, such as a related definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Note {
     /// The fact, as a sentence.
@@ -52,6 +55,7 @@ pub struct Note {
 
 /// One thing that is wrong with an input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Whether the input is refused for it.
@@ -68,6 +72,7 @@ pub struct Diagnostic {
     pub place: Place,
     /// Related definitions, and hints.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub notes: Vec<Note>,
 }
 

@@ -1,6 +1,6 @@
 // Checks the types of arguments, which callers without TypeScript can get wrong.
 import { classOf, wrongValue } from "./errors.js";
-import type { Input } from "./types/common.js";
+import type { Input } from "./types.js";
 
 /** The input as the bytes of a file; the wasm finds out what they hold. */
 export function bytesOf(input: Input, what = "the input"): Uint8Array {

@@ -1,37 +1,35 @@
 // The types of the script that wasm-bindgen makes from src/wasm. Its own would say `any` for each result.
 // A function that fails throws a `Failure`.
-import type { Catalog, Grammar } from "./types/catalog.js";
-import type { InputForm, WasmSource } from "./types/common.js";
-import type { Optimized, Validation } from "./types/core.js";
-import type { CheckResult, RunResult } from "./types/execution.js";
-import type * as T from "./types/trace.js";
+import type * as T from "./api.js";
 
-export default function instantiate(options: { module_or_path: WasmSource | Promise<WasmSource> }): Promise<unknown>;
+export default function instantiate(options: {
+  module_or_path: T.WasmSource | Promise<T.WasmSource>;
+}): Promise<unknown>;
 export function initSync(options: { module: Uint8Array }): unknown;
 export function __wbg_reset_state(): void;
 
-export function inputForm(input: Uint8Array): InputForm;
+export function inputForm(input: Uint8Array): T.InputForm;
 export function textOf(input: Uint8Array): string;
-export function assemble(input: Uint8Array, flags: string[]): Uint32Array;
+export function assemble(input: Uint8Array, flags: string[]): T.Binary;
 export function disassemble(input: Uint8Array, flags: string[]): string;
-export function validate(input: Uint8Array, flags: string[]): Validation;
-export function optimize(input: Uint8Array, flags: string[]): Optimized;
+export function validate(input: Uint8Array, flags: string[]): T.Validation;
+export function optimize(input: Uint8Array, flags: string[]): T.Optimized;
 export function run(
   input: Uint8Array,
   flags: string[],
   json: string | undefined,
   original: Uint8Array | undefined,
   optimizedWith: string[] | undefined,
-): RunResult;
+): T.RunResult;
 export function check(
   before: Uint8Array,
   after: Uint8Array,
   flags: string[],
   optimizedWith: string[] | undefined,
-): CheckResult;
+): T.CheckResult;
 export function entries(input: Uint8Array): string[];
-export function catalog(): Catalog;
-export function grammar(): Grammar;
+export function catalog(): T.Catalog;
+export function grammar(): T.Grammar;
 
 /** Only the passes that changed the module have a snapshot. */
 export interface Recording extends Omit<T.Trace, "passes"> {

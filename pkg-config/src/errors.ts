@@ -1,4 +1,5 @@
-import type { Diagnostic, SpvlabError } from "./types/common.js";
+import type { Diagnostic } from "./generated.js";
+import type { SpvlabError } from "./types.js";
 
 /** What the wasm throws for a failure that it foresaw. */
 export interface Failure {

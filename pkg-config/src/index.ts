@@ -1,6 +1,6 @@
 // The entry point for browsers, workers and bundlers.
 import { load } from "./runtime.js";
-import type { WasmSource } from "./types/common.js";
+import type { WasmSource } from "./types.js";
 
 export * from "./api.js";
 

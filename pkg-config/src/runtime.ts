@@ -1,7 +1,7 @@
 // The one wasm instance: loading it, and keeping it usable whatever a call does.
 import instantiate, { __wbg_reset_state as resetInstance, initSync } from "spvlab-bindings";
 import { type Failure, plainError, toError } from "./errors.js";
-import type { WasmSource } from "./types/common.js";
+import type { WasmSource } from "./types.js";
 
 let loaded = false;
 let loading: Promise<void> | undefined;

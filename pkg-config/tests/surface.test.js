@@ -1,22 +1,12 @@
-// The types and the shapes of results, against their snapshots: a change that could break a user must show here.
+// The shapes of results, against their snapshot: a change that could break a user must show here.
 // To accept a change: UPDATE_SNAPSHOTS=1 node --test pkg-config/tests/surface.test.js
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as spvlab from "spvlab";
 import { root } from "../scripts/shell.js";
 import { ALTERED, INVALID, SHADER, errorOf } from "./support.js";
-
-/**
- * @param {string} name
- * @param {string[]} lines
- */
-function assertSnapshot(name, lines) {
-  const path = join(root, "pkg-config/tests/snapshots", name);
-  if (process.env.UPDATE_SNAPSHOTS) writeFileSync(path, `${lines.join("\n")}\n`);
-  assert.deepEqual(lines, readFileSync(path, "utf8").trimEnd().split("\n"));
-}
 
 /**
  * The path and the type of each leaf of a value. All the items of an array share a path.
@@ -29,23 +19,6 @@ function shapeOf(value, path) {
   if (value?.constructor !== Object) return [`${path}: ${value?.constructor.name}`];
   return Object.entries(value).flatMap(([key, item]) => shapeOf(item, `${path}.${key}`));
 }
-
-test("the declarations", () => {
-  const folder = join(root, "dist/types");
-  const types = readdirSync(join(folder, "types")).map((name) => `types/${name}`);
-  const text = ["index.d.ts", "api.d.ts", "tracing.d.ts", ...types.sort()].map((name) =>
-    readFileSync(join(folder, name)),
-  );
-  const lines = text
-    .join("")
-    .replaceAll(/\/\*\*.*?\*\//gs, "")
-    .split("\n");
-  assert.doesNotMatch(lines.join("\n"), /\bany\b/);
-  assertSnapshot(
-    "declarations.txt",
-    lines.filter((line) => line.trim() && !line.startsWith("import ")),
-  );
-});
 
 test("the exports, and the shapes of results", () => {
   const traced = spvlab.trace(SHADER, { check: true });
@@ -66,5 +39,8 @@ test("the exports, and the shapes of results", () => {
     grammar: { instructions, enums: Object.values(enums), extendedSets: Object.values(extendedSets) },
   };
   const shapes = Object.entries(samples).flatMap(([name, sample]) => shapeOf(sample, name));
-  assertSnapshot("shapes.txt", [...new Set(shapes)].sort());
+  const lines = [...new Set(shapes)].sort();
+  const path = join(root, "pkg-config/tests/snapshots/shapes.txt");
+  if (process.env.UPDATE_SNAPSHOTS) writeFileSync(path, `${lines.join("\n")}\n`);
+  assert.deepEqual(lines, readFileSync(path, "utf8").trimEnd().split("\n"));
 });

@@ -1,5 +1,6 @@
 // What the packed tarball holds, and what other tools make of it.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -48,13 +49,58 @@ test("attw finds nothing", () => {
   assert.match(report, /No problems found/);
 });
 
-test("the types serve a strict project of either module kind that has no DOM library", () => {
+/**
+ * Compiles a user's program strictly, as both kinds of module.
+ * @param {string} libraries
+ * @param {string} source
+ */
+function assertCompiles(libraries, source) {
+  const files = ["user.mts", "user.cts"];
+  for (const file of files) writeFileSync(join(project, file), source);
+  const options = ["--strict", "--noEmit", "--module", "node16", "--lib", libraries];
+  const tsc = join(root, "node_modules/typescript/bin/tsc");
+  const { status, stdout } = spawnSync(process.execPath, [tsc, ...options, ...files], { cwd: project });
+  assert.deepEqual({ status, errors: String(stdout) }, { status: 0, errors: "" });
+}
+
+test("the types serve a project that has no DOM library", () => {
   const source = `import { optimize, type Diagnostic } from "spvlab";
     export const { binary, diagnostics }: { binary: Uint32Array; diagnostics: Diagnostic[] } = optimize("");
     // @ts-expect-error: there is no such level
     optimize("", { level: "O3" });`;
-  const files = ["user.mts", "user.cts"];
-  for (const file of files) writeFileSync(join(project, file), source);
-  const options = ["--strict", "--noEmit", "--module", "node16", "--lib", "es2022"];
-  assert.equal(node(project, join(root, "node_modules/typescript/bin/tsc"), ...options, ...files), "");
+  assertCompiles("es2022", source);
+});
+
+test("a Blob takes each binary", () => {
+  const source = `import { assemble, optimize, trace } from "spvlab";
+    const traced = trace("");
+    new Blob([assemble(""), optimize("").binary, traced.binary, traced.input.binary, traced.passes[0].snapshot.binary]);`;
+  assertCompiles("es2022,dom", source);
+});
+
+test("no type is `any`", () => {
+  const folder = join(installed, "dist/types");
+  for (const name of readdirSync(folder)) {
+    assert.doesNotMatch(readFileSync(join(folder, name), "utf8").replaceAll(/\/\*\*.*?\*\//gs, ""), /\bany\b/, name);
+  }
+});
+
+test("the last release's types and functions still serve", () => {
+  const released = readFileSync(join(root, "pkg-config/tests/snapshots/released.d.ts"), "utf8");
+  writeFileSync(join(project, "released.d.cts"), released);
+  const types = [...released.matchAll(/^export (?:interface|type) (\w+)/gm)].map(([, name]) => {
+    const isGiven = /Options$|^(Input|WasmSource)$/.test(name);
+    return isGiven ? `Fits<Old.${name}, New.${name}>` : `Fits<New.${name}, Old.${name}>`;
+  });
+  const functions = [...released.matchAll(/^export declare function (\w+)/gm)].flatMap(([, name]) => [
+    `Fits<ReturnType<typeof New.${name}>, ReturnType<typeof Old.${name}>>`,
+    `Fits<WithNewTrace<Parameters<typeof Old.${name}>>, Parameters<typeof New.${name}>>`,
+  ]);
+  assert.ok(types.length > 0 && functions.length > 0);
+  const source = `import type * as New from "spvlab";
+    import type * as Old from "./released.cjs";
+    type Fits<Given extends Wanted, Wanted> = Given;
+    type WithNewTrace<Args> = Args extends [Old.Trace, ...infer Rest] ? [New.Trace, ...Rest] : Args;
+    export type Checks = [${[...types, ...functions].join(",\n")}];`;
+  assertCompiles("es2022", source);
 });

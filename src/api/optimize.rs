@@ -37,9 +37,11 @@ pub struct OptimizeOptions {
 
 /// An optimized module.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Optimized {
     /// Its words.
+    #[cfg_attr(test, ts(type = "Binary"))]
     pub binary: Vec<u32>,
     /// Warnings.
     pub diagnostics: Vec<Diagnostic>,
@@ -49,6 +51,7 @@ pub struct Optimized {
 
 /// A module's size before and after.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Stats {
     /// The input's.
@@ -59,6 +62,7 @@ pub struct Stats {
 
 /// The size of a binary, and what it costs to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 #[serde(rename_all = "camelCase")]
 pub struct Size {

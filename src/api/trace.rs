@@ -27,6 +27,7 @@ pub struct Trace {
 
 /// One run of one pass.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "PassRun"))]
 #[non_exhaustive]
 pub struct TracedPass {
     /// As its flag has it.

@@ -16,6 +16,7 @@ pub struct ValidateOptions(pub(crate) crate::validate::Options);
 
 /// The validator's verdict.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 #[must_use]
 pub struct Validation {

@@ -32,7 +32,9 @@ pub struct InstructionSpec {
     pub availability: Availability,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Quantifier {
     One,
     Optional,
@@ -96,7 +98,7 @@ pub struct ExtSetSpec {
 }
 
 impl OperandKind {
-    #[cfg(feature = "wasm")]
+    #[cfg(any(test, feature = "wasm"))]
     pub fn all_specs() -> &'static [KindSpec] {
         &KINDS
     }

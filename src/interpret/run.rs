@@ -28,16 +28,19 @@ pub struct RunSettings {
 
 /// An input or an output, or a part of one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct NamedValue {
     /// Such as `color@2` or `ubo.lights[1].position`.
     pub name: String,
     /// Null where it is undefined.
+    #[cfg_attr(test, ts(type = "Value"))]
     pub value: Value,
 }
 
 /// What came of a run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Execution {
     /// The entry point or exported function.

@@ -7,6 +7,7 @@ use crate::grammar::{AddressingModel, Capability, ExecutionMode, ExtSet, Op, Ope
 
 /// How freely float arithmetic may be rewritten.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum FpMode {
     /// As the module and its client API allow.

@@ -4,6 +4,7 @@ use super::Id;
 
 /// Why a rule fired, or why a near miss did not.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Remark {
     /// A stable name, such as `bitwise.xor-self`.

@@ -60,7 +60,7 @@ impl Step {
     }
 
     /// The passes of one round of this step.
-    #[cfg(feature = "wasm")]
+    #[cfg(any(test, feature = "wasm"))]
     pub fn passes(self) -> Vec<&'static Pass> {
         match self {
             Step::Run(index) => vec![&PASSES[index]],

@@ -9,6 +9,7 @@ use crate::text::literal_type;
 
 /// The control-flow graph of a function that has a body.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct FunctionGraph {
     /// That of its `OpFunction`.
@@ -21,6 +22,7 @@ pub struct FunctionGraph {
 
 /// A node of a [`FunctionGraph`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Block {
     /// That of its `OpLabel`.
@@ -37,6 +39,7 @@ pub struct Block {
 
 /// An edge of a [`FunctionGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Edge {
     /// The target's position among the function's blocks.
@@ -45,6 +48,7 @@ pub struct Edge {
     pub kind: EdgeKind,
     /// For a case, its literal. It is serialized as a string, since JSON's readers round wide integers.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_text")]
+    #[cfg_attr(test, ts(as = "Option<String>", optional))]
     pub value: Option<i128>,
 }
 
@@ -54,6 +58,7 @@ fn as_text<S: Serializer>(value: &Option<i128>, serializer: S) -> Result<S::Ok, 
 
 /// The operand that an [`Edge`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum EdgeKind {

@@ -7,6 +7,7 @@ use super::stage::{Line, Stage, is_unchanged, marked_lines};
 
 /// How many instructions differ between two stages. One that both moved and changed counts as moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Counts {
     /// Only the later stage has these.
@@ -21,6 +22,7 @@ pub struct Counts {
 
 /// Two stages, aligned by the identity of their instructions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Diff {
     /// In the order of both modules.
@@ -31,6 +33,7 @@ pub struct Diff {
 
 /// A row of a [`Diff`]. A moved instruction has two, with the same identity.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields' names say all")]

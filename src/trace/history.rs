@@ -9,6 +9,7 @@ use super::stage::{Line, Stage, is_unchanged, marked_lines};
 
 /// One step in the life of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct HistoryEvent {
     /// The first stage that shows the step.
@@ -22,11 +23,13 @@ pub struct HistoryEvent {
     pub reason: Option<String>,
     /// For a removal, the value or the copies that took its place, in this pass or an earlier one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub successors: Vec<Successor>,
 }
 
 /// An instruction that stands for a removed one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Successor {
     /// The first stage at which it does so.
@@ -37,6 +40,7 @@ pub struct Successor {
 
 /// What a [`HistoryEvent`] records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum HistoryKind {

@@ -7,6 +7,7 @@ use crate::grammar::{ExtSet, Op, ShaderDebugInfoOp};
 
 /// A line of the program that the module was compiled from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct SourceLine {
     /// The file's name, as the compiler recorded it.

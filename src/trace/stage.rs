@@ -13,6 +13,7 @@ use crate::text::{Names, instruction_parts, instruction_text};
 
 /// One instruction at one stage.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Line {
     /// The position in that stage's module, from zero.
@@ -24,8 +25,10 @@ pub struct Line {
     pub(crate) id: Option<u32>,
     /// The assembly, not indented. An id has the same name at every stage.
     pub text: String,
-    /// The operands that differ from the other side, each as its first byte in `text` and the one past its last.
+    /// The operands that differ from the other side, each as its start and its end in `text`: in bytes, or in
+    /// JavaScript as `slice` takes them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub marks: Vec<(usize, usize)>,
     /// Where debug info places the instruction.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,8 +1,7 @@
 //! Values on their way across the boundary.
 
-use js_sys::{Object, Reflect, Uint8Array, Uint32Array};
+use js_sys::{JSON, Object, Reflect, Uint8Array, Uint32Array};
 use serde::Serialize;
-use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::JsValue;
 
 use crate::diagnostic::{Error, ErrorKind};
@@ -18,10 +17,9 @@ pub fn words(words: &[u32]) -> JsValue {
     Uint32Array::from(words).into()
 }
 
-/// Plain data, with maps and flattened structs as objects.
+/// Plain data. By way of JSON it is the same as the command's, and the wasm holds one serializer for each type.
 pub fn data(value: &(impl Serialize + ?Sized)) -> JsValue {
-    const SERIALIZER: Serializer = Serializer::new().serialize_maps_as_objects(true);
-    value.serialize(&SERIALIZER).expect("results hold only what JavaScript can represent")
+    JSON::parse(&serde_json::to_string(value).expect("results are plain data")).expect("it is JSON")
 }
 
 /// An object with these properties, after those that `base` has.

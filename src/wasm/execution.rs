@@ -1,17 +1,15 @@
 //! `run` and `check`.
 
-use std::fmt::Display;
-
-use js_sys::{JSON, Uint8Array};
-use serde::Serialize;
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use super::convert::{bytes, extended};
+use super::convert::{bytes, data};
 use crate::api::flags::Flags;
 use crate::api::{self, CheckOptions, OptimizeOptions, RunOptions};
 use crate::diagnostic::Error;
 use crate::grammar::TargetEnv;
 use crate::interpret::entry_names;
+use crate::js::{CheckResult, RunResult};
 use crate::text::{Input, Source};
 
 #[wasm_bindgen]
@@ -27,7 +25,8 @@ pub fn run(
         options = options.optimized_with(&OptimizeOptions::from_flags(flags)?);
     }
     let original = original.as_ref().map(bytes);
-    Ok(with_summary(&options.with_flags(flags)?.execute((&bytes(input)).into(), original.as_ref().map(Input::from))?))
+    let execution = options.with_flags(flags)?.execute((&bytes(input)).into(), original.as_ref().map(Input::from))?;
+    Ok(data(&RunResult::new(&execution)))
 }
 
 #[wasm_bindgen]
@@ -41,17 +40,11 @@ pub fn check(
     if let Some(flags) = optimized_with {
         options = options.optimized_with(&OptimizeOptions::from_flags(flags)?);
     }
-    Ok(with_summary(&api::check(&bytes(before), &bytes(after), &options.with_flags(flags)?)?))
+    Ok(data(&CheckResult::new(&api::check(&bytes(before), &bytes(after), &options.with_flags(flags)?)?)))
 }
 
 #[wasm_bindgen]
 pub fn entries(input: &Uint8Array) -> Result<Vec<String>, Error> {
     let source = Source::read_for((&bytes(input)).into(), TargetEnv::default())?;
     Ok(entry_names(&source.module()?))
-}
-
-/// The command's JSON, and its text as `summary`. Going through JSON keeps the two alike where values are null.
-pub fn with_summary(result: &(impl Serialize + Display)) -> JsValue {
-    let json = serde_json::to_string(result).expect("results are plain data");
-    extended(JSON::parse(&json).expect("it is JSON"), &[("summary", result.to_string().into())])
 }

@@ -1,24 +1,22 @@
 //! The boundary to JavaScript. `pkg-config/src/bindings.d.ts` gives its types, and the package wraps it: options
 //! arrive as the command's flags, and results leave as plain data.
 
-mod catalog;
 mod command;
 mod convert;
 mod execution;
-mod grammar;
 mod recording;
 #[cfg(all(test, target_arch = "wasm32"))]
 mod tests;
 mod views;
 
 use js_sys::Uint8Array;
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::api::{self, OptimizeOptions, Optimized, Stats, ValidateOptions};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::api::{self, OptimizeOptions, Optimized, ValidateOptions};
+use crate::diagnostic::Error;
+use crate::js::{Catalog, Grammar, InputForm};
 use crate::text::{AssembleOptions, DisassembleOptions, Form, Input, plain_text};
-use convert::{bytes, data, words};
+use convert::{bytes, data, object, words};
 
 // Faster than the default allocator, and smaller.
 #[cfg(target_arch = "wasm32")]
@@ -39,14 +37,13 @@ fn start() {
 }
 
 #[wasm_bindgen(js_name = inputForm)]
-pub fn input_form(input: &Uint8Array) -> String {
-    let name = match Input::Bytes(&bytes(input)).form() {
-        Ok(Form::Words(_) | Form::Binary(_)) => "binary",
-        Ok(Form::Array(_)) => "array",
-        Ok(Form::Assembly(_)) => "assembly",
-        Err(_) => "other",
-    };
-    name.into()
+pub fn input_form(input: &Uint8Array) -> JsValue {
+    data(&match Input::Bytes(&bytes(input)).form() {
+        Ok(Form::Words(_) | Form::Binary(_)) => InputForm::Binary,
+        Ok(Form::Array(_)) => InputForm::Array,
+        Ok(Form::Assembly(_)) => InputForm::Assembly,
+        Err(_) => InputForm::Other,
+    })
 }
 
 #[wasm_bindgen(js_name = textOf)]
@@ -75,18 +72,15 @@ pub fn optimize(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error
 }
 
 fn optimized(Optimized { binary, diagnostics, stats }: &Optimized) -> JsValue {
-    // A struct's field names cross the boundary once, not at every call.
-    #[derive(Serialize)]
-    struct Fields<'a> {
-        #[serde(with = "serde_wasm_bindgen::preserve")]
-        binary: JsValue,
-        diagnostics: &'a [Diagnostic],
-        stats: &'a Stats,
-    }
-    data(&Fields { binary: words(binary), diagnostics, stats })
+    object(&[("binary", words(binary)), ("diagnostics", data(diagnostics)), ("stats", data(stats))])
+}
+
+#[wasm_bindgen]
+pub fn catalog() -> JsValue {
+    data(&Catalog::new())
 }
 
 #[wasm_bindgen]
 pub fn grammar() -> JsValue {
-    data(&grammar::grammar())
+    data(&Grammar::new())
 }

@@ -4,10 +4,10 @@ use js_sys::{Array, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{bytes, data, extended, object, words};
-use super::execution::with_summary;
 use super::views::pack_names;
 use crate::api::OptimizeOptions;
 use crate::diagnostic::Error;
+use crate::js::CheckResult;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 
 #[wasm_bindgen]
@@ -18,7 +18,7 @@ pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Resu
     let mut trace = options.record(&source, &super::now, Some(&mut progress))?;
 
     let passes = Array::from_iter(trace.passes().iter().map(|pass| match &pass.check {
-        Some(comparison) => extended(data(pass), &[("check", with_summary(comparison))]),
+        Some(comparison) => extended(data(pass), &[("check", data(&CheckResult::new(comparison)))]),
         None => data(pass),
     }));
     let lines = (0..trace.optimized().stats.before.instructions).map_while(|index| source.place(index).line);

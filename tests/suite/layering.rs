@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{files, root};
 
-const ORDER: [&str; 18] = [
+const ORDER: &[&str] = &[
     "diagnostic",
     "grammar",
     "binary",
@@ -22,6 +22,8 @@ const ORDER: [&str; 18] = [
     "trace",
     "api",
     "cli",
+    "c",
+    "js",
     "wasm",
 ];
 const IO: [&str; 6] = ["std::fs", "std::env", "std::process", "std::net", "println!", "io::std"];
@@ -68,7 +70,8 @@ fn folders_import_in_order() {
 
 #[test]
 fn only_the_front_ends_do_io() {
-    for (name, _, code) in sources().into_iter().filter(|&(_, layer, _)| !["cli", "wasm"].contains(&ORDER[layer])) {
+    for (name, _, code) in sources().into_iter().filter(|&(_, layer, _)| !["cli", "c", "wasm"].contains(&ORDER[layer]))
+    {
         assert_eq!(IO.iter().find(|mark| code.contains(**mark)), None, "{name}");
     }
 }

@@ -14,6 +14,7 @@ const LISTED_INPUTS: usize = 16;
 
 /// The outcome of a comparison. Of several, the greatest stands for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -27,6 +28,7 @@ pub enum Verdict {
 
 /// One of the two modules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     /// The first, whose promises the second must keep.
@@ -37,6 +39,7 @@ pub enum Side {
 
 /// What came of running two modules on the same inputs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 #[must_use]
 pub struct Comparison {
@@ -48,6 +51,7 @@ pub struct Comparison {
 
 /// The comparison of one entry point or exported function.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "EntryResult", optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct EntryComparison {
@@ -80,6 +84,7 @@ pub struct EntryComparison {
 
 /// An input on which two modules differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Counterexample {
@@ -89,8 +94,10 @@ pub struct Counterexample {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
     /// That output of the first module.
+    #[cfg_attr(test, ts(type = "Value"))]
     pub before: Value,
     /// That output of the second module; null if it is undefined.
+    #[cfg_attr(test, ts(type = "Value"))]
     pub after: Value,
     /// What the second module does wrong, and where.
     #[serde(skip_serializing_if = "Option::is_none")]
