@@ -25,7 +25,9 @@ function buildWasm(quick) {
   if (isStale(wasm, compiled, import.meta.filename)) {
     const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
     run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
-    if (!quick) runTool("binaryen/bin/wasm-opt", ["-O2", "--strip-producers", bound, "-o", bound]);
+    // In the order of their names, like functions stand together, and compress better.
+    const passes = ["-O2", "--reorder-functions-by-name", "--strip-producers"];
+    if (!quick) runTool("binaryen/bin/wasm-opt", [...passes, bound, "-o", bound]);
     renameSync(bound, wasm);
   }
   return { wasm, bindings: join(out, "spvlab.js") };
@@ -41,7 +43,8 @@ async function bundleEntryPoints(bindings) {
       absWorkingDir: root,
       entryPoints: [join("pkg-config/src", entry)],
       outfile: join(dist, output),
-      alias: { "spvlab-bindings": bindings },
+      alias: { "spvlab-bindings": bindings, "spvlab.wasm": join(dist, "spvlab.wasm") },
+      loader: { ".wasm": "base64" },
       bundle: true,
       format: "esm",
       target: "es2022",
@@ -50,6 +53,7 @@ async function bundleEntryPoints(bindings) {
   await Promise.all([
     bundle("index.ts", "index.js", { platform: "browser" }),
     bundle("node.ts", "node.js", { platform: "node" }),
+    bundle("node-bundled.ts", "node-bundled.js", { platform: "node" }),
     bundle("cli.ts", "cli.js", { platform: "node" }),
     bundle("node.ts", "node.cjs", {
       platform: "node",

@@ -3,16 +3,17 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { chromium } from "@playwright/test";
+import * as esbuild from "esbuild";
 import sirv from "sirv";
 import { optimize } from "spvlab";
 import * as vite from "vite";
 import webpack from "webpack";
 import { launchOptions } from "../scripts/chromium.js";
-import { SHADER, installTarball, node } from "./support.js";
+import { SHADER, installTarball, node, scratchFolder } from "./support.js";
 
 const { project } = installTarball();
 const ENTRY = "/node_modules/spvlab/dist/index.js";
@@ -39,6 +40,21 @@ describe("in Node", () => {
   test("require needs no init", () => {
     assert.equal(outcome("require.cjs", `const { optimize } = require("spvlab");`), EXPECTED);
   });
+
+  for (const [format, extension] of /** @type {const} */ ([
+    ["esm", "mjs"],
+    ["cjs", "cjs"],
+  ])) {
+    for (const prelude of [`import { optimize } from "spvlab";`, `const { optimize } = require("spvlab");`]) {
+      test(`an esbuild bundle as ${format} runs with no other file: ${prelude}`, async () => {
+        const outfile = join(scratchFolder(), `bundle.${extension}`);
+        const stdin = { contents: `${prelude}\nprocess.stdout.write(${JOB});`, resolveDir: project };
+        const { warnings } = await esbuild.build({ stdin, outfile, format, bundle: true, platform: "node" });
+        assert.deepEqual(warnings, []);
+        assert.equal(node(dirname(outfile), outfile), EXPECTED);
+      });
+    }
+  }
 
   for (const source of ["", "url", "url.href", "`.${path}`", "bytes", "new WebAssembly.Module(bytes)"]) {
     test(`init(${source})`, () => {
