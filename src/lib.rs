@@ -38,6 +38,9 @@ mod api;
 #[cfg(any(feature = "cli", feature = "wasm"))]
 mod cli;
 
+#[cfg(any(test, feature = "c"))]
+mod c;
+
 #[cfg(any(test, feature = "wasm"))]
 mod js;
 

@@ -91,6 +91,12 @@ impl<'w> Module<'w> {
         Some(Instruction { module: self, record: self.records.get(self.definition_index(id)?)? })
     }
 
+    /// The type of a constant's literal, or of a switch's.
+    pub fn literal_declaration(&self, instruction: Instruction<'_>) -> Option<Instruction<'_>> {
+        let is_switch = instruction.op() == Op::Switch;
+        self.definition(if is_switch { self.definition(instruction.arg(0))?.type_id() } else { instruction.type_id() })
+    }
+
     /// The error for the first opcode, extended instruction or enumerant that the grammar lacks.
     pub fn first_unknown(&self) -> Option<&Diagnostic> {
         self.first_unknown.as_ref()
@@ -104,6 +110,13 @@ impl<'w> Module<'w> {
         }
         Ok(())
     }
+}
+
+pub fn in_native_order(mut words: Vec<u32>) -> Vec<u32> {
+    if words.first() == Some(&MAGIC.swap_bytes()) {
+        words.iter_mut().for_each(|word| *word = word.swap_bytes());
+    }
+    words
 }
 
 /// Where each instruction starts, going by the word counts alone.

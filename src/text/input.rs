@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::lexer::Lexer;
 use super::{array, dump, foreign};
-use crate::binary::{MAGIC, MAX_BINARY_BYTES};
+use crate::binary::{MAGIC, MAX_BINARY_BYTES, in_native_order};
 use crate::diagnostic::{Diagnostic, Error};
 
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
@@ -110,7 +110,7 @@ pub fn plain_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     without_colour(with_line_feeds(as_utf8(bytes)))
 }
 
-fn check_size(size: usize, limit: usize, what: &str) -> Result<(), Error> {
+pub(super) fn check_size(size: usize, limit: usize, what: &str) -> Result<(), Error> {
     if size > limit {
         let message = format!("the {what} is larger than the limit of {} MiB", limit >> 20);
         return Err(Diagnostic::error("input.too-large", message).into());
@@ -129,13 +129,6 @@ fn words_of(bytes: &[u8]) -> Result<Vec<u32>, Error> {
         return Err(Diagnostic::error("binary.truncated", message).into());
     };
     Ok(in_native_order(words.iter().map(|&word| u32::from_le_bytes(word)).collect()))
-}
-
-fn in_native_order(mut words: Vec<u32>) -> Vec<u32> {
-    if words.first() == Some(&MAGIC.swap_bytes()) {
-        words.iter_mut().for_each(|word| *word = word.swap_bytes());
-    }
-    words
 }
 
 /// A text file's contents without its byte-order mark, and in UTF-8 if it was in UTF-16.

@@ -29,6 +29,14 @@ pub use render::render;
 pub use source::{Salvage, Source};
 pub use vocabulary::closest;
 
+/// Takes `text` for assembly, whatever it looks like.
+#[cfg(any(test, feature = "c"))]
+pub fn assemble_only(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, crate::diagnostic::Error> {
+    input::check_size(text.len(), MAX_TEXT_BYTES, "text")?;
+    let assemble::Assembled { words, errors, .. } = assemble::assemble(text, options)?;
+    if errors.is_empty() { Ok(words) } else { Err(crate::diagnostic::Error::input(errors)) }
+}
+
 /// Assembles `text` as `spirv-as` does with no flags.
 #[cfg(test)]
 pub fn assemble(text: &str) -> Result<Vec<u32>, crate::diagnostic::Error> {

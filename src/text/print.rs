@@ -79,8 +79,7 @@ fn bits(mask: u32) -> impl Iterator<Item = u32> {
 
 /// The type of a constant's value, or of a switch's cases.
 pub fn literal_type(module: &Module<'_>, instruction: Instruction<'_>) -> NumberType {
-    let typed = if instruction.op() == Op::Switch { module.definition(instruction.arg(0)) } else { Some(instruction) };
-    let ty = typed.and_then(|typed| module.definition(typed.type_id()));
+    let ty = module.literal_declaration(instruction);
     ty.and_then(|ty| NumberType::declared_by(ty.op(), ty.args())).unwrap_or(NumberType::Unsupported)
 }
 

@@ -21,6 +21,8 @@ use crate::binary::Module;
 use crate::diagnostic::Diagnostic;
 use crate::grammar::Class;
 pub use cut::explain_cut;
+#[cfg(any(test, feature = "c"))]
+pub use options::DescriptorLayout;
 pub use options::{FLAGS, Options};
 pub use partial::is_independent;
 use prelude::*;

@@ -10,6 +10,13 @@ pub struct DescriptorLayout {
     pub alignment: u32,
 }
 
+impl DescriptorLayout {
+    /// `None` unless both are positive.
+    pub fn new(size: u32, alignment: u32) -> Option<Self> {
+        (size > 0 && alignment > 0).then_some(Self { size, alignment })
+    }
+}
+
 /// The specification's universal limits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -180,6 +187,5 @@ impl Options {
 
 fn parse_descriptor_layout(text: &str) -> Option<DescriptorLayout> {
     let (size, alignment) = text.split_once(':')?;
-    let layout = DescriptorLayout { size: size.parse().ok()?, alignment: alignment.parse().ok()? };
-    (layout.size > 0 && layout.alignment > 0).then_some(layout)
+    DescriptorLayout::new(size.parse().ok()?, alignment.parse().ok()?)
 }
