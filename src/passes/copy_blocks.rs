@@ -38,6 +38,12 @@ impl Copier {
                 m.attach_merge(label, copy);
             }
         }
+        // A kernel's construct may end outside the run. Its merge block can have only one header, and it needs none.
+        for (&block, &label) in blocks.iter().zip(&self.blocks) {
+            if m.merge_block(block).some().is_some_and(|end| !self.map.contains(end)) && !m.is_structured() {
+                m.detach_merge(label);
+            }
+        }
         for &copy in &self.instructions {
             m.map_args(copy, |arg| self.get(arg));
         }
