@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::grammar::{ImageOperands, MemoryAccess, Op};
-use crate::ir::{Id, Module, Operand};
+use crate::grammar::{ImageOperands, MemoryAccess, Op, OperandKind, Version};
+use crate::ir::{Id, Module, Operand, Operands};
 
 /// How freely an access may be removed, merged or moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +46,23 @@ impl MemoryOperands {
         Self { mask, place: start..end.min(m.operand_count(id)) }
     }
 
+    pub fn has(&self, bit: MemoryAccess) -> bool {
+        self.mask & bit.0 != 0
+    }
+
+    /// Sets a bit of the mask for the access through operand `pointer` of a load, a store or a copy.
+    pub fn add(m: &mut Module, id: Id, pointer: usize, bit: MemoryAccess, scope: Option<Id>) {
+        // Before 1.4 a copy has one set. From then on, one that is for the source needs its own.
+        if matches!(m.op(id), Op::CopyMemory | Op::CopyMemorySized) && m.header.version >= Version::V1_4 {
+            let [target, source] = [0, 1].map(|side| Self::of(m, id, side));
+            if target.place == source.place {
+                let shared: Operands = target.operands(m, id).collect();
+                m.push_operands(id, if shared.is_empty() { &[Operand::Lit(0); 2] } else { &shared });
+            }
+        }
+        add_to_mask(m, id, Self::of(m, id, pointer).place.start, OperandKind::MemoryAccess, bit.0, scope);
+    }
+
     /// The mask and its operands, as a load or a store would have them.
     pub fn operands<'m>(&self, m: &'m Module, id: Id) -> impl Iterator<Item = Operand> + use<'m> {
         m.operands(id).skip(self.place.start).take(self.place.len())
@@ -69,6 +86,26 @@ pub fn texel_strictness(m: &Module, id: Id) -> Strictness {
     const ORDERED: u32 = I::NonPrivateTexel.0 | I::MakeTexelAvailable.0 | I::MakeTexelVisible.0;
     // The mask is the only literal of such an instruction.
     strictness(m.lits(id).next().unwrap_or(0), PLAIN, ORDERED)
+}
+
+/// Sets a bit of the image operands of an instruction that reads or writes one texel.
+pub fn add_texel_operand(m: &mut Module, id: Id, bit: ImageOperands, scope: Option<Id>) {
+    add_to_mask(m, id, if m.op(id) == Op::ImageWrite { 3 } else { 2 }, OperandKind::ImageOperands, bit.0, scope);
+}
+
+/// The mask at `start` may be absent. The bit's operand goes after those of the lower bits.
+fn add_to_mask(m: &mut Module, id: Id, start: usize, kind: OperandKind, bit: u32, operand: Option<Id>) {
+    let mask = m.lit(id, start);
+    if mask & bit != 0 {
+        return;
+    }
+    let mut operands: Operands = m.operands(id).collect();
+    let lower = kind.enumerants().iter().filter(|lower| lower.value & mask & (bit - 1) != 0);
+    let place = start + 1 + lower.map(|lower| lower.parameters.len()).sum::<usize>();
+    operands.resize(operands.len().max(place), Operand::Lit(0));
+    operands[start] = Operand::Lit(mask | bit);
+    operands.insert_many(place, operand.map(Operand::Id));
+    m.set_operands(id, &operands);
 }
 
 /// A bit that is in neither set counts as Volatile.

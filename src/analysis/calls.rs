@@ -152,6 +152,23 @@ impl CallGraph {
         &self.nodes[func.index()].callees
     }
 
+    /// `roots` and the functions that they call, however indirectly, each once.
+    pub fn reached_from(&self, mut roots: Vec<Func>) -> Vec<Func> {
+        let (mut is_reached, mut reached) = (vec![false; self.nodes.len()], Vec::new());
+        while let Some(func) = roots.pop() {
+            if !std::mem::replace(&mut is_reached[func.index()], true) {
+                reached.push(func);
+                roots.extend(self.callees(func));
+            }
+        }
+        reached
+    }
+
+    /// The functions that an `OpEntryPoint` may run.
+    pub fn run_by(&self, m: &Module, entry: Id) -> Vec<Func> {
+        self.reached_from(m.as_function(m.arg(entry, 1)).into_iter().collect())
+    }
+
     /// Whether something other than a call here can reach the function: it is an entry point, is linked, or has
     /// its address taken.
     pub fn has_fixed_signature(&self, func: Func) -> bool {

@@ -46,7 +46,7 @@ fn is_chosen_uniformly(m: &Module, pointer: Id) -> bool {
 }
 
 /// Whether `value` is the same in all invocations, wherever it is computed.
-fn is_uniform(m: &Module, value: Id) -> bool {
+pub fn is_uniform(m: &Module, value: Id) -> bool {
     let mut pending = Ids::from_slice(&[value]);
     for _ in 0..BUDGET {
         let Some(id) = pending.pop() else { return true };

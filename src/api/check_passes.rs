@@ -101,8 +101,11 @@ impl<'o> CheckAfterAll<'o> {
 impl Observer for CheckAfterAll<'_> {
     fn pass_result(&mut self, pass: &'static Pass, snapshot: Option<Snapshot>, _: Vec<Remark>) -> Result<(), Error> {
         let Some(Snapshot { words, .. }) = snapshot else { return Ok(()) };
-        let mut comparison = self.options.compare_stages(&self.latest, &words)?;
-        self.latest = words;
+        let before = std::mem::replace(&mut self.latest, words);
+        if pass.changes_results() {
+            return Ok(());
+        }
+        let mut comparison = self.options.compare_stages(&before, &self.latest)?;
         let verdict = comparison.verdict;
         comparison.entries.retain(|entry| entry.verdict == verdict);
         match verdict {

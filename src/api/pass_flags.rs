@@ -29,6 +29,9 @@ pub const SETTINGS: &[Flag] = &[
         "[=ID,NAME,...]",
         "Make specialization constants ordinary: all, or those named",
     ),
+    Flag::valued("--loop-unroll-partial", "N", "Do N trips of each loop that is marked Unroll on one way round"),
+    Flag::valued("--modify-maximal-reconvergence", "add|remove", "Set or clear that mode on every entry point"),
+    Flag::valued("--struct-packing", "NAME:RULE", "Pack a struct's members by std140, std430, hlslCbuffer or scalar"),
 ];
 
 static PASS_NAMES: LazyLock<Vec<String>> =
@@ -68,6 +71,17 @@ impl Flags for Options {
             }
             ("--freeze-spec-const", Some(names)) => {
                 self.request(passes::FREEZE, Argument::Frozen(listed(names).map(spec_constant).collect()));
+            }
+            ("--loop-unroll-partial", _) => match flag.number()? {
+                0 => return Err(flag.expected("a number from 1")),
+                factor => self.request(passes::UNROLL_PARTIAL, Argument::Factor(factor)),
+            },
+            ("--modify-maximal-reconvergence", Some("add")) => self.request(passes::RECONVERGENCE, Argument::Add),
+            ("--modify-maximal-reconvergence", Some("remove")) => self.request(passes::RECONVERGENCE, Argument::Remove),
+            ("--modify-maximal-reconvergence", _) => return Err(flag.expected("add or remove")),
+            ("--struct-packing", _) => {
+                let expected = "a struct's name, a colon, and std140, std430, hlslCbuffer or scalar";
+                self.request(passes::PACK_STRUCT, packing(flag.value()).ok_or_else(|| flag.expected(expected))?);
             }
             _ => return self.request_pass(flag),
         }
@@ -130,6 +144,11 @@ impl Options {
 
 fn listed(names: &str) -> impl Iterator<Item = &str> {
     names.split([',', ' ']).filter(|name| !name.is_empty())
+}
+
+fn packing(text: &str) -> Option<Argument> {
+    let (name, rule) = text.rsplit_once(':')?;
+    Some(Argument::Packing(name.into(), passes::Packing::named(rule)?))
 }
 
 fn spec_constant(text: &str) -> SpecConstant {

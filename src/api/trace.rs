@@ -219,8 +219,8 @@ impl Observer for Recorder<'_> {
             let after = Stage::new(&snapshot.words, &snapshot.identities, &unnamed)?;
             self.names.extend(&after.module);
             traced.counts = trace::counts(&before, &after);
-            traced.check =
-                self.checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;
+            let checks = self.checks.filter(|_| !pass.changes_results());
+            traced.check = checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;
             self.snapshots.push((self.passes.len() + 1, snapshot));
         }
         self.passes.push(traced);

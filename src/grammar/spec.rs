@@ -17,6 +17,12 @@ pub struct Availability {
     pub extensions: &'static [&'static str],
 }
 
+impl Availability {
+    pub fn is_core_in(&self, version: Version) -> bool {
+        self.version.is_some_and(|first| first <= version)
+    }
+}
+
 /// A core or an extended instruction.
 #[derive(Debug)]
 pub struct InstructionSpec {

@@ -1,7 +1,7 @@
 //! Making, changing and removing instructions.
 
-use super::{Edit, Flags, Func, Id, Inst, Module, Operand, Operands, Section, Shape};
-use crate::grammar::Op;
+use super::{Edit, Flags, Func, Function, Id, Inst, Module, Operand, Operands, Section, Shape};
+use crate::grammar::{FunctionControl, Op};
 
 impl Inst {
     pub(super) fn new(op: Op, flags: Flags, ty: Id, start: usize, len: usize) -> Self {
@@ -224,6 +224,17 @@ impl Module {
             self.unlink(id);
             self.mark(id, Flags::DEAD);
         }
+    }
+
+    /// A new function that takes and returns nothing, and has no blocks yet.
+    pub fn add_function(&mut self, control: FunctionControl) -> Func {
+        let void = self.void_type();
+        let ty = self.function_type(void, []);
+        let def = self.create(Op::Function, void, &[Operand::Lit(control.0), ty.into()]);
+        let (end, func) = (self.create(Op::FunctionEnd, Id::NONE, &[]), Func(self.functions.len() as u32));
+        self.inst_mut(def).position = func.0;
+        self.functions.push(Function { def, end, ..Function::default() });
+        func
     }
 
     pub fn remove_function(&mut self, func: Func) {

@@ -48,8 +48,7 @@ impl Module {
                 pending.extend(enumerant.availability.capabilities);
             }
         }
-        let model = self.section(Section::Modes).find(|&id| self.op(id) == Op::MemoryModel).unwrap_or_default();
-        let addressing = AddressingModel(self.lit(model, 0));
+        let addressing = AddressingModel(self.lit(self.memory_model(), 0));
         let default_fast_math =
             if self.execution_modes().any(|id| self.lit(id, 1) == ExecutionMode::FPFastMathDefault.0) {
                 DefaultFastMath::Declared
@@ -76,6 +75,38 @@ impl Module {
 
     pub fn has_capability(&self, capability: Capability) -> bool {
         self.features.capabilities.contains(&capability)
+    }
+
+    /// Declares a capability, unless the module has it.
+    pub fn add_capability(&mut self, capability: Capability) {
+        if !self.has_capability(capability) {
+            self.add_to_section(Section::Capabilities, Op::Capability, Id::NONE, &[Operand::Lit(capability.0)]);
+            self.read_features();
+        }
+    }
+
+    /// The `OpExtension` of this name.
+    pub fn extension(&self, name: &str) -> Option<Id> {
+        self.section(Section::Extensions).find(|&id| self.op(id) == Op::Extension && self.string(id, 0) == name)
+    }
+
+    /// Declares an extension, unless the module has it.
+    pub fn add_extension(&mut self, name: &str) {
+        if self.extension(name).is_none() {
+            let name: Operands = encode_string(name.as_bytes()).map(Operand::Lit).collect();
+            self.add_to_section(Section::Extensions, Op::Extension, Id::NONE, &name);
+        }
+    }
+
+    pub fn remove_extension(&mut self, name: &str) {
+        while let Some(id) = self.extension(name) {
+            self.remove(id);
+        }
+    }
+
+    /// The `OpMemoryModel`: the addressing model, then the memory model.
+    pub fn memory_model(&self) -> Id {
+        self.section(Section::Modes).find(|&id| self.op(id) == Op::MemoryModel).unwrap_or_default()
     }
 
     pub fn remove_capability(&mut self, capability: Capability) {

@@ -31,6 +31,7 @@ impl Module {
         let mut m = Module {
             header: input.header,
             compact_ids: false,
+            chosen_ids: None,
             insts: Vec::with_capacity(input.len() * 3 / 2 + 16),
             pool: Vec::with_capacity(input.words().len()),
             numbers: Vec::with_capacity(input.len() + 1),

@@ -188,6 +188,8 @@ pub struct Module {
     pub header: Header,
     /// The id bound is reassigned densely when the module is written.
     pub compact_ids: bool,
+    /// Otherwise these numbers, by [`Id::index`], take the place of the input's. Zero stands for any free one.
+    pub chosen_ids: Option<Vec<u32>>,
     insts: Vec<Inst>,
     pool: Vec<Operand>,
     /// The input's id for each loaded instruction.

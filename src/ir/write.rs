@@ -281,11 +281,14 @@ struct Numbers<'m> {
 
 impl<'m> Numbers<'m> {
     fn new(m: &'m Module, numbering: Numbering) -> Self {
+        let (kept, bound) = match (numbering, &m.chosen_ids) {
+            (Numbering::Compact, _) => (&[][..], 1),
+            (Numbering::Preserved, Some(chosen)) => (&chosen[..], chosen.iter().max().map_or(1, |last| last + 1)),
+            _ => (&m.numbers[..], m.header.bound),
+        };
         let mut given = vec![0; m.insts.len()];
-        if numbering != Numbering::Compact {
-            given[..m.numbers.len()].copy_from_slice(&m.numbers);
-        }
-        Self { m, numbering, given, bound: if numbering == Numbering::Compact { 1 } else { m.header.bound } }
+        given[..kept.len()].copy_from_slice(kept);
+        Self { m, numbering, given, bound }
     }
 
     #[inline(always)]

@@ -79,6 +79,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// For a pass that adds a function or an effect, or changes what the module declares. Later passes start afresh.
+    pub fn forget_facts(&mut self, m: &Module) {
+        self.floats = FloatRules::new(m, self.options.fp);
+        self.portability = Portability::default();
+        self.seen = vec![None; PASSES.len() * m.func_limit()];
+        self.calls.take();
+    }
+
     pub(super) fn known_calls(&self) -> Option<&CallGraph> {
         self.calls.get()
     }
@@ -132,7 +140,7 @@ impl<'a> Context<'a> {
         self.revisit = true;
     }
 
-    /// For the effects of calls. No pass gives a function an effect that it lacked, so an old summary stays true.
+    /// For the effects of calls. An old summary stays true, unless a pass calls [`Context::forget_facts`].
     pub fn calls(&self, m: &Module) -> &CallGraph {
         self.calls.get_or_init(|| CallGraph::summarized(m))
     }

@@ -7,14 +7,17 @@ mod copy_blocks;
 mod dead_code;
 mod dead_lanes;
 mod dead_stores;
+mod device;
 mod flow;
 mod globals;
+mod layout;
 mod legalize;
 mod locals;
 mod loops;
 mod normalize;
 mod options;
 mod portable;
+mod precision;
 mod propagate;
 mod redundancy;
 #[cfg(test)]
@@ -29,9 +32,11 @@ use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::ir::Module;
 pub use crate::ir::{Remark, Snapshot};
 use context::Context;
+pub use layout::packing::Packing;
 pub use options::{Argument, Goal, Options, Request, SpecConstant, names_to_disable};
 pub use table::{DEAD_CODE, ENTRY, NORMALIZE, SIMPLIFY, UNUSED_GLOBALS};
 pub use table::{FREEZE, PASSES, PIPELINE, Pass, SET_DEFAULTS, Step, UNSUPPORTED};
+pub use table::{PACK_STRUCT, RECONVERGENCE, UNROLL_PARTIAL};
 
 /// Watches the passes run. Without one, no snapshot or remark is made.
 pub trait Observer {

@@ -47,6 +47,13 @@ pub enum Argument {
     Entry(String),
     /// Freeze only these.
     Frozen(Vec<SpecConstant>),
+    /// How many trips of a loop to do on one way round.
+    Factor(usize),
+    /// Add the pass's execution mode, or remove it.
+    Add,
+    Remove,
+    /// The name of a struct, and its rule.
+    Packing(String, super::Packing),
 }
 
 /// How a user names a specialization constant.

@@ -25,6 +25,15 @@ impl Pass {
             || (!self.rules.is_empty() && !self.rules.iter().any(|rule| remarks.may_fire(rule)))
     }
 
+    fn is(&self, step: Step) -> bool {
+        step.index().is_some_and(|index| PASSES[index].name == self.name)
+    }
+
+    /// Whether it is meant to change what `check` compares: values, offsets, or the scopes of atomics and barriers.
+    pub fn changes_results(&self) -> bool {
+        [HALF, MEMORY_MODEL, PACK_STRUCT, STAGE_OPCODES].into_iter().any(|step| self.is(step))
+    }
+
     /// The error for a module that was valid until this pass ran.
     pub fn blame(&self) -> Diagnostic {
         let name = self.name;
@@ -34,6 +43,14 @@ impl Pass {
             );
             return Diagnostic::error("spec-constant.unsuitable", message)
                 .note("give them other values first, with --set-spec-const-default-value", Place::default());
+        }
+        let hints = [
+            (PACK_STRUCT, "the new offsets may need --scalar-block-layout, or other strides in the members' types"),
+            (RECONVERGENCE, "maximal reconvergence has stricter rules for control flow"),
+        ];
+        if let Some((_, hint)) = hints.into_iter().find(|&(step, _)| self.is(step)) {
+            let message = format!("--{name} does not suit this module, which is invalid after it");
+            return Diagnostic::error("pass.unsuitable", message).note(hint, Place::default());
         }
         Diagnostic::error(
             "internal.invalid-after-pass",
@@ -213,6 +230,70 @@ passes! {
         "Removes every entry point but the one that its flag names. Not part of -O or -Os.",
         [],
         ["entry.other"];
+    WRAP_KILL "wrap-opkill" calls::wrap_kill::run,
+        "Moves the kills that a continue construct can reach into functions of their own, so that the rest can be inlined. Not part of -O or -Os.",
+        [],
+        ["wrap.kill"];
+    UNROLL_PARTIAL "loop-unroll-partial" loops::partial::run,
+        "Does as many trips as its flag says on each way round a loop that is marked Unroll. Not part of -O or -Os.",
+        [],
+        ["loops.partial"];
+    UNSWITCH "loop-unswitch" loops::unswitch::run,
+        "Takes a uniform branch out of a loop, with a copy of the loop for each way. Not part of -O or -Os.",
+        [],
+        ["loops.unswitch"];
+    DEAD_MEMBERS "eliminate-dead-members" layout::dead_members::run,
+        "Removes the members of structs that nothing reads. The rest keep their offsets. Not part of -O or -Os.",
+        [],
+        ["members.unread"];
+    DEAD_INPUTS "eliminate-dead-input-components" layout::dead_inputs::run,
+        "Cuts the unread ends off a vertex shader's input arrays and structs. Not part of -O or -Os.",
+        [],
+        ["inputs.trailing"];
+    PACK_STRUCT "struct-packing" layout::packing::run,
+        "Gives the members of the struct that its flag names the lowest offsets that a rule allows. Not part of -O or -Os.",
+        [],
+        ["packing.offsets"];
+    RELAX "relax-float-ops" precision::relax::run,
+        "Decorates every operation on 32-bit floats with RelaxedPrecision. Not part of -O or -Os.",
+        [],
+        ["precision.relax"];
+    HALF "convert-relaxed-to-half" precision::half::run,
+        "Does RelaxedPrecision arithmetic in 16-bit floats, and drops the decoration. Not part of -O or -Os.",
+        [],
+        ["precision.half"];
+    ROBUST "graphics-robust-access" device::robust::run,
+        "Clamps the indices of access chains to their arrays, matrices and vectors. Not part of -O or -Os.",
+        [],
+        ["robust.clamp"];
+    SPREAD_VOLATILE "spread-volatile-semantics" device::volatile::run,
+        "Makes volatile the built-ins that may change while a stage runs. Not part of -O or -Os.",
+        [],
+        ["volatile.built-in"];
+    MEMORY_MODEL "upgrade-memory-model" device::memory_model::run,
+        "Moves a shader from the GLSL450 memory model to Vulkan's. Not part of -O or -Os.",
+        [],
+        ["memory-model.upgrade"];
+    RECONVERGENCE "modify-maximal-reconvergence" device::reconvergence::run,
+        "Adds or removes the execution mode MaximallyReconvergesKHR, as its flag says. Not part of -O or -Os.",
+        [],
+        ["reconvergence.mode"];
+    AMD "amd-ext-to-khr" device::amd::run,
+        "Replaces AMD's ballot, three-operand and GCN instructions with ones that every vendor has. Not part of -O or -Os.",
+        [],
+        ["amd.replace"];
+    STAGE_OPCODES "replace-invalid-opcode" device::stage_opcodes::run,
+        "Replaces the derivatives and barriers that the module's stage cannot run, with a warning. Not part of -O or -Os.",
+        [],
+        ["stage.invalid-opcode"];
+    FORWARD_REFERENCES "fix-opextinst-opcodes" globals::forward_references::run,
+        "Gives OpExtInstWithForwardRefsKHR to just those non-semantic instructions that name a later one. Not part of -O or -Os.",
+        [],
+        ["extended.forward"];
+    CANONICAL_IDS "canonicalize-ids" globals::canonical_ids::run,
+        "Numbers the ids by what they stand for, so that a set of modules compresses better. Not part of -O or -Os.",
+        [],
+        [];
     SET_DEFAULTS "set-spec-const-default-value" globals::specialize::set_defaults,
         "Gives specialization constants the defaults that its flag lists. Not part of -O or -Os.",
         [],
@@ -285,35 +366,22 @@ pub static PIPELINE: &[Step] = &[
 
 /// The passes of spirv-opt that nothing here does the job of.
 pub static UNSUPPORTED: &[&str] = &[
-    "amd-ext-to-khr",
-    "canonicalize-ids",
-    "convert-relaxed-to-half",
     "convert-to-sampled-image",
+    "convert-to-untyped",
     "descriptor-array-scalar-replacement",
     "descriptor-composite-scalar-replacement",
     "descriptor-scalar-replacement",
-    "eliminate-dead-input-components",
     "fix-func-call-param",
-    "graphics-robust-access",
     "legalize-hlsl",
     "legalize-multidim-array",
     "loop-fission",
     "loop-fusion",
     "loop-peeling",
     "loop-peeling-threshold",
-    "loop-unroll-partial",
-    "loop-unswitch",
-    "modify-maximal-reconvergence",
     "reduce-load-size",
-    "relax-float-ops",
     "replace-desc-array-access-using-var-index",
-    "replace-invalid-opcode",
     "resolve-binding-conflicts",
     "split-combined-image-sampler",
-    "spread-volatile-semantics",
-    "struct-packing",
     "switch-descriptorset",
-    "upgrade-memory-model",
     "workaround-1209",
-    "wrap-opkill",
 ];

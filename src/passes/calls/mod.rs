@@ -4,3 +4,4 @@ pub mod inline;
 pub mod merge;
 pub mod returns;
 pub mod signatures;
+pub mod wrap_kill;

@@ -1,7 +1,10 @@
 //! Passes over loops.
 
 mod body;
+mod copies;
 pub mod hoist;
 pub mod idle;
+pub mod partial;
 mod trips;
 pub mod unroll;
+pub mod unswitch;

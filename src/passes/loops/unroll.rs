@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Nest};
+use super::copies::carry_past_exits;
 use super::trips::{Test, size_of_trip};
 use crate::analysis::motion;
 use crate::diagnostic::Error;
@@ -52,7 +53,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             return;
         }
         let id_limit = m.id_limit();
-        carry_past_breaks(m, func, &plans);
+        let mut carried = plans.iter().flat_map(|plan| plan.carried.iter().map(|&value| (value, plan.body.blocks.end)));
+        carry_past_exits(m, func, &mut carried);
         for plan in &plans {
             unroll(m, func, &mut copier, nest.labels(&plan.body), plan);
         }
@@ -127,27 +129,6 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
     }
     cx.remarks.fired(RULE, &about, format_args!("it goes round {trips} times"));
     Some(Plan { body, test, trips, breaks, carried, has_continues })
-}
-
-/// A break may leave from any trip, so the values that are used after such a loop go through locals.
-fn carry_past_breaks(m: &mut Module, func: Func, plans: &[Plan]) {
-    let carried = plans.iter().flat_map(|plan| plan.carried.iter().map(|&value| (value, plan.body.blocks.end)));
-    let homes: FxHashMap<Id, (Id, usize)> =
-        carried.map(|(value, end)| (value, (repair::spill(m, func, value), end))).collect();
-    if homes.is_empty() {
-        return;
-    }
-    m.for_each_instruction(func, |m, user| {
-        for index in 0..m.operand_count(user) {
-            let anchor = repair::place_of_use(m, user, index);
-            if let Some(&(home, _)) =
-                homes.get(&m.arg(user, index)).filter(|&&(_, end)| m.position(m.block_of(anchor)) >= end)
-            {
-                let value = repair::reload(m, anchor, m.arg(user, index), home);
-                m.set_operand(user, index, value);
-            }
-        }
-    });
 }
 
 fn unroll(m: &mut Module, func: Func, copier: &mut Copier, blocks: &[Id], plan: &Plan) {

@@ -3,13 +3,19 @@
 mod alone;
 mod calls;
 mod decorations;
+mod device;
 mod flags;
 mod flow;
 mod globals;
+mod layout;
+mod loop_copies;
 mod loops;
 mod memory;
 mod portable;
+mod precision;
 mod round_trip;
+mod spirv_opt;
+mod trimming;
 mod uniformity;
 
 use spvlab::{OptimizeOptions, disassemble, optimize};
@@ -86,9 +92,24 @@ fn after(text: &str, flags: &str) -> Listing {
     Listing(disassemble(&optimized.binary, &Default::default()).unwrap())
 }
 
+/// The message with which these flags refuse a module.
+#[track_caller]
+fn refusal(text: &str, flags: &str) -> String {
+    optimize(text, &OptimizeOptions::from_flags(flags.split(' ')).unwrap()).unwrap_err().to_string()
+}
+
 struct Listing(String);
 
 impl Listing {
+    /// Checks that it gives the results of another module for Vulkan 1.1.
+    #[track_caller]
+    fn runs_as(&self, expected: &str) -> &Self {
+        let options = spvlab::CheckOptions::from_flags(["--target-env=vulkan1.1"]).unwrap();
+        let comparison = spvlab::check(expected, &self.0, &options).unwrap();
+        assert_eq!(comparison.verdict, spvlab::Verdict::Same, "{comparison}\n{}", self.0);
+        self
+    }
+
     /// Checks how many lines hold `text`, which must end where a word ends.
     #[track_caller]
     fn has(&self, count: usize, text: &str) -> &Self {
