@@ -63,6 +63,7 @@ pub use interface::reflect::{DataType, Descriptor, DescriptorKind, EntryPoint, E
 pub use interface::reflect::{SpecConstant, StructLayout, Variable};
 pub use interpret::{Comparison, Counterexample, EntryComparison, Execution, NamedValue, Side, Verdict};
 pub use ir::{FpMode, Remark};
+pub use passes::{BindingKind, MovedBinding};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
 pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
 pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine, Successor};

@@ -2,6 +2,11 @@
 import type { Binary, Value } from "./types.js";
 
 /**
+ * What a descriptor gives access to.
+ */
+export type BindingKind = "buffer" | "image" | "other" | "sampler";
+
+/**
  * A node of a `FunctionGraph`.
  */
 export type Block = {
@@ -356,6 +361,31 @@ marks?: Array<[number, number]>,
 source?: SourceLine, };
 
 /**
+ * A descriptor that the program around the module must bind in a new place.
+ */
+export type MovedBinding = {
+/**
+ * Its variable's name, if that has one.
+ */
+name?: string,
+/**
+ * What is bound.
+ */
+kind: BindingKind,
+/**
+ * Its descriptor set, which stays.
+ */
+set: number,
+/**
+ * Its binding before. For a sampler that was split off, that of the combined image sampler.
+ */
+from: number,
+/**
+ * Its binding now.
+ */
+to: number, };
+
+/**
  * An input or an output, or a part of one.
  */
 export type NamedValue = {
@@ -418,7 +448,11 @@ diagnostics: Array<Diagnostic>,
 /**
  * How much it shrank.
  */
-stats: Stats, };
+stats: Stats,
+/**
+ * The descriptors that `--for-webgpu` or `--resolve-binding-conflicts` gave another binding.
+ */
+movedBindings?: Array<MovedBinding>, };
 
 export type PassInfo = { name: string, summary: string, };
 

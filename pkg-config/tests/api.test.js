@@ -1,5 +1,6 @@
 // The package's functions, as the checkout has them built.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import * as spvlab from "spvlab";
@@ -43,6 +44,12 @@ test("optimize gives a smaller, valid module in an array of its own", () => {
   assert.doesNotMatch(disassemble(optimized), /OpBitwiseXor|OpFunctionCall/);
   assert.deepEqual([stats.before.bytes, stats.after.bytes], [binary.byteLength, optimized.buffer.byteLength]);
   assert.ok(stats.after.instructions < stats.before.instructions);
+});
+
+test("the bindings that were moved are listed", () => {
+  const shader = readFileSync(new URL("../../tests/cases/resources/webgpu-sampler.spvasm", import.meta.url));
+  const { movedBindings } = optimize(shader, { flags: ["--for-webgpu"] });
+  assert.deepEqual(movedBindings, [{ name: "map_sampler", kind: "sampler", set: 0, from: 1, to: 257 }]);
 });
 
 test("the level is -O unless an option chooses the passes", () => {

@@ -17,6 +17,7 @@ pub mod operands;
 pub mod pointers;
 mod portability;
 mod qualifiers;
+pub mod resources;
 mod uniformity;
 mod verify;
 mod writes;

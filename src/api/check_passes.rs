@@ -100,7 +100,7 @@ impl<'o> CheckAfterAll<'o> {
 
 impl Observer for CheckAfterAll<'_> {
     fn pass_result(&mut self, pass: &'static Pass, snapshot: Option<Snapshot>, _: Vec<Remark>) -> Result<(), Error> {
-        let Some(Snapshot { words, .. }) = snapshot else { return Ok(()) };
+        let Some(Snapshot { words, is_provisional: false, .. }) = snapshot else { return Ok(()) };
         let before = std::mem::replace(&mut self.latest, words);
         if pass.changes_results() {
             return Ok(());

@@ -3,7 +3,7 @@
 use super::validate::{ValidateOptions, Validation};
 use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Error, Place};
-use crate::passes::{Observer, Pass, Remark, Snapshot};
+use crate::passes::{Observer, Pass, Remark, STILL_ILLEGAL, Snapshot};
 use crate::text::{Names, instruction_text};
 
 /// Several observers as one.
@@ -65,6 +65,12 @@ impl<'o> ValidateAfterAll<'o> {
         Error::input([vec![blame], Self { names: Names::default(), ..self }.errors(output)].concat())
     }
 
+    /// The error for an output in which legalization has left what the input had wrong.
+    pub fn blame_input(self, output: &[u32]) -> Error {
+        let blame = Diagnostic::error(STILL_ILLEGAL, "the module cannot be made legal: what follows is left in it");
+        Error::input([vec![blame], Self { names: Names::default(), ..self }.errors(output)].concat())
+    }
+
     /// The errors in `words`. Their places are not the input's, so each is replaced by the instruction's text.
     fn errors(&self, words: &[u32]) -> Vec<Diagnostic> {
         let module = match Module::parse(words) {
@@ -87,7 +93,10 @@ fn without_places(mut error: Diagnostic) -> Diagnostic {
 
 impl Observer for ValidateAfterAll<'_> {
     fn pass_result(&mut self, pass: &'static Pass, snapshot: Option<Snapshot>, _: Vec<Remark>) -> Result<(), Error> {
-        let mut errors = snapshot.map(|snapshot| self.errors(&snapshot.words)).unwrap_or_default();
+        let mut errors = snapshot
+            .filter(|snapshot| !snapshot.is_provisional)
+            .map(|snapshot| self.errors(&snapshot.words))
+            .unwrap_or_default();
         if errors.is_empty() {
             return Ok(());
         }

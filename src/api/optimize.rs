@@ -12,7 +12,7 @@ use crate::binary::{Instruction, Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Capability, Op, TargetEnv};
 use crate::ir::FpMode;
-use crate::passes::{self, Observer};
+use crate::passes::{self, MovedBinding, Observer};
 use crate::text::{Input, Source};
 
 /// What the standard pipeline aims for.
@@ -47,6 +47,9 @@ pub struct Optimized {
     pub diagnostics: Vec<Diagnostic>,
     /// How much it shrank.
     pub stats: Stats,
+    /// The descriptors that `--for-webgpu` or `--resolve-binding-conflicts` gave another binding.
+    #[cfg_attr(test, ts(rename = "movedBindings", as = "Option<Vec<MovedBinding>>", optional))]
+    pub moved_bindings: Vec<MovedBinding>,
 }
 
 /// A module's size before and after.
@@ -167,6 +170,9 @@ impl OptimizeOptions {
         // No pass can be blamed for a module that was invalid to begin with.
         let is_trusted = self.skip_validation && !self.validate_after_all && !self.check;
         let (mut validation, mut unless_unlinked) = (Cow::Borrowed(&self.validation), None);
+        if self.passes.legalizes() {
+            validation.to_mut().0.before_hlsl_legalization = true;
+        }
         let mut diagnostics = match if is_trusted { Ok(Vec::new()) } else { validation.check(source, &module) } {
             // Vulkan forbids the Linkage that LLVM declares for its intrinsics, but legalizing may remove it.
             Err(error) if error.diagnostics.iter().all(|found| is_about_linkage(&module, found)) => {
@@ -186,8 +192,8 @@ impl OptimizeOptions {
         let verifies = is_valid && (self.validate_after_all || cfg!(debug_assertions));
         let mut output =
             passes::optimize(&module, &self.passes, verifies, everyone.observer()).map_err(|e| source.located(e))?;
-        if !is_trusted && !self.passes.requests.is_empty() && !is_valid_output(&output.words, &validation) {
-            return Err(self.explain_invalid_output(source, &module, &validation, &output.words));
+        if !is_trusted && !self.passes.requests.is_empty() {
+            self.validate_output(source, &module, Cow::Borrowed(&validation), &output.words)?;
         }
         checker.map(CheckAfterAll::finish).transpose()?;
         if let Some(error) = unless_unlinked
@@ -199,7 +205,31 @@ impl OptimizeOptions {
         source.locate(&mut output.diagnostics);
         diagnostics.append(&mut output.diagnostics);
         let (before, after) = (Size::of(module.words(), output.costs[0]), Size::of(&output.words, output.costs[1]));
-        Ok(Optimized { stats: Stats { before, after }, binary: output.words, diagnostics })
+        Ok(Optimized {
+            stats: Stats { before, after },
+            binary: output.words,
+            diagnostics,
+            moved_bindings: output.moved_bindings,
+        })
+    }
+
+    fn validate_output(
+        &self,
+        source: &Source,
+        module: &Module<'_>,
+        mut validation: Cow<'_, ValidateOptions>,
+        output: &[u32],
+    ) -> Result<(), Error> {
+        if self.passes.legalizes() {
+            validation.to_mut().0.before_hlsl_legalization = false;
+        }
+        if is_valid_output(output, &validation) {
+            Ok(())
+        } else if self.passes.legalizes() && !is_valid_output(module.words(), &validation) {
+            Err(ValidateAfterAll::new(&validation, source.names(module)).blame_input(output))
+        } else {
+            Err(self.explain_invalid_output(source, module, &validation, output))
+        }
     }
 
     /// Runs the passes again, to find the one to blame.
@@ -257,7 +287,10 @@ impl Flags for OptimizeOptions {
             "-Oconfig" => {
                 return Err(Error::usage("only a command line can have -Oconfig: give the file's flags instead"));
             }
-            _ if self.validation.apply(flag)? => self.passes.target_env = self.validation.0.target_env,
+            _ if self.validation.apply(flag)? => {
+                self.passes.target_env = self.validation.0.target_env;
+                self.passes.allow_varying_offsets = self.validation.0.allow_offset_texture_operand;
+            }
             _ => return self.passes.apply(flag),
         }
         Ok(true)

@@ -12,6 +12,8 @@ use crate::text::{closest, parse_word};
 pub const SETTINGS: &[Flag] = &[
     Flag::switch("-O", "Optimize for code that runs fast"),
     Flag::switch("-Os", "Optimize for the smallest code"),
+    Flag::switch("--legalize-hlsl", "Make an HLSL front end's output legal for Vulkan, or say why it cannot be"),
+    Flag::switch("--for-webgpu", "Prepare a Vulkan shader for naga, and report the bindings that this moves"),
     Flag::valued("--fp", "module|strict|fast", "How freely float arithmetic may be rewritten [default: module]"),
     Flag::valued("--goal", "speed|size", "What the single passes after it prefer; -O and -Os set it"),
     Flag::valued("--disable", "NAME,...", "Leave these rules, families of rules or passes out of every pipeline"),
@@ -24,6 +26,8 @@ pub const SETTINGS: &[Flag] = &[
         "\"ID:VALUE ...\"",
         "Give specialization constants new defaults, by SpecId or by name",
     ),
+    Flag::valued("--convert-to-sampled-image", "\"SET:BINDING ...\"", "Make the images there combined image samplers"),
+    Flag::valued("--switch-descriptorset", "FROM:TO", "Move the descriptors of one set to another"),
     Flag::valued(
         "--freeze-spec-const",
         "[=ID,NAME,...]",
@@ -48,6 +52,21 @@ impl Flags for Options {
             (level @ ("-O" | "-Os"), _) => {
                 self.next_goal = if level == "-O" { Goal::Speed } else { Goal::Size };
                 self.request(Step::Group(passes::PIPELINE), Argument::None);
+            }
+            ("--legalize-hlsl", _) => {
+                let step = Step::Group(passes::LEGALIZE_HLSL);
+                self.requests.push(Request { step, goal: Goal::Speed, argument: Argument::Legalize });
+            }
+            ("--for-webgpu", _) => self.request(Step::Group(passes::FOR_WEBGPU), Argument::None),
+            ("--convert-to-sampled-image", _) => {
+                let slots = flag.value().split_whitespace().map(number_pair).collect::<Option<_>>();
+                let slots =
+                    slots.ok_or_else(|| flag.expected("pairs such as \"0:1 2:0\", each a set and a binding"))?;
+                self.request(passes::COMBINE_SAMPLERS, Argument::Slots(slots));
+            }
+            ("--switch-descriptorset", _) => {
+                let (from, to) = number_pair(flag.value()).ok_or_else(|| flag.expected("two sets, such as 0:2"))?;
+                self.request(passes::SWITCH_SET, Argument::Sets { from, to });
             }
             ("--fp", Some("module")) => self.fp = FpMode::Module,
             ("--fp", Some("strict")) => self.fp = FpMode::Strict,
@@ -112,8 +131,12 @@ impl Options {
         }
         let before = self.requests.len();
         for index in (0..PASSES.len()).filter(|&index| PASSES[index].is_called(name)) {
-            let is_exhaustive = name == "inline-entry-points-exhaustive";
-            self.request(Step::Run(index), if is_exhaustive { Argument::InlineAll } else { Argument::None });
+            let argument = match name {
+                "inline-entry-points-exhaustive" => Argument::InlineAll,
+                "inline-entry-points-opaque" => Argument::InlineOpaque,
+                _ => Argument::None,
+            };
+            self.request(Step::Run(index), argument);
         }
         let is_pass = self.requests.len() > before;
         match flag.value {
@@ -149,6 +172,10 @@ fn listed(names: &str) -> impl Iterator<Item = &str> {
 fn packing(text: &str) -> Option<Argument> {
     let (name, rule) = text.rsplit_once(':')?;
     Some(Argument::Packing(name.into(), passes::Packing::named(rule)?))
+}
+
+fn number_pair(text: &str) -> Option<(u32, u32)> {
+    text.split_once(':').and_then(|(first, second)| parse_word(first).zip(parse_word(second)))
 }
 
 fn spec_constant(text: &str) -> SpecConstant {

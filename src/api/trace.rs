@@ -119,7 +119,7 @@ impl Trace {
     }
 
     pub(crate) fn stage(&self, stage: usize) -> Stage<'_> {
-        let Snapshot { words, identities, successors } = self.snapshot(stage);
+        let Snapshot { words, identities, successors, .. } = self.snapshot(stage);
         let stage = Stage::new(words, identities, &self.names).expect("each snapshot was parsed when it was recorded");
         stage.with_successors(successors)
     }
@@ -169,7 +169,7 @@ impl<'a> Recorder<'a> {
         let input = Snapshot {
             words: module.words().to_vec(),
             identities: (1..=module.len() as u32).collect(),
-            successors: Vec::new(),
+            ..Snapshot::default()
         };
         let (snapshots, names) = (vec![(0, input)], source.names(&module));
         Ok(Self { clock, started: 0.0, milliseconds: 0.0, cost: 0, checks: None, passes: Vec::new(), snapshots, names })

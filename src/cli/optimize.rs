@@ -99,7 +99,8 @@ impl Task {
         observers.extend(self.has_log().then_some(&mut log as &mut dyn Observer));
         observers.extend(recorder.as_mut().map(|recorder| recorder as &mut dyn Observer));
         let optimized = self.options.run(&source, observers)?;
-        let (warnings, log) = (optimized.diagnostics.clone(), log.finish(self.time_report));
+        let (warnings, mut log) = (optimized.diagnostics.clone(), log.finish(self.time_report));
+        log.extend(optimized.moved_bindings.iter().map(|moved| format!("{}: {moved}\n", file.name)));
         let mut product = Product { warnings, log, ..Product::binary(&optimized.binary) };
         if let Some(recorder) = recorder {
             let report = Report { diff: self.diff, remarks: self.remarks, color: console.has_color(trace_stream) };

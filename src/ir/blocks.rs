@@ -45,6 +45,19 @@ impl Module {
         }
     }
 
+    /// As [`Module::for_each_instruction`], for every function that a pass may touch, changed or not.
+    pub fn for_each_editable_instruction(&mut self, mut visit: impl FnMut(&mut Module, Id)) {
+        self.visit_editable(&mut visit);
+    }
+
+    fn visit_editable(&mut self, visit: &mut dyn FnMut(&mut Module, Id)) {
+        for func in self.all_functions() {
+            if !self.function(func).frozen {
+                self.for_each_instruction(func, &mut *visit);
+            }
+        }
+    }
+
     pub fn phis(&self, block: Id) -> impl Iterator<Item = Id> + Clone + '_ {
         self.body(block).take_while(|&id| self.op(id) == Op::Phi)
     }

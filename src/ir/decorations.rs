@@ -1,6 +1,7 @@
 //! Names and decorations hang on their target. `decoration_table.rs` says how they follow it through an edit.
 
 use super::{Flags, Id, Module, Operand, Operands, Section};
+use crate::binary::encode_string;
 use crate::grammar::{Decoration, LinkageType, Op};
 
 fn is_member_decoration(op: Op) -> bool {
@@ -88,6 +89,14 @@ impl Module {
 
     pub fn name(&self, id: Id) -> Option<String> {
         self.annotations(id).find(|&found| self.op(found) == Op::Name).map(|found| self.string(found, 1))
+    }
+
+    /// Names `to` as `from` is named, followed by `suffix`.
+    pub fn copy_name(&mut self, from: Id, to: Id, suffix: &str) {
+        if let Some(name) = self.name(from).map(|name| name + suffix) {
+            let words = encode_string(name.as_bytes()).map(Operand::Lit);
+            self.annotate(Op::Name, &[to.into()].into_iter().chain(words).collect::<Operands>());
+        }
     }
 
     /// Adds a decoration, unless `id` has one of that kind.

@@ -169,6 +169,19 @@ impl Module {
         new
     }
 
+    /// A new parameter just before `next`. The caller changes the function's type.
+    pub fn add_parameter_before(&mut self, next: Id, ty: Id) -> Id {
+        let (new, def) = (self.create(Op::FunctionParameter, ty, &[]), self.block_of(next));
+        if let Some(func) = self.as_function(def) {
+            let params = &mut self.function_mut(func).params;
+            params.insert(params.iter().position(|&param| param == next).unwrap_or(0), new);
+        }
+        self.inst_mut(new).parent = def;
+        self.changed(new);
+        self.copy_location(next, new);
+        new
+    }
+
     pub fn set_type(&mut self, id: Id, ty: Id) {
         if std::mem::replace(&mut self.inst_mut(id).ty, ty) != ty {
             self.changed(id);

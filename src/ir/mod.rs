@@ -25,7 +25,7 @@ mod write;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::binary::{Header, decode_string};
+use crate::binary::{Header, MAX_ID_BOUND, decode_string};
 use crate::grammar::{ExtSet, GlslOp, Op, OpenClOp};
 pub use constants::Lanes;
 use debug::Location;
@@ -230,6 +230,11 @@ impl Module {
     /// One past the highest [`Id::index`].
     pub fn id_limit(&self) -> usize {
         self.insts.len()
+    }
+
+    /// How many instructions may still be made for a change that is not optional: up to the limit on ids.
+    pub fn room_to_grow(&self) -> usize {
+        (MAX_ID_BOUND as usize).saturating_sub(self.id_limit())
     }
 
     #[inline]

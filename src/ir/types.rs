@@ -117,6 +117,10 @@ impl Module {
         self.intern(Op::TypeBool, Id::NONE, &[])
     }
 
+    pub fn float_type(&mut self, width: u32) -> Id {
+        self.intern(Op::TypeFloat, Id::NONE, &[Operand::Lit(width)])
+    }
+
     pub fn uint_type(&mut self, width: u32) -> Id {
         self.intern(Op::TypeInt, Id::NONE, &[Operand::Lit(width), Operand::Lit(0)])
     }
@@ -223,6 +227,11 @@ impl Module {
             Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.arg(ty, 0),
             _ => Id::NONE,
         }
+    }
+
+    /// The type that an access chain's indices lead to from `ty`.
+    pub fn indexed_type(&self, ty: Id, indices: &[Id]) -> Id {
+        indices.iter().fold(ty, |ty, &index| self.member_type(ty, self.constant_index(index).unwrap_or(u32::MAX)))
     }
 
     #[inline]

@@ -26,6 +26,8 @@ pub struct Snapshot {
     /// The identity of each instruction that the pass replaced or copied, with that of the value or the copy that
     /// stands for it. The same pass may have replaced that one in turn.
     pub successors: Vec<(u32, u32)>,
+    /// Legalization is yet to end, so it need not be valid.
+    pub is_provisional: bool,
 }
 
 /// Set in the identity of a marker that is written again, away from its first place.
@@ -92,7 +94,7 @@ impl<'m> Emitter<'m> {
         Ok(Snapshot {
             words: self.out.finish(Header { bound: self.numbers.bound, ..m.header }),
             identities: self.identities,
-            successors: Vec::new(),
+            ..Snapshot::default()
         })
     }
 

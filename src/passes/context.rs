@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::OnceCell;
 
 use super::options::{Argument, Goal, Options, Request};
+use super::resources::bindings::MovedBinding;
 use super::table::{self, PASSES, Step};
 use crate::analysis::{CallGraph, FloatRules, Portability};
 use crate::diagnostic::Diagnostic;
@@ -22,6 +23,7 @@ pub struct Context<'a> {
     pub portability: Portability,
     pub remarks: Remarks,
     pub warnings: Vec<Diagnostic>,
+    pub moved_bindings: Vec<MovedBinding>,
     /// How many more instructions inlining and unrolling may add.
     pub growth_budget: usize,
     pub engine: crate::rules::Engine,
@@ -46,6 +48,7 @@ impl<'a> Context<'a> {
             portability: Portability::default(),
             remarks: Remarks::new(is_traced, options.disabled.clone()),
             warnings: Vec::new(),
+            moved_bindings: Vec::new(),
             growth_budget: (m.id_limit() * GROWTH_FACTOR).max(MIN_GROWTH),
             engine: Default::default(),
             seen: vec![None; PASSES.len() * m.func_limit()],
@@ -58,10 +61,14 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn start_request(&mut self, request: &'a Request) {
-        if self.goal != request.goal {
+        if self.goal != request.goal || matches!(request.argument, Argument::Legalize) {
             self.seen.fill(None);
         }
         (self.goal, self.argument) = (request.goal, &request.argument);
+    }
+
+    pub fn is_legalizing(&self) -> bool {
+        matches!(self.argument, Argument::Legalize)
     }
 
     pub(super) fn start_pass(&mut self, m: &Module, index: usize) {

@@ -1,6 +1,7 @@
 //! The passes, and the one driver that runs them.
 
 mod algebra;
+mod blame;
 mod calls;
 mod context;
 mod copy_blocks;
@@ -10,6 +11,7 @@ mod dead_stores;
 mod device;
 mod flow;
 mod globals;
+mod hlsl;
 mod layout;
 mod legalize;
 mod locals;
@@ -23,20 +25,26 @@ mod redundancy;
 #[cfg(test)]
 mod reference;
 mod repair;
+mod resources;
 mod simplify;
 mod table;
+mod webgpu;
 
 use crate::analysis::{Verifier, cost};
 use crate::binary;
-use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::ir::Module;
 pub use crate::ir::{Remark, Snapshot};
 use context::Context;
+pub use hlsl::obstacles::CODE as STILL_ILLEGAL;
 pub use layout::packing::Packing;
 pub use options::{Argument, Goal, Options, Request, SpecConstant, names_to_disable};
+pub use resources::bindings::{BindingKind, MovedBinding};
+pub use table::{
+    COMBINE_SAMPLERS, FOR_WEBGPU, FREEZE, LEGALIZE_HLSL, PACK_STRUCT, PASSES, PIPELINE, Pass, RECONVERGENCE,
+    SET_DEFAULTS, SWITCH_SET, Step, UNROLL_PARTIAL, UNSUPPORTED,
+};
 pub use table::{DEAD_CODE, ENTRY, NORMALIZE, SIMPLIFY, UNUSED_GLOBALS};
-pub use table::{FREEZE, PASSES, PIPELINE, Pass, SET_DEFAULTS, Step, UNSUPPORTED};
-pub use table::{PACK_STRUCT, RECONVERGENCE, UNROLL_PARTIAL};
 
 /// Watches the passes run. Without one, no snapshot or remark is made.
 pub trait Observer {
@@ -62,6 +70,7 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
     /// The [estimates](cost::estimate) for the input and the output.
     pub costs: [u64; 2],
+    pub moved_bindings: Vec<MovedBinding>,
 }
 
 /// `verifies` holds the IR to its invariants after each pass, which only a valid input can meet.
@@ -76,12 +85,18 @@ pub fn optimize(
         m.start_noting_successors();
     }
     let cx = Context::new(&m, options, observer.is_some());
-    let mut driver = Driver { cx, observer, verifier: verifies.then(Verifier::default) };
+    let mut driver =
+        Driver { cx, observer, verifier: verifies.then(Verifier::default), is_illegal: options.legalizes() };
     if options.requests.is_empty() {
         // The estimate needs the blocks in order, and the output must not be changed.
         let words = m.write()?;
         driver.cx.each_function(&mut m, |m, _, func| m.order_blocks(func));
-        return Ok(Output { words, diagnostics: Vec::new(), costs: [cost::estimate(&m); 2] });
+        return Ok(Output {
+            words,
+            diagnostics: Vec::new(),
+            moved_bindings: Vec::new(),
+            costs: [cost::estimate(&m); 2],
+        });
     }
     driver.run_steps(&mut m, &[table::NORMALIZE])?;
     let before = cost::estimate(&m);
@@ -89,13 +104,16 @@ pub fn optimize(
         driver.cx.start_request(request);
         driver.run_steps(&mut m, &[request.step])?;
     }
-    Ok(Output { words: m.write()?, diagnostics: driver.cx.warnings, costs: [before, cost::estimate(&m)] })
+    let Context { warnings: diagnostics, moved_bindings, .. } = driver.cx;
+    Ok(Output { words: m.write()?, diagnostics, moved_bindings, costs: [before, cost::estimate(&m)] })
 }
 
 struct Driver<'a, 'o> {
     cx: Context<'a>,
     observer: Option<&'o mut dyn Observer>,
     verifier: Option<Verifier>,
+    /// Legalization is yet to end, so nothing may be expected of the module.
+    is_illegal: bool,
 }
 
 impl Driver<'_, '_> {
@@ -134,17 +152,22 @@ impl Driver<'_, '_> {
         self.observer.iter_mut().for_each(|observer| observer.pass_started(pass));
         self.cx.start_pass(m, index);
         (pass.run)(m, &mut self.cx)?;
-        let has_changed = m.edits() != edits;
+        let is_now_legal = Step::Run(index) == table::HLSL_REPORT && std::mem::take(&mut self.is_illegal);
+        let has_changed = m.edits() != edits || is_now_legal;
         if has_changed {
             self.cx.finish_pass(m);
         }
         self.observer.iter_mut().for_each(|observer| observer.pass_finished(pass));
-        if has_changed {
+        if has_changed && !self.is_illegal {
             self.verify(m, pass)?;
         }
         let Some(observer) = &mut self.observer else { return Ok(()) };
         let successors = m.take_successors();
-        let snapshot = if has_changed { Some(Snapshot { successors, ..m.snapshot()? }) } else { None };
+        let snapshot = if has_changed {
+            Some(Snapshot { successors, is_provisional: self.is_illegal, ..m.snapshot()? })
+        } else {
+            None
+        };
         if has_changed || Step::Run(index) == table::NORMALIZE {
             observer.pass_cost(cost::estimate(m));
         }
@@ -155,7 +178,7 @@ impl Driver<'_, '_> {
         let Some(Err(fault)) = self.verifier.as_mut().map(|verifier| verifier.verify(m, self.cx.known_calls())) else {
             return Ok(());
         };
-        let place = m.input_index(fault.at).map(Place::instruction).unwrap_or_default();
+        let place = blame::place_of(m, fault.at);
         Err(pass.blame().note(format!("of one {}: {}", m.op(fault.at), fault.problem), place).into())
     }
 }

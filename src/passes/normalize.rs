@@ -185,7 +185,7 @@ fn is_mergeable(m: &Module, id: Id) -> bool {
     (is_plain || m.is_constant(id)) && !m.has(id, Flags::OPAQUE) && !m.has_continued_instructions()
 }
 
-fn mark_shared_bindings(m: &mut Module) {
+pub fn mark_shared_bindings(m: &mut Module) {
     let mut owners: FxHashMap<(Option<u32>, u32), Id> = FxHashMap::default();
     let mut shared = Ids::new();
     for id in

@@ -16,6 +16,8 @@ pub struct Options {
     pub preserve_bindings: bool,
     pub preserve_interface: bool,
     pub preserve_spec_constants: bool,
+    /// The validator has been told that any instruction may have an `Offset`.
+    pub allow_varying_offsets: bool,
     /// Names of passes and of rules.
     pub disabled: Vec<&'static str>,
 }
@@ -41,6 +43,16 @@ pub enum Argument {
     None,
     /// Inline every call that can be, whatever it costs.
     InlineAll,
+    /// Inline the calls that pass or return a handle, and no others.
+    InlineOpaque,
+    /// Inline, split and promote whatever holds a resource, even where that leaves the module invalid for a while.
+    Legalize,
+    /// Descriptor sets, each with a binding.
+    Slots(Vec<(u32, u32)>),
+    Sets {
+        from: u32,
+        to: u32,
+    },
     /// Constants, each with the text of its new default.
     Defaults(Vec<(SpecConstant, String)>),
     /// The entry point to keep.
@@ -75,6 +87,10 @@ impl fmt::Display for SpecConstant {
 impl Options {
     pub fn freezes_constants(&self) -> bool {
         self.requests.iter().any(|request| request.step == table::FREEZE)
+    }
+
+    pub fn legalizes(&self) -> bool {
+        self.requests.iter().any(|request| matches!(request.argument, Argument::Legalize))
     }
 
     /// Turns off the pass, the rule or the family of rules that has this name. Returns whether there is one.

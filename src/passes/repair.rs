@@ -89,3 +89,21 @@ pub fn spill(m: &mut Module, func: Func, value: Id) -> Id {
     }
     home
 }
+
+/// Whether [`split_before`] may split this block. A loop's header may not hand on a choice between two of its blocks.
+pub fn can_split(m: &Module, block: Id) -> bool {
+    let leaves_or_repeats = |to| to == m.merge_block(block) || to == m.continue_target(block);
+    !m.is_loop_header(block) || m.op(m.terminator(block)) == Op::Branch || m.successors(block).any(leaves_or_repeats)
+}
+
+/// Splits a block before `id`, so that other blocks can be put between the halves, which are returned.
+pub fn split_before(m: &mut Module, func: Func, id: Id) -> (Id, Id) {
+    let header = m.block_of(id);
+    if m.is_loop_header(header) {
+        let body = m.split_block(func, id);
+        if m.continue_target(header) == header {
+            m.set_operand(m.merge_instruction(header), 1, body);
+        }
+    }
+    (m.block_of(id), m.split_block(func, id))
+}

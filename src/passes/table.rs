@@ -1,6 +1,7 @@
 //! Every pass, and the pipelines.
 
 use super::*;
+use crate::diagnostic::Place;
 use crate::ir::Remarks;
 
 pub struct Pass {
@@ -112,7 +113,7 @@ passes! {
         ["unused.function"];
     INLINE "inline" calls::inline::run,
         "Puts a function's body in place of its calls, where that is no larger or the function is small. Early returns become breaks.",
-        ["inline-entry-points-exhaustive"],
+        ["inline-entry-points-exhaustive", "inline-entry-points-opaque"],
         ["inline.call"];
     MERGE_RETURNS "merge-return" calls::returns::run,
         "Leaves each function with one return. Not part of -O or -Os, where the inliner does this as it needs to.",
@@ -287,11 +288,115 @@ passes! {
         [],
         ["stage.invalid-opcode"];
     FORWARD_REFERENCES "fix-opextinst-opcodes" globals::forward_references::run,
-        "Gives OpExtInstWithForwardRefsKHR to just those non-semantic instructions that name a later one. Not part of -O or -Os.",
+        "Gives OpExtInstWithForwardRefsKHR to just those non-semantic instructions that name a later one. Part of --legalize-hlsl.",
         [],
         ["extended.forward"];
     CANONICAL_IDS "canonicalize-ids" globals::canonical_ids::run,
         "Numbers the ids by what they stand for, so that a set of modules compresses better. Not part of -O or -Os.",
+        [],
+        [];
+    FIX_TYPES "fix-storage-class" hlsl::types::run,
+        "Gives each pointer the storage class and the type of what it is made from, and converts what is loaded or stored. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.type"];
+    HLSL_STATICS "localize-resources" hlsl::entry_points::localize_resources,
+        "Gives each entry point a local for a Private variable that holds resources. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.static"];
+    HLSL_RESOURCES "trace-resources" hlsl::handles::run,
+        "Brings each use of a resource to its variable, through aggregates, texel pointers, and phis that choose nothing. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.resource"];
+    INTERPOLANTS "interpolate-fixup" hlsl::operands::interpolants,
+        "Hands each interpolation function the input variable in place of its value. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.interpolant"];
+    CONST_OFFSETS "const-offsets" hlsl::operands::offsets,
+        "Makes each Offset that is a constant a ConstOffset. Part of --legalize-hlsl.",
+        ["simplify-instructions"],
+        ["hlsl.offset"];
+    HLSL_UNROLL "unroll-to-legalize" hlsl::obstacles::unroll,
+        "Unrolls the loops around what is not legal yet, however large they get. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.unroll"];
+    COPY_ARGUMENTS "fix-func-call-param" hlsl::arguments::copy_members,
+        "Passes a member of a variable to a function through a local of its own. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.argument"];
+    INTERLOCK "join-interlocks" hlsl::interlock::run,
+        "Makes a fragment shader's critical sections one, outside every branch and loop. Part of --legalize-hlsl.",
+        [],
+        ["hlsl.interlock"];
+    HLSL_INTERFACES "separate-interfaces" hlsl::entry_points::separate_interfaces,
+        "Takes what is for another entry point off each one's list. Part of --legalize-hlsl.",
+        ["remove-unused-interface-variables"],
+        ["hlsl.interface"];
+    HLSL_REPORT "require-legal-hlsl" hlsl::obstacles::report,
+        "Fails, with the source line and the reason, if anything that legalization should remove is left. Part of --legalize-hlsl.",
+        [],
+        [];
+    ALLOW_INLINING "remove-dont-inline" hlsl::arguments::allow_inlining,
+        "Takes DontInline off every function. Not part of -O or -Os.",
+        [],
+        ["hlsl.dont-inline"];
+    FLATTEN_DESCRIPTORS "legalize-multidim-array" resources::flatten::run,
+        "Makes an array of arrays of descriptors one array. Part of --legalize-hlsl.",
+        [],
+        ["descriptors.flatten"];
+    SPLIT_DESCRIPTORS "descriptor-scalar-replacement" resources::scalarize::arrays_and_structs,
+        "Gives each descriptor of an array or a struct a variable and a binding. Not part of -O or -Os.",
+        [],
+        ["descriptors.split"];
+    SPLIT_DESCRIPTOR_ARRAYS "descriptor-array-scalar-replacement" resources::scalarize::arrays,
+        "Gives each element of an array of descriptors a variable and a binding. Not part of -O or -Os.",
+        [],
+        ["descriptors.split-array"];
+    SPLIT_DESCRIPTOR_STRUCTS "descriptor-composite-scalar-replacement" resources::scalarize::structs,
+        "Gives each member of a struct of descriptors a variable and a binding. Part of --legalize-hlsl.",
+        [],
+        ["descriptors.split-struct"];
+    SWITCH_ON_INDEX "replace-desc-array-access-using-var-index" resources::switch_on_index::run,
+        "Replaces an access to an array of descriptors by a value with a switch on that value. Not part of -O or -Os.",
+        [],
+        ["descriptors.switch"];
+    SPLIT_SAMPLERS "split-combined-image-sampler" resources::split_samplers::run,
+        "Makes each combined image sampler an image and a sampler with the same binding. Not part of -O or -Os.",
+        [],
+        ["descriptors.split-sampler"];
+    COMBINE_SAMPLERS "convert-to-sampled-image" resources::combine::run,
+        "Makes the images at the bindings that its flag lists combined image samplers. Not part of -O or -Os.",
+        [],
+        ["descriptors.combine"];
+    RESOLVE_BINDINGS "resolve-binding-conflicts" resources::bindings::resolve_conflicts,
+        "Moves bindings up until no entry point uses two descriptors with the same one. Not part of -O or -Os.",
+        [],
+        ["descriptors.conflict"];
+    SWITCH_SET "switch-descriptorset" resources::bindings::switch_set,
+        "Moves the descriptors of one set to another, as its flag says. Not part of -O or -Os.",
+        [],
+        ["descriptors.set"];
+    WEBGPU_FREEZE "freeze-sizes" webgpu::constants::freeze_declared,
+        "Freezes the specialization constants that a size or an initializer depends on. Part of --for-webgpu.",
+        [],
+        ["webgpu.frozen"];
+    WEBGPU_CONSTANTS "compute-spec-constants" webgpu::constants::spell_out,
+        "Computes in the code what is derived from specialization constants, and states the workgroup's size in numbers. Part of --for-webgpu.",
+        [],
+        ["webgpu.derived", "webgpu.workgroup-size"];
+    WEBGPU_VARYINGS "plain-varyings" webgpu::varyings::run,
+        "Leaves only the built-ins that WGSL has, and scalars and vectors at locations. Part of --for-webgpu.",
+        [],
+        ["webgpu.base", "webgpu.point-size", "webgpu.unsigned", "webgpu.varying", "webgpu.flat"];
+    WEBGPU_INSTRUCTIONS "plain-instructions" webgpu::instructions::run,
+        "Replaces input attachments, logical copies and the newer forms of discard. Part of --for-webgpu.",
+        [],
+        ["webgpu.attachment", "webgpu.logical-copy", "webgpu.discard"];
+    WEBGPU_BINDINGS "separate-bindings" webgpu::bindings::run,
+        "Moves a descriptor that shares its binding up by a fixed distance, and lets every buffer be read. Part of --for-webgpu.",
+        [],
+        ["webgpu.binding", "webgpu.readable"];
+    WEBGPU_GAPS "warn-of-webgpu-gaps" webgpu::gaps::warn,
+        "Warns of what the module needs and WebGPU lacks. Part of --for-webgpu.",
         [],
         [];
     SET_DEFAULTS "set-spec-const-default-value" globals::specialize::set_defaults,
@@ -364,24 +469,72 @@ pub static PIPELINE: &[Step] = &[
     COMPACT_IDS,
 ];
 
+/// Each of these makes work for the others, and a constant may be needed at any depth, so they run until they rest.
+const TRACE_RESOURCES: Step = Step::Repeat(
+    u8::MAX,
+    &[
+        INLINE,
+        LOCALIZE,
+        HLSL_STATICS,
+        // Before anything asks which memory a pointer leads to.
+        FIX_TYPES,
+        HLSL_RESOURCES,
+        INTERPOLANTS,
+        TO_VALUES,
+        // A pointer that was kept in a local now stands where another type was expected.
+        FIX_TYPES,
+        PROPAGATE,
+        SIMPLIFY,
+        DEAD_CODE,
+        CLEAN_FLOW,
+        COPIES,
+        UNROLL,
+    ],
+);
+
+/// `--legalize-hlsl`, which runs these with [`Argument::Legalize`].
+pub static LEGALIZE_HLSL: &[Step] = &[
+    UNUSED_FUNCTIONS,
+    FOLD_SPEC,
+    Step::Repeat(u8::MAX, &[TRACE_RESOURCES, UNUSED_FUNCTIONS, HLSL_UNROLL]),
+    CONST_OFFSETS,
+    COPY_ARGUMENTS,
+    INTERLOCK,
+    SPLIT_DESCRIPTOR_STRUCTS,
+    FLATTEN_DESCRIPTORS,
+    HLSL_INTERFACES,
+    UNUSED_GLOBALS,
+    FORWARD_REFERENCES,
+    HLSL_REPORT,
+];
+
+/// `--for-webgpu`.
+pub static FOR_WEBGPU: &[Step] = &[
+    STRIP_NON_SEMANTIC,
+    // What nothing uses needs no repair, and no warning.
+    DEAD_CODE,
+    UNUSED_GLOBALS,
+    WEBGPU_FREEZE,
+    FOLD_SPEC,
+    WEBGPU_CONSTANTS,
+    Step::Then(&WEBGPU_VARYINGS, &[LOCALIZE, TO_VALUES]),
+    WEBGPU_INSTRUCTIONS,
+    CONST_OFFSETS,
+    SPLIT_SAMPLERS,
+    DEAD_CODE,
+    UNUSED_GLOBALS,
+    CAPABILITIES,
+    WEBGPU_BINDINGS,
+    WEBGPU_GAPS,
+];
+
 /// The passes of spirv-opt that nothing here does the job of.
 pub static UNSUPPORTED: &[&str] = &[
-    "convert-to-sampled-image",
     "convert-to-untyped",
-    "descriptor-array-scalar-replacement",
-    "descriptor-composite-scalar-replacement",
-    "descriptor-scalar-replacement",
-    "fix-func-call-param",
-    "legalize-hlsl",
-    "legalize-multidim-array",
     "loop-fission",
     "loop-fusion",
     "loop-peeling",
     "loop-peeling-threshold",
     "reduce-load-size",
-    "replace-desc-array-access-using-var-index",
-    "resolve-binding-conflicts",
-    "split-combined-image-sampler",
-    "switch-descriptorset",
     "workaround-1209",
 ];

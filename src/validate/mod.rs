@@ -24,6 +24,7 @@ pub use cut::explain_cut;
 #[cfg(any(test, feature = "c"))]
 pub use options::DescriptorLayout;
 pub use options::{FLAGS, Options};
+pub use origin::annotate as note_source_lines;
 pub use partial::is_independent;
 use prelude::*;
 

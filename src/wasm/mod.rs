@@ -71,8 +71,10 @@ pub fn optimize(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error
     Ok(optimized(&api::optimize(&bytes(input), &OptimizeOptions::from_flags(flags)?)?))
 }
 
-fn optimized(Optimized { binary, diagnostics, stats }: &Optimized) -> JsValue {
-    object(&[("binary", words(binary)), ("diagnostics", data(diagnostics)), ("stats", data(stats))])
+fn optimized(Optimized { binary, diagnostics, stats, moved_bindings }: &Optimized) -> JsValue {
+    let mut fields = vec![("binary", words(binary)), ("diagnostics", data(diagnostics)), ("stats", data(stats))];
+    fields.extend((!moved_bindings.is_empty()).then(|| ("movedBindings", data(moved_bindings))));
+    object(&fields)
 }
 
 #[wasm_bindgen]

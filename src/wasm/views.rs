@@ -35,7 +35,7 @@ impl Snapshot {
     fn copied(&self) -> passes::Snapshot {
         let successors = self.successors().unwrap_or_default();
         let successors = successors.as_chunks().0.iter().map(|&[old, new]| (old, new)).collect();
-        passes::Snapshot { words: self.binary(), identities: self.identities(), successors }
+        passes::Snapshot { words: self.binary(), identities: self.identities(), successors, is_provisional: false }
     }
 }
 
@@ -55,7 +55,7 @@ impl Selected {
     }
 
     fn stage(&self, position: usize) -> Result<Stage<'_>, Error> {
-        let passes::Snapshot { words, identities, successors } = &self.snapshots[position];
+        let passes::Snapshot { words, identities, successors, .. } = &self.snapshots[position];
         Ok(Stage::new(words, identities, &self.names)?.with_successors(successors))
     }
 }

@@ -10,12 +10,13 @@
 //! | `; same: check` | `check` finds the input and the output the same |
 //! | `; same: driver`, `; through: ROUTES` | `check` finds no difference. `.ci/measure` asks the driver, or the tools of these routes |
 //! | `; unchecked: WHY` | Why `passes/alone.rs` does not ask `check` |
+//! | `; reports: P` | A warning, or the report of a moved binding, matches |
 //! | `; error: P` | The optimizer fails, and its message matches |
 
 use std::fs;
 
 use fancy_regex::Regex;
-use spvlab::{AssembleOptions, CheckOptions, DisassembleOptions, OptimizeOptions, Verdict};
+use spvlab::{AssembleOptions, CheckOptions, DisassembleOptions, OptimizeOptions, Optimized, Verdict};
 use spvlab::{assemble, check, disassemble, optimize};
 
 use crate::support::{files, root};
@@ -74,15 +75,20 @@ impl Outcome {
     }
 }
 
+fn reports(optimized: &Optimized) -> String {
+    let warnings = optimized.diagnostics.iter().map(|warning| format!("{warning}\n"));
+    warnings.chain(optimized.moved_bindings.iter().map(|moved| format!("{moved}\n"))).collect()
+}
+
 pub fn run_case(text: &str, level: &str) -> Result<(), String> {
     let header = header(text);
     let value = |key| header.iter().find(|entry| entry.0 == key).map(|entry| entry.1);
     let env = format!("--target-env={}", value("env").ok_or("it has no env")?);
     let input = assemble(text, &AssembleOptions::from_flags([&env]).unwrap()).unwrap();
     let flags = [value("passes").unwrap_or(level), &env, value("flags").unwrap_or_default()].join(" ");
-    let output =
+    let (output, reports) =
         match (optimize(&input, &OptimizeOptions::from_flags(flags.split_whitespace()).unwrap()), value("error")) {
-            (Ok(optimized), None) => optimized.binary,
+            (Ok(optimized), None) => (optimized.binary.clone(), reports(&optimized)),
             (Err(error), Some(pattern)) if matches(pattern, &error.to_string()) => return Ok(()),
             (Ok(_), Some(_)) => return Err("it was accepted".into()),
             (Err(error), _) => return Err(format!("{:?}", error.diagnostics)),
@@ -90,6 +96,9 @@ pub fn run_case(text: &str, level: &str) -> Result<(), String> {
     let float_mode = flags.split_whitespace().filter(|flag| flag.starts_with("--fp=")).map(String::from);
     let outcome = Outcome::new(input, output, float_mode.chain([env]).collect());
     header.iter().try_for_each(|&(key, value)| match outcome.meets(key, value) {
+        _ if key == "reports" => {
+            matches(value, &reports).then_some(()).ok_or(format!("`{value}` is not in\n{reports}"))
+        }
         Some(true) => Ok(()),
         Some(false) => Err(format!("`{key}: {value}` does not hold of\n{}", outcome.listing)),
         None => Err(format!("`{key}: {value}` is not a known header")),
@@ -101,7 +110,8 @@ pub fn expects_a_change(text: &str) -> bool {
     let unchanged = Outcome::new(Vec::new(), crate::support::words(text), Vec::new());
     let mut patterns =
         header(text).into_iter().filter(|(key, _)| key.starts_with("expect") || key.starts_with("reject"));
-    patterns.any(|(key, value)| unchanged.meets(key, value) == Some(false))
+    let expects_a_message = header(text).iter().any(|(key, _)| matches!(*key, "reports" | "error"));
+    expects_a_message || patterns.any(|(key, value)| unchanged.meets(key, value) == Some(false))
 }
 
 fn run_folder(folder: &str, levels: &[&str]) {
@@ -136,10 +146,21 @@ fn the_output_suits_the_tools_that_read_it() {
 }
 
 #[test]
+fn hlsl_is_made_legal_or_the_reason_is_given() {
+    run_folder("legalize", &[""]);
+}
+
+#[test]
+fn descriptors_are_regrouped_and_prepared_for_webgpu() {
+    run_folder("resources", &[""]);
+}
+
+#[test]
 fn a_header_is_held_to_and_an_unknown_one_is_refused() {
     let with = |line: &str| run_case(&format!("; env: vulkan1.3\n; {line}\n{}", crate::support::SHADER), "-O");
     assert_eq!(with("reject-text: ^OpFunctionEnd$.*^OpCapability"), Ok(()));
     assert!(with("reject-text: ^OpCapability.*^OpFunctionEnd$").unwrap_err().contains("does not hold"));
+    assert!(with("reports: moved").unwrap_err().contains("is not in"));
     for unknown in ["expects: OpStore", "same: always", "through: dxil", "expect-count: many OpStore"] {
         assert!(with(unknown).unwrap_err().contains("not a known header"), "{unknown}");
     }

@@ -3,13 +3,13 @@
 
 use super::returns;
 use crate::analysis::operands::may_stand_for_parameter;
-use crate::analysis::{CallGraph, motion};
+use crate::analysis::{CallGraph, motion, resources};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, FunctionControl, LinkageType, Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Edit, Flags, Func, Id, Ids, Module};
 use crate::passes::copy_blocks::Copier;
 use crate::passes::flow::clean::Shape;
-use crate::passes::{Argument, Context, Goal};
+use crate::passes::{Argument, Context, Goal, repair};
 
 const RULE: &str = "inline.call";
 /// For speed, a function of up to this many instructions is inlined wherever it is called.
@@ -45,6 +45,8 @@ struct Callee {
     /// Has a block that ends without a branch or a return.
     aborts: bool,
     has_one_return: bool,
+    /// The module is only legal without calls of it, so neither DontInline nor the growth budget holds.
+    is_required: bool,
 }
 
 struct Inliner<'a> {
@@ -68,6 +70,7 @@ impl Inliner<'_> {
         let constant_arguments =
             sites.iter().map(|&(_, call)| m.args(call).filter(|&arg| m.is_constant(arg)).count()).sum::<usize>();
         let saved = if self.graph.has_fixed_signature(func) { 0 } else { size + function.params.len() + 2 };
+        let is_required = cx.is_legalizing() && resources::must_be_inlined(m, self.graph, func);
         let verdict = if function.blocks.is_empty()
             || m.linkage(function.def).is_some_and(|linkage| linkage != LinkageType::Export)
         {
@@ -79,11 +82,15 @@ impl Inliner<'_> {
             Err("its body cannot be copied")
         } else if self.graph.is_recursive(func) {
             Err("it is recursive")
+        } else if is_required {
+            Ok("the module is only legal without this call")
         } else if control & FunctionControl::DontInline.0 != 0 {
             Err("it is marked DontInline")
+        } else if matches!(cx.argument, Argument::InlineOpaque) {
+            resources::passes_handles(m, func).then_some("it passes a handle").ok_or("it passes no handle")
         } else if sites.len() * size.saturating_sub(3) <= saved + constant_arguments {
             Ok("that makes the module no larger")
-        } else if matches!(cx.argument, Argument::InlineAll)
+        } else if matches!(cx.argument, Argument::InlineAll | Argument::Legalize)
             || (cx.goal == Goal::Speed && control & FunctionControl::Inline.0 != 0)
         {
             Ok("inlining was asked for")
@@ -94,7 +101,7 @@ impl Inliner<'_> {
         };
         let aborts = function.blocks.iter().any(|&block| m.op(m.terminator(block)).is_abort());
         let callee = &mut self.callees[func.index()];
-        *callee = Callee { size, verdict: Some(verdict), aborts, ..*callee };
+        *callee = Callee { size, verdict: Some(verdict), aborts, is_required, ..*callee };
     }
 
     fn inline_into(&mut self, m: &mut Module, cx: &mut Context, caller: Func) {
@@ -127,9 +134,8 @@ impl Inliner<'_> {
     ) -> Result<&'static str, &'static str> {
         let callee = self.callees[func.index()];
         let reason = callee.verdict.unwrap_or(Err("it is recursive"))?;
-        let block = m.block_of(call);
-        let leaves_or_repeats = |to| to == m.merge_block(block) || to == m.continue_target(block);
         let is_simple = m.function(func).blocks.len() == 1 && !callee.aborts;
+        let may_exceed_budget = callee.is_required && callee.size < m.room_to_grow();
         let mut arguments = m.function(func).params.iter().zip(m.args(call).skip(1));
         if !arguments.all(|(&param, argument)| may_stand_for_parameter(m, param, argument))
             || !m.allows(call, Edit::Replace)
@@ -137,17 +143,13 @@ impl Inliner<'_> {
             return Err("a decoration of the call or of a parameter would be lost");
         } else if in_continue && callee.aborts {
             return Err("a continue construct may not hold a block that ends the invocation");
-        } else if !is_simple
-            && m.is_loop_header(block)
-            && m.op(m.terminator(block)) != Op::Branch
-            && !m.successors(block).any(leaves_or_repeats)
-        {
+        } else if !is_simple && !repair::can_split(m, m.block_of(call)) {
             return Err("this loop header cannot be split");
-        } else if !self.takes_body(func) && !cx.may_grow(callee.size) {
+        } else if !(self.takes_body(func) || cx.may_grow(callee.size) || may_exceed_budget) {
             return Err("the growth budget is used up");
         }
         if !callee.has_one_return {
-            if !returns::unify(m, func, &mut self.shape) {
+            if !returns::unify(m, func, &mut self.shape, callee.is_required) {
                 self.callees[func.index()].verdict = Some(Err("its values cannot be carried past an early return"));
                 return Err("its values cannot be carried past an early return");
             }
@@ -232,15 +234,7 @@ fn adopt_debug_info(m: &mut Module, call: Id, blocks: &[Id]) {
 
 /// Splits the call's block, and runs the blocks from `entry` to `exit` between the halves.
 fn splice_blocks(m: &mut Module, caller: Func, call: Id, entry: Id, exit: Option<Id>) {
-    let header = m.block_of(call);
-    if m.is_loop_header(header) {
-        let body = m.split_block(caller, call);
-        if m.continue_target(header) == header {
-            m.set_operand(m.merge_instruction(header), 1, body);
-        }
-    }
-    let before = m.block_of(call);
-    let after = m.split_block(caller, call);
+    let (before, after) = repair::split_before(m, caller, call);
     m.set_branch(before, entry);
     if let Some(exit) = exit {
         m.set_branch(exit, after);

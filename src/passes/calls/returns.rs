@@ -13,7 +13,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut shape = Shape::default();
     cx.each_function(m, |m, cx, func| {
         let (def, edits) = (m.function(func).def, m.edits());
-        if m.function(func).has_opaque || !unify(m, func, &mut shape) {
+        if m.function(func).has_opaque || !unify(m, func, &mut shape, false) {
             cx.remarks.missed("returns.merge", &[def], "its values cannot be carried past an early return");
         } else if m.edits() != edits {
             cx.remarks.fired("returns.merge", &[def], "its returns became branches to one");
@@ -26,8 +26,9 @@ fn returning_blocks(m: &Module, func: Func) -> Ids {
     m.function(func).blocks.iter().copied().filter(|&block| m.op(m.terminator(block)).is_return()).collect()
 }
 
-/// Returns false, having changed nothing, if the function's values cannot be carried to one return.
-pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
+/// Returns false, having changed nothing, if the function's values cannot be carried to one return. With
+/// `spills_resources` any can be, in locals that legalization must then remove.
+pub fn unify(m: &mut Module, func: Func, shape: &mut Shape, spills_resources: bool) -> bool {
     if m.function(func).blocks.len() == 1 && m.op(m.terminator(m.entry_block(func))).is_return() {
         return true;
     }
@@ -40,7 +41,8 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape) -> bool {
     }
     let has_value = m.op(ty) != Op::TypeVoid;
     let needs_flag = returns.iter().any(|&block| !shape.constructs.of(m, block).breakable.is_none());
-    if (has_value && !m.is_plain_data(ty)) || (needs_flag && !m.instructions(func).all(|id| repair::can_carry(m, id))) {
+    let can_carry_all = || m.instructions(func).all(|id| repair::can_carry(m, id));
+    if !spills_resources && ((has_value && !m.is_plain_data(ty)) || (needs_flag && !can_carry_all())) {
         return false;
     }
     if returns.is_empty() {

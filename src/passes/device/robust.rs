@@ -5,10 +5,12 @@
 
 use super::glsl;
 use crate::analysis::{is_access_chain, pointers};
-use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{AddressingModel, Capability, GlslOp, Op};
-use crate::ir::{Id, Module, Operand, Operands};
+use crate::ir::{Id, Module, Operand};
 use crate::passes::Context;
+use crate::passes::blame::place_of;
+use crate::passes::resources::paths::pointer_into;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     check_module(m)?;
@@ -18,14 +20,14 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         for operand in 1..m.operand_count(chain) {
             let index = m.arg(chain, operand);
             if m.index_in_range(ty, index).is_none() && m.constant_index(index) != Some(0) {
-                let place = m.input_index(chain).map(Place::instruction).unwrap_or_default();
+                let place = place_of(m, chain);
                 let unbounded = || refusal("an index into something of unknown length").at(place);
                 let clamped = clamp(m, chain, operand, ty).ok_or_else(unbounded)?;
                 cx.remarks.fired("robust.clamp", &[chain, index], "the index may be out of range");
                 m.hand_over_decorations(index, clamped);
                 m.set_operand(chain, operand, clamped);
             }
-            ty = m.member_type(ty, m.constant_index(index).unwrap_or(0));
+            ty = m.indexed_type(ty, &[index]);
         }
     }
     cx.forget_facts(m);
@@ -98,10 +100,7 @@ fn runtime_length(m: &mut Module, chain: Id, operand: usize) -> Option<Id> {
     path.truncate(path.len().checked_sub(m.operand_count(chain) - operand)?);
     let member = m.constant_index(path.pop()?)?;
     if !path.is_empty() {
-        let step = |ty, &index| m.member_type(ty, m.constant_index(index).unwrap_or(0));
-        let ty = m.pointer_type(m.storage_class(block)?, path.iter().fold(m.pointee(block), step));
-        let operands: Operands = [block].into_iter().chain(path).map(Operand::Id).collect();
-        block = m.insert_before(chain, Op::AccessChain, ty, &operands);
+        block = pointer_into(m, chain, block, &path);
         m.hand_over_decorations(chain, block);
     }
     Some(ask_length(m, chain, Op::ArrayLength, &[block.into(), Operand::Lit(member)]))

@@ -2,10 +2,11 @@
 //! becomes a constant that stands out, and a barrier goes. It is for modules whose entry points are all of one stage.
 
 use crate::analysis::is_derivative;
-use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Capability, ExecutionMode, ExecutionModel, Op, Version};
 use crate::ir::{Id, Module};
 use crate::passes::Context;
+use crate::passes::blame::place_of;
 
 /// The bits of each lane of a replaced value, as in spirv-opt.
 const STANDS_OUT: u64 = 0xDEAD_BEEF_DEAD_BEEF;
@@ -29,8 +30,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             if (needs_derivatives(op) && !has_derivatives) || (op == Op::ControlBarrier && !has_barriers) {
                 let message = format!("removed an {op}, which a {stage} shader cannot run");
                 cx.remarks.fired("stage.invalid-opcode", &[id], &message);
-                let place = m.input_index(id).map(Place::instruction).unwrap_or_default();
-                cx.warnings.push(Diagnostic::warning("pass.removed-instruction", message).at(place));
+                cx.warnings.push(Diagnostic::warning("pass.removed-instruction", message).at(place_of(m, id)));
                 replace(m, id);
             }
         });

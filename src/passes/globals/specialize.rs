@@ -66,15 +66,20 @@ pub fn freeze(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let edits = m.edits();
     for id in chosen {
         cx.remarks.fired("specialize.freeze", &[id], "its default is now its value");
-        let op = match m.op(id) {
-            Op::SpecConstantTrue => Op::ConstantTrue,
-            Op::SpecConstantFalse => Op::ConstantFalse,
-            _ => Op::Constant,
-        };
-        m.set_opcode(id, op);
-        m.undecorate(id, Decoration::SpecId);
+        make_ordinary(m, id);
     }
     settle(m, cx, edits)
+}
+
+/// Makes a scalar specialization constant's default its value.
+pub fn make_ordinary(m: &mut Module, id: Id) {
+    let op = match m.op(id) {
+        Op::SpecConstantTrue => Op::ConstantTrue,
+        Op::SpecConstantFalse => Op::ConstantFalse,
+        _ => Op::Constant,
+    };
+    m.set_opcode(id, op);
+    m.undecorate(id, Decoration::SpecId);
 }
 
 pub fn fold_operations(m: &mut Module, cx: &mut Context) -> Result<(), Error> {

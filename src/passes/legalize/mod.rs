@@ -5,7 +5,7 @@ mod floats;
 mod matrices;
 
 use super::Context;
-use crate::diagnostic::{Diagnostic, Error, Place};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{Capability, Decoration, ExtSet, LinkageType, Op, OpenClOp, StorageClass};
 use crate::ir::{Ext, Flags, Id, Ids, Module, Operand, Operands, Section};
 
@@ -97,7 +97,7 @@ impl Call<'_, '_> {
         else {
             return work(self, result, args);
         };
-        let float = self.m.intern(Op::TypeFloat, Id::NONE, &[Operand::Lit(32)]);
+        let float = self.m.float_type(32);
         let widen = |&arg: &Id| {
             let lanes = self.m.shape(self.m.ty(arg)).map_or(1, |shape| shape.lanes);
             let ty = self.m.vector_type(float, lanes);
@@ -200,5 +200,5 @@ fn check_result_pointer(m: &Module, id: Id) -> Result<(), Error> {
 }
 
 fn fault(m: &Module, id: Id, diagnostic: Diagnostic) -> Error {
-    diagnostic.at(m.input_index(id).map(Place::instruction).unwrap_or_default()).into()
+    diagnostic.at(super::blame::place_of(m, id)).into()
 }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::survey::{Local, Survey};
+use crate::analysis::resources::descriptor_behind;
 use crate::analysis::{Aliases, motion, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Op, StorageClass};
@@ -66,6 +67,9 @@ fn read_only_source(m: &Module, cx: &Context, local: &Local, value: Id) -> Optio
     let load = if m.op(value) == Op::CopyLogical && motion::may_speculate(m, value) { m.arg(value, 0) } else { value };
     let source = m.arg(load, 0);
     let is_plain_load = m.op(load) == Op::Load && m.operand_count(load) == 1 && motion::may_move(m, cx.calls(m), load);
+    if cx.is_legalizing() && descriptor_behind(m, value).is_some() {
+        return local.first_store.map(|_| source);
+    }
     if !is_plain_load
         || local.first_store.is_none()
         || !m.is_plain_data(m.ty(value))
@@ -101,7 +105,10 @@ fn read_from_source(m: &mut Module, sources: &IdMap<Id>, load: Id) {
         let pointer_type = m.pointer_type(class, ty);
         m.insert_before(load, Op::AccessChain, pointer_type, &operands)
     };
-    if ty == m.ty(load) {
+    if class == StorageClass::UniformConstant {
+        m.hand_over_decorations(m.arg(load, 0), pointer);
+    }
+    if ty == m.ty(load) || class == StorageClass::UniformConstant {
         m.set_operands(load, &[pointer.into()]);
     } else {
         let laid_out = m.insert_before(load, Op::Load, ty, &[pointer.into()]);

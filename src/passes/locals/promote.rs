@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::survey::{Local, Survey};
 use crate::analysis::operands::may_be_taken_apart;
+use crate::analysis::resources::is_resource;
 use crate::analysis::{Cfg, Scopes, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
@@ -17,6 +18,7 @@ const RULE: &str = "promote.local";
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |promoter: &mut Promoter, m, cx, func| {
+        promoter.survey.is_legalizing = cx.is_legalizing();
         // Promoting a pointer can free the variable that it pointed to.
         for _ in 0..3 {
             if !promoter.promote(m, &mut cx.remarks, func, |_| true) {
@@ -48,7 +50,12 @@ impl Promoter {
             return false;
         }
         self.promoted.clear();
-        self.promoted.extend(self.survey.locals.iter().map(|local| can_promote(m, remarks, local)));
+        self.promoted.extend(
+            self.survey
+                .locals
+                .iter()
+                .map(|local| can_promote(m, remarks, local, self.survey.must_remove(m, local.variable))),
+        );
         if !self.promoted.contains(&true) {
             return false;
         }
@@ -190,7 +197,7 @@ fn needs_phis(local: &Local) -> bool {
     local.is_live_in && (local.first_store.is_none() || local.written_in.len() > 1)
 }
 
-fn can_promote(m: &Module, remarks: &mut Remarks, local: &Local) -> bool {
+fn can_promote(m: &Module, remarks: &mut Remarks, local: &Local, must_go: bool) -> bool {
     /// An insertion into a longer array is a copy of it, as far as a driver can tell.
     const MAX_INSERTED_MEMBERS: u32 = 64;
     let ty = m.pointee(local.variable);
@@ -198,6 +205,10 @@ fn can_promote(m: &Module, remarks: &mut Remarks, local: &Local) -> bool {
         (user, "its address is used for more than plain loads and stores")
     } else if let Some(chain) = local.outer_dynamic.some().or(local.inner_dynamic.some()) {
         (chain, "it is indexed by a value that is not a constant in range")
+    } else if must_go && is_resource(m, ty) {
+        return true;
+    } else if must_go {
+        (local.variable, "it holds resources, and is yet to be split")
     } else if (needs_phis(local) || local.partial_stores > 0) && !m.is_plain_data(ty) {
         (local.variable, "it would need a phi of a type that cannot have one")
     } else if local.partial_loads > 0 && !may_be_taken_apart(m, ty) {

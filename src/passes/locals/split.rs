@@ -66,7 +66,7 @@ fn is_aggregate(m: &Module, ty: Id) -> bool {
     matches!(m.op(ty), Op::TypeStruct | Op::TypeArray) && m.member_count(ty).is_some()
 }
 
-fn is_worth_splitting(m: &Module, local: &Local) -> bool {
+fn is_worth_splitting(m: &Module, local: &Local, must_go: bool) -> bool {
     /// Up to this many members, a whole access may be spread over them regardless.
     const FEW_MEMBERS: u64 = 16;
     const MAX_OPERANDS: u64 = 60_000;
@@ -78,22 +78,23 @@ fn is_worth_splitting(m: &Module, local: &Local) -> bool {
         local.partial_stores > 0 || !local.inner_dynamic.is_none() || (partial > 0 && !m.is_plain_data(ty));
     let is_cheap = whole == 0 || count <= FEW_MEMBERS || (whole * count <= 2 * partial && count <= MAX_OPERANDS);
     let is_allowed =
-        local.escape.is_none() && local.outer_dynamic.is_none() && (whole == 0 || may_be_taken_apart(m, ty));
+        local.escape.is_none() && local.outer_dynamic.is_none() && (whole == 0 || must_go || may_be_taken_apart(m, ty));
     // With real addresses, an index may run past an inner array into its neighbour.
     let stays_inside = local.inner_dynamic.is_none() || m.has_logical_pointers() || m.op(ty) == Op::TypeStruct;
-    is_allowed && has_reason && is_cheap && stays_inside
+    is_allowed && stays_inside && ((has_reason && is_cheap) || (must_go && count <= MAX_OPERANDS))
 }
 
 impl Splitter {
     /// Returns whether a new variable may be worth splitting in turn.
     fn split(&mut self, m: &mut Module, cx: &mut Context, func: Func) -> bool {
+        self.survey.is_legalizing = cx.is_legalizing();
         if !self.survey.compute(m, func, |variable| is_aggregate(m, m.pointee(variable))) {
             return false;
         }
         self.chosen.clear();
         self.chosen.extend(self.survey.locals.iter().map(|local| {
             let initializer = m.arg(local.variable, 1);
-            is_worth_splitting(m, local)
+            is_worth_splitting(m, local, self.survey.must_remove(m, local.variable))
                 && (initializer.is_none() || (m.is_constant(initializer) && m.is_plain_data(m.ty(initializer))))
         }));
         if !self.chosen.contains(&true) {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
 use crate::analysis::pointers::{self, Role, Step, Use};
+use crate::analysis::resources::holds_resource;
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
 
@@ -55,6 +56,8 @@ pub struct Survey {
     pub locals: Vec<Local>,
     pub pointers: IdMap<Pointer>,
     pub cfg: Cfg,
+    /// While legalizing, a local that holds resources must go, whatever it costs and whatever is stored in it.
+    pub is_legalizing: bool,
 }
 
 impl Survey {
@@ -85,6 +88,10 @@ impl Survey {
         true
     }
 
+    pub fn must_remove(&self, m: &Module, variable: Id) -> bool {
+        self.is_legalizing && holds_resource(m, m.pointee(variable))
+    }
+
     #[inline]
     fn visit(&mut self, m: &Module, id: Id, block: usize) {
         if m.has(id, Flags::NOTE) {
@@ -110,6 +117,11 @@ impl Survey {
         match (role, self.pointers.get(pointer)) {
             (Role::Load | Role::Store, Some(pointer)) => self.access(user, pointer, block, role == Role::Store),
             (Role::Derive(Step::Member | Step::Copy), Some(base)) if self.derive(m, user, base) => {}
+            (Role::Access, Some(pointer))
+                if matches!(m.op(user), Op::Load | Op::Store) && self.must_remove(m, root) =>
+            {
+                self.access(user, pointer, block, m.op(user) == Op::Store);
+            }
             _ => self.locals[variable.local as usize].escape = user,
         }
     }

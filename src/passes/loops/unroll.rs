@@ -16,7 +16,7 @@ use crate::passes::copy_blocks::Copier;
 use crate::passes::flow::constructs::{breaks_are_innermost, continues_fall_in};
 use crate::passes::{Context, Goal, repair};
 
-const RULE: &str = "loops.unroll";
+pub const RULE: &str = "loops.unroll";
 /// The most trips of a loop that is not marked Unroll.
 const MAX_TRIPS: usize = 64;
 

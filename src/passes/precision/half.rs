@@ -97,7 +97,7 @@ fn half_type(m: &mut Module, single: Id) -> Id {
     m.add_capability(Capability::Float16);
     let is_matrix = m.op(single) == Op::TypeMatrix;
     let lanes = m.shape(if is_matrix { m.arg(single, 0) } else { single }).map_or(1, |shape| shape.lanes);
-    let half = m.intern(Op::TypeFloat, Id::NONE, &[Operand::Lit(16)]);
+    let half = m.float_type(16);
     let column = m.vector_type(half, lanes);
     if is_matrix {
         m.intern(Op::TypeMatrix, Id::NONE, &[column.into(), Operand::Lit(m.lit(single, 1))])

@@ -32,11 +32,27 @@ const FLAGS: &str = "
     --workgroup-scalar-block-layout --wrap-opkill";
 
 #[test]
+fn every_flag_is_taken_but_those_of_the_refused_passes() {
+    let refused = [
+        "--code-sink",
+        "--reduce-load-size",
+        "--convert-to-untyped",
+        "--loop-fission",
+        "--loop-fusion",
+        "--loop-peeling",
+        "--workaround-1209",
+    ];
+    for flag in FLAGS.split_whitespace() {
+        let may_be_refused = refused.iter().any(|name| flag.starts_with(name));
+        assert!(OptimizeOptions::from_flags([flag]).is_ok() || may_be_refused, "{flag}");
+    }
+}
+
+#[test]
 fn values_that_do_not_suit_a_flag_are_refused() {
     for flag in
         ["--loop-unroll-partial=0", "--modify-maximal-reconvergence=on", "--struct-packing=S", "--struct-packing=S:c"]
     {
-        assert!(FLAGS.contains(flag.split('=').next().unwrap()));
         let error = OptimizeOptions::from_flags([flag]).unwrap_err();
         assert!(error.kind == ErrorKind::Usage && error.to_string().contains(" takes "), "{error}");
     }
