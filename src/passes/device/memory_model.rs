@@ -77,7 +77,7 @@ fn upgrade_access(m: &mut Module, declared: &Qualifiers, id: Id, operand: usize,
     let qualifiers = declared.of(m, pointer);
     let scope = match m.storage_class(pointer) {
         // Under GLSL450 it is coherent without saying so.
-        Some(S::Workgroup | S::TaskPayloadWorkgroupEXT) => Some(Scope::Workgroup),
+        Some(S::Workgroup) => Some(Scope::Workgroup),
         Some(S::Uniform | S::StorageBuffer | S::Image) if qualifiers.contains(Flags::COHERENT) => {
             Some(Scope::QueueFamily)
         }
@@ -118,6 +118,11 @@ fn upgrade_order(m: &mut Module, id: Id, scope: usize, is_volatile: bool) {
     const SEQUENTIAL: u32 = MemorySemantics::SequentiallyConsistent.0;
     // What GLSL450 called the device is one queue family.
     change_constant(m, id, scope, &|scope| if scope == Scope::Device.0 { Scope::QueueFamily.0 } else { scope });
+    // An invocation sees its own accesses in order anyway, and the new model forbids asking for that.
+    let is_alone = m.constant_index(m.arg(id, scope)) == Some(Scope::Invocation.0);
+    if is_alone && m.op(id) == Op::MemoryBarrier {
+        return m.remove(id);
+    }
     let compares = matches!(m.op(id), Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak);
     for operand in scope + 1..=scope + 1 + usize::from(compares) {
         // The new model has no total order, and Vulkan never gave one.
@@ -127,6 +132,7 @@ fn upgrade_order(m: &mut Module, id: Id, scope: usize, is_volatile: bool) {
             _ => MemorySemantics::AcquireRelease,
         };
         change_constant(m, id, operand, &|bits| {
+            let bits = if is_alone { 0 } else { bits };
             let ordered = if bits & SEQUENTIAL != 0 { bits & !SEQUENTIAL | strongest.0 } else { bits };
             if is_volatile { ordered | MemorySemantics::Volatile.0 } else { ordered }
         });

@@ -43,6 +43,30 @@ fn workgroup_memory_is_coherent_without_saying_so() {
 }
 
 #[test]
+fn a_task_payload_takes_no_memory_operands() {
+    let text = r#"OpCapability MeshShadingEXT OpExtension "SPV_EXT_mesh_shader" OpMemoryModel Logical GLSL450
+        OpEntryPoint TaskEXT %main "main" %payload  OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0  %c1 = OpConstant %uint 1
+        %to_payload = OpTypePointer TaskPayloadWorkgroupEXT %uint
+        %payload = OpVariable %to_payload TaskPayloadWorkgroupEXT
+        %main = OpFunction %void None %action  %entry = OpLabel  OpStore %payload %c1
+        OpEmitMeshTasksEXT %c1 %c1 %c1 %payload  OpFunctionEnd"#;
+    after(text, UPGRADE).has(1, "OpMemoryModel Logical Vulkan").has(0, "NonPrivatePointer");
+}
+
+#[test]
+fn an_invocation_needs_no_order_with_itself() {
+    let text = r#"OpCapability Shader OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %shared  OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0
+        %alone = OpConstant %uint 4  %acquire = OpConstant %uint 0x102
+        %to_shared = OpTypePointer Workgroup %uint  %shared = OpVariable %to_shared Workgroup
+        %main = OpFunction %void None %action  %entry = OpLabel  OpMemoryBarrier %alone %acquire
+        %x = OpAtomicLoad %uint %shared %alone %acquire  OpReturn OpFunctionEnd"#;
+    after(text, UPGRADE).has(0, "OpMemoryBarrier").has(1, "%uint_4 %uint_0");
+}
+
+#[test]
 fn each_side_of_a_copy_gets_its_own_operands_from_1_4() {
     let main = "%p = OpAccessChain %to_word %buffer %c0 %c0; %q = OpAccessChain %to_word %other %c0 %c0
                 OpCopyMemory %p %q Aligned 4";
