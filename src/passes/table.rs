@@ -305,7 +305,7 @@ passes! {
         ["hlsl.static"];
     HLSL_RESOURCES "trace-resources" hlsl::handles::run,
         "Brings each use of a resource to its variable, through aggregates, texel pointers, and phis that choose nothing. Part of --legalize-hlsl.",
-        [],
+        ["simplify-instructions"],
         ["hlsl.resource"];
     INTERPOLANTS "interpolate-fixup" hlsl::operands::interpolants,
         "Hands each interpolation function the input variable in place of its value. Part of --legalize-hlsl.",

@@ -17,7 +17,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function(m, |m, cx, func| {
         let edits = m.edits();
         m.for_each_instruction(func, |m, id| {
-            if let Some(reason) = trace(m, id) {
+            if let Some(reason) = trace(m, id, cx.is_legalizing()) {
                 cx.remarks.fired(RULE, &[id], reason);
             }
         });
@@ -31,7 +31,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn trace(m: &mut Module, id: Id) -> Option<&'static str> {
+fn trace(m: &mut Module, id: Id, is_legalizing: bool) -> Option<&'static str> {
     match m.op(id) {
         Op::CompositeExtract if descriptor_behind(m, m.arg(id, 0)).is_some() => {
             load_member(m, id);
@@ -46,7 +46,10 @@ fn trace(m: &mut Module, id: Id) -> Option<&'static str> {
             Some("the resource is used in place of its copy")
         }
         Op::CompositeConstruct => load_whole(m, id).map(|()| "its members are those of one variable, in order"),
-        Op::ImageTexelPointer => name_image(m, id).map(|()| "it is given the image in place of a copy"),
+        // Only legalization is sure to promote the local in between.
+        Op::ImageTexelPointer if is_legalizing => {
+            name_image(m, id).map(|()| "it is given the image in place of a copy")
+        }
         Op::Store => store_pointee(m, id).map(|()| "the local stands for the buffers that were stored in it"),
         _ if m.op(m.arg(id, 0)) == Op::ConstantNull || m.op(m.arg(id, 1)) == Op::ConstantNull => {
             forget_null_handles(m, id).then_some("a handle cannot be null, so it is undefined")
