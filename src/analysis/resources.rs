@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{CallGraph, pointers};
 use crate::grammar::{Capability, GlslOp, ImageOperands, Op, StorageClass};
-use crate::ir::{Ext, Func, Id, IdMap, Ids, Module};
+use crate::ir::{Ext, Func, Id, Ids, Module};
 
 pub fn is_handle(m: &Module, ty: Id) -> bool {
     matches!(m.op(ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR)
@@ -117,18 +117,4 @@ pub fn lacks_input_variable(m: &Module, id: Id) -> bool {
     use GlslOp as G;
     matches!(m.ext(id), Some(Ext::Glsl(G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset)))
         && m.storage_class(m.arg(id, 2)) != Some(StorageClass::Input)
-}
-
-/// The module's variables that an `OpEntryPoint`'s function, or one that it calls, names.
-pub fn variables_used_by(m: &Module, entry: Id) -> IdMap<()> {
-    let (mut variables, mut functions) = (IdMap::default(), IdMap::default());
-    let mut pending = vec![m.arg(entry, 1)];
-    while let Some(id) = pending.pop() {
-        if let Some(func) = m.as_function(id).filter(|_| functions.insert(id, ())) {
-            pending.extend(m.instructions(func).flat_map(|id| m.args(id)).filter(|&arg| m.is_global(arg)));
-        } else if matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR) && variables.insert(id, ()) {
-            pending.extend(m.args(id));
-        }
-    }
-    variables
 }

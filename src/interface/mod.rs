@@ -5,4 +5,4 @@ pub mod link;
 pub mod reflect;
 pub mod stages;
 mod type_names;
-mod usage;
+pub mod usage;

@@ -12,6 +12,12 @@ pub struct Usage {
 }
 
 impl Usage {
+    pub fn of(m: &Module, entry: Id) -> Self {
+        let mut usage = Self::default();
+        usage.compute(m, entry, &[]);
+        usage
+    }
+
     /// Starts again, for `entry`. `also` are taken to be used.
     pub fn compute(&mut self, m: &Module, entry: Id, also: &[Id]) {
         self.seen.clear();

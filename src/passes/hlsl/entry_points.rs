@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::CallGraph;
-use crate::analysis::resources::{holds_resource, variables_used_by};
+use crate::analysis::resources::holds_resource;
 use crate::diagnostic::Error;
 use crate::grammar::{Op, StorageClass};
+use crate::interface::usage::Usage;
 use crate::ir::{Func, Id, IdMap, Module, Section};
 use crate::passes::Context;
 
@@ -64,7 +65,7 @@ pub fn separate_interfaces(m: &mut Module, cx: &mut Context) -> Result<(), Error
     if m.entry_points().nth(1).is_none() || cx.options.preserve_interface {
         return Ok(());
     }
-    let used: FxHashMap<Id, IdMap<()>> = m.entry_points().map(|entry| (entry, variables_used_by(m, entry))).collect();
+    let used: FxHashMap<Id, Usage> = m.entry_points().map(|entry| (entry, Usage::of(m, entry))).collect();
     let is_own = |m: &Module, entry: Id, variable: Id| {
         let is_varying = matches!(m.storage_class(variable), Some(StorageClass::Input | StorageClass::Output));
         used[&entry].contains(variable) || (is_varying && !used.values().any(|other| other.contains(variable)))

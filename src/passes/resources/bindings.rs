@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{descriptors, set_binding, slot};
 use crate::analysis::element_type;
-use crate::analysis::resources::variables_used_by;
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op};
+use crate::interface::usage::Usage;
 use crate::ir::{Id, Ids, Module, Operand, Section};
 use crate::passes::{Argument, Context};
 
@@ -81,7 +81,7 @@ pub fn move_binding(m: &mut Module, cx: &mut Context, rule: &'static str, variab
 pub fn descriptors_with_users(m: &Module) -> Vec<(Id, Ids)> {
     let mut all: Vec<(Id, Ids)> = descriptors(m).map(|variable| (variable, Ids::new())).collect();
     for entry in m.entry_points() {
-        let used = variables_used_by(m, entry);
+        let used = Usage::of(m, entry);
         all.iter_mut().filter(|(variable, _)| used.contains(*variable)).for_each(|(_, users)| users.push(entry));
     }
     all

@@ -10,6 +10,7 @@ pub mod switch_on_index;
 
 use crate::analysis::pointers;
 use crate::grammar::{Decoration, Op, StorageClass};
+use crate::interface::usage::is_variable;
 use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section};
 
 /// A descriptor set and a binding in it.
@@ -29,8 +30,7 @@ pub fn set_binding(m: &mut Module, variable: Id, binding: u32) {
 
 /// The variables that have a descriptor set and a binding.
 pub fn descriptors(m: &Module) -> impl Iterator<Item = Id> + '_ {
-    let is_variable = |id| matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR);
-    m.section(Section::Globals).filter(move |&id| is_variable(id) && slot(m, id).is_some())
+    m.section(Section::Globals).filter(move |&id| is_variable(m, id) && slot(m, id).is_some())
 }
 
 /// Whether a struct only groups descriptors, and is not the contents of a buffer.

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{built_in, fire_and_warn};
 use crate::diagnostic::Error;
-use crate::grammar::{BuiltIn, ExecutionMode, Op};
+use crate::grammar::{ExecutionMode, Op};
+use crate::interface::usage::workgroup_size_constants;
 use crate::ir::{Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
 use crate::passes::globals::specialize::make_ordinary;
 use crate::passes::{Context, normalize};
@@ -76,8 +77,7 @@ fn compute_in_code(m: &mut Module, cx: &mut Context, func: Func) {
 
 /// naga reads only `LocalSize`, though a `WorkgroupSize` constant overrides that.
 fn state_workgroup_size(m: &mut Module, cx: &mut Context) {
-    let constant =
-        m.section(Section::Globals).find(|&id| m.is_constant(id) && built_in(m, id) == Some(BuiltIn::WorkgroupSize));
+    let constant = workgroup_size_constants(m).find(|&id| m.is_constant(id));
     let is_size =
         |&id: &Id| matches!(ExecutionMode(m.lit(id, 1)), ExecutionMode::LocalSize | ExecutionMode::LocalSizeId);
     for mode in m.execution_modes().filter(is_size).collect::<Ids>() {
