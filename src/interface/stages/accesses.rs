@@ -58,6 +58,8 @@ pub fn find(m: &Module, ports: &mut [Port]) {
 
 fn note_use(m: &Module, port: &mut Port, Use { user, pointer, role, .. }: Use, may_edit: bool) {
     let may_edit = may_edit && !m.has(user, Flags::PINNED) && m.allows(user, Edit::Replace);
+    // A load that goes leaves an undefined value, which a 16-bit type that can only be stored does not have.
+    let may_edit = may_edit && (!matches!(role, Role::Load) || m.is_plain_data(m.ty(user)));
     match role {
         Role::Derive(Step::Member | Step::Copy) if may_edit => port.uses.chains.push(user),
         Role::Load | Role::Store if may_edit => port.uses.accesses.push(access(m, port, user, pointer)),

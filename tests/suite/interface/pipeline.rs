@@ -151,6 +151,21 @@ fn an_input_that_is_interpolated_by_hand_stays_whole() {
 }
 
 #[test]
+fn a_type_that_can_only_be_stored_gets_no_undefined_value() {
+    let narrow = |stage: String| {
+        let capability = r#"OpCapability StorageInputOutput16  OpExtension "SPV_KHR_16bit_storage"  OpExtension"#;
+        let types = "%short = OpTypeInt 16 0  %in_short = OpTypePointer Input %short
+            %out_short = OpTypePointer Output %short  %in_int =";
+        stage.replace("OpExtension", capability).replace("%in_int =", types)
+    };
+    let earlier = narrow(vertex("out short a Location 0", ""));
+    let later =
+        narrow(fragment("in short a Location 0,Flat", "%unused = OpLoad %short %a  %r = OpFNegate %float %two"));
+    crosses_with("", [&earlier, &later], "uint16_t a@0", "uint16_t a@0 Flat");
+    crosses([&earlier, &later], "", "");
+}
+
+#[test]
 fn components_keep_their_places_and_both_sides_get_one_width() {
     let earlier = vertex(
         "out float b Location 0\nout vec3 a Location 0,Component 1",
