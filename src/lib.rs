@@ -31,6 +31,8 @@ mod interpret;
 
 mod prove;
 
+mod code;
+
 mod trace;
 
 mod api;

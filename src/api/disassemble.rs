@@ -1,6 +1,7 @@
 //! Words to text.
 
 use super::flags::{Flag, Flags, Given};
+use crate::code;
 use crate::diagnostic::Error;
 use crate::grammar::TargetEnv;
 use crate::text::{self, DisassembleOptions, Input, Source};
@@ -22,13 +23,24 @@ pub fn disassemble<'a>(input: impl Into<Input<'a>>, options: &DisassembleOptions
 /// Keeps the bytes of every string as they are.
 pub fn disassemble_bytes(input: Input<'_>, options: &DisassembleOptions) -> Result<Vec<u8>, Error> {
     let source = Source::read_for(input, TargetEnv::default())?;
-    text::disassemble(&source.module()?, options).map_err(|error| source.located(error))
+    let module = source.module()?;
+    let text = match options.code {
+        true => module.check_id_bound(options.max_id_bound).map(|()| code::text(&module).into_bytes()),
+        false => text::disassemble(&module, options),
+    };
+    text.map_err(|error| source.located(error))
 }
 
 impl DisassembleOptions {
     /// The options that these flags of `spvlab dis` stand for.
     pub fn from_flags(flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
         Self::default().with_flags(flags)
+    }
+
+    /// Whether to print structured code for reading, in place of assembly. The options of layout then have no effect.
+    #[must_use]
+    pub fn code(self, code: bool) -> Self {
+        Self { code, ..self }
     }
 
     /// Whether to write `%float` and not `%6`. On by default.
@@ -56,6 +68,7 @@ pub const NO_COLOR: Flag = Flag::switch("--no-color", "Use no colour, even on a 
 impl Flags for DisassembleOptions {
     fn flags() -> Vec<Flag> {
         vec![
+            Flag::switch("--code", "Print structured code for reading, in place of assembly"),
             Flag::switch("--raw-id", "Print ids as numbers, not as friendly names"),
             Flag::switch("--no-header", "Leave out the comments that describe the header"),
             Flag::switch("--no-indent", "Do not line the opcodes up"),
@@ -72,6 +85,7 @@ impl Flags for DisassembleOptions {
 
     fn apply(&mut self, flag: &Given) -> Result<bool, Error> {
         match flag.name.as_str() {
+            "--code" => self.code = true,
             "--raw-id" => self.friendly_names = false,
             "--no-header" => self.header = false,
             "--no-indent" => self.indent = false,

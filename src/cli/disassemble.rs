@@ -15,6 +15,7 @@ pub(super) const COMMAND: Command = Command {
     details: "The text goes to standard output unless -o says otherwise. From a folder, the .spv files are read.",
     examples: &[
         ("Read a module", "spvlab dis shader.spv"),
+        ("Read it as code", "spvlab dis --code shader.spv"),
         ("Follow its control flow", "spvlab dis --nested-indent --reorder-blocks --comment shader.spv"),
     ],
     flags: || [vec![OUTPUT, OUT_DIR, THREADS], DisassembleOptions::flags()].concat(),
@@ -31,7 +32,7 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     plan.run(console, Format::Rendered, &|file| {
         let text = disassemble_bytes(file.input(), &options);
         // A file is written whole or not at all, but a reader wants to see what leads up to a fault.
-        if text.is_err() && is_printed {
+        if text.is_err() && is_printed && !options.code {
             console.print(&disassemble_up_to_fault(file.input(), &options).unwrap_or_default())?;
         }
         Ok(Product { output: text?, ..Product::default() })

@@ -16,6 +16,7 @@ use crate::text::as_utf8;
 
 const CONFIG: Flag = Flag::valued("-Oconfig", "FILE", "Insert the flags in this file here");
 const DIFF: Flag = Flag::switch("--diff", "Print what each pass removed (-), added (+) and moved (< to >)");
+const CODE: Flag = Flag::switch("--code", "Print the diff as structured code, in place of assembly");
 const REMARKS: Flag = Flag::switch("--remarks", "Print why each rule fired, and why each near miss did not");
 const PRINT_ALL: Flag = Flag::switch("--print-all", "Print the module after each pass that changes it");
 const PIPELINE: Flag =
@@ -36,7 +37,7 @@ pub(super) const COMMAND: Command = Command {
     ],
     flags: || {
         [
-            vec![OUTPUT, OUT_DIR, THREADS, PIPELINE, CONFIG, DIFF, REMARKS, PRINT_ALL, TIME_REPORT, REDUCE_TO],
+            vec![OUTPUT, OUT_DIR, THREADS, PIPELINE, CONFIG, DIFF, CODE, REMARKS, PRINT_ALL, TIME_REPORT, REDUCE_TO],
             OptimizeOptions::flags(),
         ]
         .concat()
@@ -50,6 +51,7 @@ struct Task {
     print_all: bool,
     time_report: bool,
     diff: bool,
+    code: bool,
     remarks: bool,
 }
 
@@ -58,10 +60,19 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     let destination = Destination::take(&mut arguments)?;
     let reduce_to = arguments.take(&[REDUCE_TO.name]);
     let is_pipeline = arguments.take(&[PIPELINE.name]).is_some();
-    let [print_all, time_report, diff, remarks] =
-        [PRINT_ALL, TIME_REPORT, DIFF, REMARKS].map(|flag| arguments.take(&[flag.name]).is_some());
-    let task =
-        Task { options: arguments.apply_to(OptimizeOptions::no_passes())?, print_all, time_report, diff, remarks };
+    let [print_all, time_report, diff, code, remarks] =
+        [PRINT_ALL, TIME_REPORT, DIFF, CODE, REMARKS].map(|flag| arguments.take(&[flag.name]).is_some());
+    let task = Task {
+        options: arguments.apply_to(OptimizeOptions::no_passes())?,
+        print_all,
+        time_report,
+        diff,
+        code,
+        remarks,
+    };
+    if code && !diff {
+        return Err(Error::usage("`--code` is a form of `--diff`; `spvlab dis --code` prints a whole module"));
+    }
     if is_pipeline && (task.has_log() || task.has_trace() || reduce_to.is_some()) {
         return Err(Error::usage("--pipeline has no report of each pass; `spvlab diff` shows what it did to a stage"));
     }
@@ -103,7 +114,12 @@ impl Task {
         log.extend(optimized.moved_bindings.iter().map(|moved| format!("{}: {moved}\n", file.name)));
         let mut product = Product { warnings, log, ..Product::binary(&optimized.binary) };
         if let Some(recorder) = recorder {
-            let report = Report { diff: self.diff, remarks: self.remarks, color: console.has_color(trace_stream) };
+            let report = Report {
+                diff: self.diff,
+                code: self.code,
+                remarks: self.remarks,
+                color: console.has_color(trace_stream),
+            };
             let text = if trace_stream == Stream::Output { &mut product.report } else { &mut product.log };
             *text += &report.text(&file.name, &recorder.finish(optimized));
         }

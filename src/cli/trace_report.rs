@@ -22,6 +22,8 @@ const CYAN: &str = "36";
 #[derive(Clone, Copy)]
 pub struct Report {
     pub diff: bool,
+    /// Whether the diff is of code, and not of assembly.
+    pub code: bool,
     pub remarks: bool,
     pub color: bool,
 }
@@ -36,7 +38,7 @@ impl Report {
                 let (before, after) = (trace.stage(index), trace.stage(index + 1));
                 page.line(BOLD, &heading(index + 1, pass, previous.instructions));
                 if self.diff && pass.changed {
-                    page.diff(&before, &after);
+                    page.diff(&before, &after, self.code);
                 }
                 if has_remarks {
                     page.remarks(&pass.remarks, &before, &after);
@@ -78,9 +80,10 @@ pub struct Page {
 }
 
 impl Page {
-    fn diff(&mut self, before: &Stage, after: &Stage) {
+    fn diff(&mut self, before: &Stage, after: &Stage, as_code: bool) {
         let functions: Vec<_> = after.module.instructions().filter(|found| found.op() == Op::Function).collect();
-        self.rows(&trace::diff(before, after, Some(CONTEXT)).rows, &|next| {
+        let diff = if as_code { trace::code_diff } else { trace::diff };
+        self.rows(&diff(before, after, Some(CONTEXT)).rows, &|next| {
             let function = functions[..functions.partition_point(|start| start.index() <= next)].last();
             function.map(|start| after.name(start.result_id()))
         });
@@ -101,7 +104,12 @@ impl Page {
                 DiffRow::MovedTo { after } => self.row('>', MAGENTA, after),
                 DiffRow::Skipped { .. } if position + 1 == rows.len() => {}
                 DiffRow::Skipped { after_index, count, .. } => {
-                    let next = after_index + count;
+                    // What is skipped may be lines of code, which are not numbered as instructions are.
+                    let next = if let DiffRow::Same { after, .. } = &rows[position + 1] {
+                        after.index
+                    } else {
+                        after_index + count
+                    };
                     let place = function_at(next).map(|name| format!(" in {name}"));
                     self.line(CYAN, &format!("@@ instruction {next}{}", place.unwrap_or_default()));
                 }

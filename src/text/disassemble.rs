@@ -24,6 +24,8 @@ const MAX_LISTING_BYTES: usize = 1 << 30;
 /// How to disassemble. The defaults are those of `spirv-dis` writing to a file.
 #[derive(Clone, Debug)]
 pub struct DisassembleOptions {
+    /// Prints readable code in place of assembly.
+    pub(crate) code: bool,
     /// Starts with the header, as comments.
     pub(crate) header: bool,
     /// Lines the opcodes up in a column.
@@ -49,6 +51,7 @@ pub struct DisassembleOptions {
 impl Default for DisassembleOptions {
     fn default() -> Self {
         Self {
+            code: false,
             header: true,
             indent: true,
             friendly_names: true,

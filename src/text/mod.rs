@@ -24,7 +24,7 @@ pub use input::{Form, plain_text};
 pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
 pub use names::Names;
 pub use number::{NumberType, parse_word};
-pub use print::{Part, Role, instruction_parts, instruction_text, literal_type};
+pub use print::{Part, Role, instruction_parts, instruction_text, literal_type, operand_text};
 pub use render::render;
 pub use source::{Salvage, Source};
 pub use vocabulary::closest;

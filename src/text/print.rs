@@ -60,6 +60,13 @@ pub fn instruction_parts(module: &Module<'_>, instruction: Instruction<'_>, name
     parts
 }
 
+/// One operand of [`instruction_text`], with an id as its number.
+pub fn operand_text(module: &Module<'_>, instruction: Instruction<'_>, operand: Operand<'_>) -> String {
+    let mut out = Vec::new();
+    Printer { module, names: &Names::default(), color: false }.operand(instruction, operand, &mut out);
+    String::from_utf8_lossy(&out).into_owned()
+}
+
 /// Whether the grammar lacks the opcode, an enumerant, or the instruction of a known extended set.
 pub fn is_unknown(instruction: Instruction<'_>) -> bool {
     let lacks = |(&kind, &word): (&Kind, &u32)| match kind.spec().category {

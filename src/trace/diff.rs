@@ -55,26 +55,54 @@ pub enum DiffRow {
 }
 
 pub fn counts(before: &Stage, after: &Stage) -> Counts {
-    tally(before, after, &align(before.identities, after.identities))
+    tally(&Instructions(before, after), &align(before.identities, after.identities))
 }
 
 /// With a `context`, only that many unchanged instructions around each change are printed.
 pub fn diff(before: &Stage, after: &Stage, context: Option<usize>) -> Diff {
-    diff_along(before, after, &align(before.identities, after.identities), context)
+    arrange(&Instructions(before, after), &align(before.identities, after.identities), context)
 }
 
-pub(super) fn diff_along(before: &Stage, after: &Stage, steps: &[Step], context: Option<usize>) -> Diff {
-    let is_same =
-        |step: &Step| matches!(*step, Step::Kept(old, new) if is_unchanged(&before.module, old, &after.module, new));
+/// Two listings, whose lines are given by their numbers.
+pub(super) trait Sides {
+    fn before(&self, old: usize) -> Line;
+    fn after(&self, new: usize) -> Line;
+    fn is_unchanged(&self, old: usize, new: usize) -> bool;
+    /// The same line in both, each marked where it differs from the other.
+    fn marked(&self, old: usize, new: usize) -> (Line, Line);
+}
+
+pub(super) struct Instructions<'s>(pub &'s Stage<'s>, pub &'s Stage<'s>);
+
+impl Sides for Instructions<'_> {
+    fn before(&self, old: usize) -> Line {
+        self.0.line(old)
+    }
+
+    fn after(&self, new: usize) -> Line {
+        self.1.line(new)
+    }
+
+    fn is_unchanged(&self, old: usize, new: usize) -> bool {
+        is_unchanged(&self.0.module, old, &self.1.module, new)
+    }
+
+    fn marked(&self, old: usize, new: usize) -> (Line, Line) {
+        marked_lines(self.0, old, self.1, new)
+    }
+}
+
+pub(super) fn arrange(sides: &dyn Sides, steps: &[Step], context: Option<usize>) -> Diff {
+    let is_same = |step: &Step| matches!(*step, Step::Kept(old, new) if sides.is_unchanged(old, new));
     let row = |step: &Step| match *step {
-        Step::Kept(old, new) => match marked_lines(before, old, after, new) {
+        Step::Kept(old, new) => match sides.marked(old, new) {
             (before, after) if is_same(step) => DiffRow::Same { before, after },
             (before, after) => DiffRow::Changed { before, after },
         },
-        Step::Removed(old) => DiffRow::Removed { before: before.line(old) },
-        Step::Added(new) => DiffRow::Added { after: after.line(new) },
-        Step::MovedFrom(old, new) => DiffRow::MovedFrom { before: marked_lines(before, old, after, new).0 },
-        Step::MovedTo(old, new) => DiffRow::MovedTo { after: marked_lines(before, old, after, new).1 },
+        Step::Removed(old) => DiffRow::Removed { before: sides.before(old) },
+        Step::Added(new) => DiffRow::Added { after: sides.after(new) },
+        Step::MovedFrom(old, new) => DiffRow::MovedFrom { before: sides.marked(old, new).0 },
+        Step::MovedTo(old, new) => DiffRow::MovedTo { after: sides.marked(old, new).1 },
     };
 
     let (mut rows, mut done) = (Vec::new(), 0);
@@ -92,16 +120,14 @@ pub(super) fn diff_along(before: &Stage, after: &Stage, steps: &[Step], context:
             _ => rows.extend(run.iter().map(row)),
         }
     }
-    Diff { rows, counts: tally(before, after, steps) }
+    Diff { rows, counts: tally(sides, steps) }
 }
 
-fn tally(before: &Stage, after: &Stage, steps: &[Step]) -> Counts {
+fn tally(sides: &dyn Sides, steps: &[Step]) -> Counts {
     let mut counts = Counts::default();
     for &step in steps {
         match step {
-            Step::Kept(old, new) => {
-                counts.changed += usize::from(!is_unchanged(&before.module, old, &after.module, new))
-            }
+            Step::Kept(old, new) => counts.changed += usize::from(!sides.is_unchanged(old, new)),
             Step::Removed(_) => counts.removed += 1,
             Step::Added(_) => counts.added += 1,
             Step::MovedTo(..) => counts.moved += 1,

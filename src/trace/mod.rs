@@ -4,6 +4,7 @@
 //! their ids, so one table of names prints them all, and two versions of an instruction compare by their words.
 
 mod align;
+mod code_diff;
 mod control_flow;
 mod diff;
 mod history;
@@ -16,6 +17,7 @@ mod stage;
 mod tests;
 mod written;
 
+pub use code_diff::code_diff;
 pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
 pub use diff::{Counts, Diff, DiffRow, counts, diff};
 pub use history::{HistoryEvent, HistoryKind, Successor, history};

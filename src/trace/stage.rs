@@ -62,11 +62,15 @@ impl<'a> Stage<'a> {
     }
 
     pub fn line(&self, index: usize) -> Line {
+        self.line_with_text(index, instruction_text(&self.module, self.module.instruction(index), self.names))
+    }
+
+    pub fn line_with_text(&self, index: usize, text: String) -> Line {
         Line {
             index,
             identity: self.identities[index],
             id: None,
-            text: instruction_text(&self.module, self.module.instruction(index), self.names),
+            text,
             marks: Marks::new(),
             source: self.source_lines.get_or_init(|| SourceLines::new(&self.module)).at(&self.module, index),
         }

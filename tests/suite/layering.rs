@@ -19,6 +19,7 @@ const ORDER: &[&str] = &[
     "passes",
     "interpret",
     "prove",
+    "code",
     "trace",
     "api",
     "cli",

@@ -2,6 +2,7 @@
 
 mod assembler;
 mod cases;
+mod code;
 mod command;
 mod disassembler;
 #[cfg(unix)]

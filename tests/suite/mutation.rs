@@ -52,6 +52,7 @@ fn exercise(random: &mut Rng, input: Input<'_>) {
     let layouts = ["--comment", "--nested-indent", "--reorder-blocks", "--offsets", "--color"];
     let options = DisassembleOptions::from_flags(layouts.into_iter().filter(|_| random.bool())).unwrap();
     accepted(input, spvlab::disassemble(input, &options));
+    accepted(input, spvlab::disassemble(input, &options.code(true)));
 
     let env = format!("--target-env={}", random.choice(["spv1.6", "vulkan1.3"]).unwrap());
     let rules = ValidateOptions::from_flags([&env]).unwrap();

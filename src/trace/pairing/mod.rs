@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::align::{Step, align};
-use super::diff::{Diff, diff_along};
+use super::diff::{Diff, Instructions, arrange};
 use super::stage::Stage;
 use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Error};
@@ -63,7 +63,7 @@ impl Paired {
                 *new = self.order[*new];
             }
         }
-        diff_along(before, after, &steps, context)
+        arrange(&Instructions(before, after), &steps, context)
     }
 }
 
