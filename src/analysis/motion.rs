@@ -1,13 +1,36 @@
 //! Whether an instruction may run somewhere else, or twice. What memory holds there is for the alias analysis.
 
 use super::pointers::path;
-use super::{Behaviour, CallGraph, Constructs, Effects, effects, needs_uniformity};
+use super::{Aliases, Behaviour, CallGraph, Constructs, Effects, effects, needs_uniformity};
 use crate::grammar::{Op, StorageClass};
 use crate::ir::{Edit, Flags, Id, Module};
 
 /// Whether `id` may move to where each invocation runs it as before, but perhaps together with others.
 pub fn may_move(m: &Module, calls: &CallGraph, id: Id) -> bool {
     is_free(m, id, calls.effects(m, id))
+}
+
+/// Whether `id` may run later, whatever is written in between, and only in those invocations that use its result.
+pub fn may_delay(m: &Module, calls: &CallGraph, id: Id) -> bool {
+    let effects = effects(m, id);
+    let is_constant = |operand: u8| Aliases::default().access(m, m.arg(id, operand.into())).memory.is_empty();
+    effects.is_removable()
+        && effects.reads.is_empty()
+        && effects.reads_through.is_none_or(is_constant)
+        && !matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR | Op::FunctionCall)
+        && may_move(m, calls, id)
+}
+
+/// Whether a load or a store of an aggregate may become one for each member, in its place.
+pub fn may_access_by_members(m: &Module, access: Id) -> bool {
+    let is_store = m.op(access) == Op::Store;
+    let ty = m.ty(if is_store { m.arg(access, 1) } else { access });
+    m.operand_count(access) == 1 + usize::from(is_store)
+        && ty == m.pointee(m.arg(access, 0))
+        && m.is_plain_data(ty)
+        && !effects(m, access).is(Behaviour::UNREPEATABLE)
+        && !m.has(access, Flags::OPAQUE | Flags::PINNED)
+        && m.allows(access, Edit::Replace)
 }
 
 /// Whether `id` may also run where the program would not have run it.

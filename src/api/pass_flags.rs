@@ -36,6 +36,7 @@ pub const SETTINGS: &[Flag] = &[
     Flag::valued("--loop-unroll-partial", "N", "Do N trips of each loop that is marked Unroll on one way round"),
     Flag::valued("--modify-maximal-reconvergence", "add|remove", "Set or clear that mode on every entry point"),
     Flag::valued("--struct-packing", "NAME:RULE", "Pack a struct's members by std140, std430, hlslCbuffer or scalar"),
+    Flag::valued("--reduce-load-size", "[=SHARE]", "Load members alone if less than SHARE is used [default: 0.9]"),
 ];
 
 static PASS_NAMES: LazyLock<Vec<String>> =
@@ -102,6 +103,10 @@ impl Flags for Options {
                 let expected = "a struct's name, a colon, and std140, std430, hlslCbuffer or scalar";
                 self.request(passes::PACK_STRUCT, packing(flag.value()).ok_or_else(|| flag.expected(expected))?);
             }
+            ("--reduce-load-size", share) => {
+                let share = share.map_or(Some(0.9), |text| text.parse().ok().filter(|share| *share >= 0.0));
+                self.request(passes::NARROW_LOADS, Argument::Share(share.ok_or_else(|| flag.expected("a fraction"))?));
+            }
             _ => return self.request_pass(flag),
         }
         Ok(true)
@@ -134,6 +139,7 @@ impl Options {
             let argument = match name {
                 "inline-entry-points-exhaustive" => Argument::InlineAll,
                 "inline-entry-points-opaque" => Argument::InlineOpaque,
+                "unroll" | "loop-unroll" => Argument::UnrollMarked,
                 _ => Argument::None,
             };
             self.request(Step::Run(index), argument);

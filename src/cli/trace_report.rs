@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::api::{Trace, TracedPass};
+use crate::api::{Size, Trace, TracedPass};
 use crate::grammar::Op;
 use crate::passes::Remark;
 use crate::trace::{self, Counts, DiffRow, Line, Stage};
@@ -36,7 +36,7 @@ impl Report {
             let has_remarks = self.remarks && !pass.remarks.is_empty();
             if pass.changed || has_remarks {
                 let (before, after) = (trace.stage(index), trace.stage(index + 1));
-                page.line(BOLD, &heading(index + 1, pass, previous.instructions));
+                page.line(BOLD, &heading(index + 1, pass, previous));
                 if self.diff && pass.changed {
                     page.diff(&before, &after, self.code);
                 }
@@ -49,11 +49,13 @@ impl Report {
         }
         let (stats, passes) = (trace.optimized().stats, trace.passes());
         let summary = format!(
-            "{file}: {} -> {} instructions, {} -> {} bytes; {} of {} passes changed it",
+            "{file}: {} -> {} instructions, {} -> {} bytes, estimated cost {} -> {}; {} of {} passes changed it",
             stats.before.instructions,
             stats.after.instructions,
             stats.before.bytes,
             stats.after.bytes,
+            stats.before.estimated_cost,
+            stats.after.estimated_cost,
             passes.iter().filter(|pass| pass.changed).count(),
             passes.len(),
         );
@@ -62,10 +64,13 @@ impl Report {
     }
 }
 
-fn heading(stage: usize, pass: &TracedPass, before: usize) -> String {
+fn heading(stage: usize, pass: &TracedPass, before: Size) -> String {
     let TracedPass { name, milliseconds, size, counts, .. } = pass;
     let counts: String = counted(*counts).map(|count| count + ", ").collect();
-    format!("== {stage}. {name}: {before} -> {} instructions ({counts}{milliseconds:.2} ms)", size.instructions)
+    format!(
+        "== {stage}. {name}: {} -> {} instructions, estimated cost {} -> {} ({counts}{milliseconds:.2} ms)",
+        before.instructions, size.instructions, before.estimated_cost, size.estimated_cost
+    )
 }
 
 /// Each count that is not zero, in words.

@@ -1,7 +1,7 @@
 //! Making, changing and removing instructions.
 
 use super::{Edit, Flags, Func, Function, Id, Inst, Module, Operand, Operands, Section, Shape};
-use crate::grammar::{FunctionControl, Op};
+use crate::grammar::{Decoration, FunctionControl, Op, StorageClass};
 
 impl Inst {
     pub(super) fn new(op: Op, flags: Flags, ty: Id, start: usize, len: usize) -> Self {
@@ -125,6 +125,16 @@ impl Module {
     pub fn set_opcode(&mut self, id: Id, op: Op) {
         self.changed(id);
         self.inst_mut(id).op = op;
+    }
+
+    /// A pointer, made before `anchor`, to the member of type `ty` that `indices` lead to from `base`.
+    pub fn insert_chain(&mut self, anchor: Id, base: Id, ty: Id, indices: &[Operand]) -> Id {
+        let pointer_type = self.pointer_type(self.storage_class(base).unwrap_or(StorageClass::Function), ty);
+        let chain = self.insert_before(anchor, Op::AccessChain, pointer_type, &[&[base.into()], indices].concat());
+        if self.has(base, Flags::NON_UNIFORM) {
+            self.decorate(chain, Decoration::NonUniform, &[]);
+        }
+        chain
     }
 
     /// Stores `value` to a variable, which from now on is written whatever it promised.

@@ -61,7 +61,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn start_request(&mut self, request: &'a Request) {
-        if self.goal != request.goal || matches!(request.argument, Argument::Legalize) {
+        if self.goal != request.goal || !matches!(request.argument, Argument::None) {
             self.seen.fill(None);
         }
         (self.goal, self.argument) = (request.goal, &request.argument);

@@ -1,6 +1,7 @@
 //! Removes a store that is overwritten, or whose memory ends, before anything can read it. It looks ahead to the end
 //! of the block, and on through the blocks that must follow.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Context;
@@ -14,10 +15,13 @@ const MAX_PENDING: usize = 12;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut aliases = Aliases::default();
+    let entries: FxHashSet<Id> = m.entry_points().map(|entry| m.arg(entry, 1)).collect();
     cx.each_function(m, |m, cx, func| {
         let (calls, remarks) = cx.calls_and_remarks(m);
         aliases.compute(m, func);
-        remove_dead_stores(m, remarks, calls, &aliases, func);
+        let def = m.function(func).def;
+        let is_entry = entries.contains(&def) && m.linkage(def).is_none();
+        remove_dead_stores(m, remarks, calls, &aliases, func, is_entry);
     });
     Ok(())
 }
@@ -29,16 +33,27 @@ struct Ahead {
     overwritten: Vec<Access>,
     /// The function returns, and only these private locals are read before that.
     read_before_return: Option<SmallVec<[Id; 4]>>,
+    /// The invocation ends before it reads any Private variable.
+    private_ends: bool,
 }
 
-fn remove_dead_stores(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, aliases: &Aliases, func: Func) {
+fn remove_dead_stores(
+    m: &mut Module,
+    remarks: &mut Remarks,
+    calls: &CallGraph,
+    aliases: &Aliases,
+    func: Func,
+    is_entry: bool,
+) {
     let count = m.function(func).blocks.len();
     let mut at_start = vec![Ahead::default(); count];
     for position in (0..count).rev() {
         let block = m.function(func).blocks[position];
         let mut id = m.terminator(block);
         let mut ahead = match m.op(id) {
-            Op::Return | Op::ReturnValue => Ahead { read_before_return: Some(SmallVec::new()), ..Ahead::default() },
+            Op::Return | Op::ReturnValue => {
+                Ahead { read_before_return: Some(SmallVec::new()), private_ends: is_entry, ..Ahead::default() }
+            }
             // Along a back edge nothing is known yet.
             Op::Branch => at_start[m.position(m.arg(id, 0))].clone(),
             Op::BranchConditional => at_start[m.position(m.arg(id, 1))].on_both(m, &at_start[m.position(m.arg(id, 2))]),
@@ -70,6 +85,7 @@ impl Ahead {
             read_before_return: both
                 .filter(|(a, b)| a.len() + b.len() <= MAX_PENDING)
                 .map(|(a, b)| a.iter().chain(b).copied().collect()),
+            private_ends: self.private_ends && other.private_ends,
         }
     }
 
@@ -84,6 +100,7 @@ impl Ahead {
             // An output must still count as written.
             let stores_nothing = m.is_undef(m.arg(id, 1)) && access.memory.intersects(Memory::STACK | Memory::PRIVATE);
             if is_abandoned
+                || (self.private_ends && access.memory == Memory::PRIVATE)
                 || stores_nothing
                 || self.overwritten.iter().any(|later| access.overlap(m, later) == Overlap::Within)
             {
@@ -99,6 +116,7 @@ impl Ahead {
             self.overwritten.retain(|later| !later.is_in(effects.reads));
         }
         let memory = effects.reads_through.map_or(Memory::empty(), |at| Memory::of_pointer(m, m.arg(id, at.into())));
+        self.private_ends &= !(effects.reads | memory).intersects(Memory::PRIVATE);
         let may_matter =
             memory.intersects(Memory::STACK) || self.overwritten.iter().any(|later| later.memory.intersects(memory));
         if may_matter && let Some(read) = aliases.read_by(m, id, effects) {

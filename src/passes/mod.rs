@@ -16,6 +16,7 @@ mod layout;
 mod legalize;
 mod locals;
 mod loops;
+mod narrow_loads;
 mod normalize;
 mod options;
 mod portable;
@@ -44,7 +45,7 @@ pub use table::{
     COMBINE_SAMPLERS, FOR_WEBGPU, FREEZE, LEGALIZE_HLSL, PACK_STRUCT, PASSES, PIPELINE, Pass, RECONVERGENCE,
     SET_DEFAULTS, SWITCH_SET, Step, UNROLL_PARTIAL, UNSUPPORTED,
 };
-pub use table::{DEAD_CODE, ENTRY, NORMALIZE, SIMPLIFY, UNUSED_GLOBALS};
+pub use table::{DEAD_CODE, ENTRY, NARROW_LOADS, NORMALIZE, SIMPLIFY, UNUSED_GLOBALS};
 
 /// Watches the passes run. Without one, no snapshot or remark is made.
 pub trait Observer {

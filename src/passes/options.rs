@@ -53,6 +53,10 @@ pub enum Argument {
         from: u32,
         to: u32,
     },
+    /// Unroll the loops that are marked for it, even if that buys nothing.
+    UnrollMarked,
+    /// Load members one by one if less than this share of the whole is used.
+    Share(f64),
     /// Constants, each with the text of its new default.
     Defaults(Vec<(SpecConstant, String)>),
     /// The entry point to keep.

@@ -10,8 +10,9 @@ const INTRODUCTION: &str = "\
 Generated from `src/passes/table.rs`.
 
 Each pass has a flag of its own name. `-O` and `-Os` run the same pipeline, and differ
-in what the inliner and the unroller will pay for: `-O` inlines small functions and those marked `Inline`, and unrolls
-loops marked `Unroll`, while `-Os` does either only if the module gets no larger. Both honour `DontInline`,
+in what they will pay for. `-O` adds instructions where that [saves work on a GPU](gpu.md): it inlines small functions
+and those marked `Inline`, and unrolls a loop marked `Unroll` if that folds something or frees an array. `-Os` does
+either only if the module gets no larger. `--unroll` by name unrolls every marked loop. Both levels honour `DontInline`,
 `DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the module's
 instructions, or 100,000 if that is more; past that, a remark says so and the rest stays as it is.
 

@@ -1,6 +1,6 @@
 //! Applies the peephole rules, and folds constants. What a rule leaves unused is for the dead-code pass.
 
-use super::Context;
+use super::{Context, Goal};
 use crate::diagnostic::Error;
 use crate::ir::Module;
 use crate::rules::Stage;
@@ -19,6 +19,7 @@ pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 fn apply(m: &mut Module, cx: &mut Context, stage: Stage) -> Result<(), Error> {
     cx.floats.find_position(m);
+    cx.engine.is_for_speed = cx.goal == Goal::Speed;
     cx.each_function(m, |m, cx, func| cx.engine.run(stage, m, func, &mut cx.floats, &cx.portability, &mut cx.remarks));
     Ok(())
 }

@@ -130,7 +130,7 @@ passes! {
     LOCALIZE "localize" locals::localize::run,
         "Makes Private variables local, and builds up in a local the outputs that are written piece by piece.",
         ["private-to-local"],
-        ["localize.private", "localize.output"];
+        ["localize.private", "localize.unread", "localize.output"];
     SPLIT "split-aggregates" locals::split::run,
         "Gives each member of a local struct or array its own variable.",
         ["scalar-replacement"],
@@ -163,6 +163,10 @@ passes! {
         "Reads a local array from the read-only memory that it copies, or gives it its constant as an initializer.",
         ["copy-propagate-arrays"],
         ["copies.constant", "copies.array"];
+    NARROW_LOADS "narrow-loads" narrow_loads::run,
+        "Loads only the members of a struct or an array that are used.",
+        ["reduce-load-size"],
+        ["narrow.load"];
     PROPAGATE "propagate" propagate::run,
         "Finds the values that are constant on every path that can be taken, through phis and loops.",
         ["ccp"],
@@ -183,6 +187,10 @@ passes! {
         "Does once, before or after a branch, what all its arms do.",
         [],
         ["share.hoist", "share.sink"];
+    SINK "sink" flow::sink::run,
+        "Moves work into the one arm of a branch that needs it.",
+        ["code-sink"],
+        ["sink.into-arm"];
     IF_CONVERT "if-convert" flow::select::run,
         "Replaces a branch that has cheap, harmless arms with selects.",
         ["if-conversion"],
@@ -195,6 +203,10 @@ passes! {
         "Moves what is the same on every trip to before the loop.",
         ["loop-invariant-code-motion"],
         ["loops.invariant"];
+    FILL_LOOPS "fill-loops" loops::fill::run,
+        "For speed, makes a loop of a store that fills or copies a huge array.",
+        [],
+        ["loops.fill"];
     IDLE_LOOPS "idle-loops" loops::idle::run,
         "Removes loops that have no effect and whose values nothing uses.",
         [],
@@ -452,7 +464,7 @@ pub static PIPELINE: &[Step] = &[
     // Unrolling an outer loop can settle the bounds of an inner one.
     Step::Repeat(4, &[Step::Then(&Step::Group(&[PROPAGATE, IDLE_LOOPS, UNROLL]), &[CLEAN_FLOW, SETTLE])]),
     // Last among the moves, since it takes code out of the arms and loops that the others look at.
-    Step::Then(&Step::Group(&[DEAD_STORES, COPIES, HOIST]), &[SETTLE]),
+    Step::Then(&Step::Group(&[DEAD_STORES, COPIES, NARROW_LOADS, HOIST]), &[SETTLE]),
     // After hoisting, which shows what each loop leaves unchanged.
     Step::Then(&REASSOCIATE, &[SIMPLIFY, REDUNDANCY, DEAD_CODE, HOIST]),
     DEAD_LANES,
@@ -462,6 +474,9 @@ pub static PIPELINE: &[Step] = &[
     // A fused operation hides its parts from the rules.
     FUSE,
     DEAD_CODE,
+    // After the rules, which do not look across blocks.
+    SINK,
+    FILL_LOOPS,
     // After everything that moves or merges code, which would undo it.
     Step::Then(&PORTABLE, &[DEAD_CODE]),
     UNUSED_GLOBALS,
@@ -529,12 +544,5 @@ pub static FOR_WEBGPU: &[Step] = &[
 ];
 
 /// The passes of spirv-opt that nothing here does the job of.
-pub static UNSUPPORTED: &[&str] = &[
-    "convert-to-untyped",
-    "loop-fission",
-    "loop-fusion",
-    "loop-peeling",
-    "loop-peeling-threshold",
-    "reduce-load-size",
-    "workaround-1209",
-];
+pub static UNSUPPORTED: &[&str] =
+    &["convert-to-untyped", "loop-fission", "loop-fusion", "loop-peeling", "loop-peeling-threshold", "workaround-1209"];

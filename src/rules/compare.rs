@@ -13,7 +13,7 @@ const OF_INTEGERS: &[Op] = &[
 ];
 
 #[rustfmt::skip]
-const OF_FLOATS: &[Op] = &[
+pub const OF_FLOATS: &[Op] = &[
     Op::FOrdEqual, Op::FOrdNotEqual, Op::FOrdLessThan, Op::FOrdLessThanEqual, Op::FOrdGreaterThan,
     Op::FOrdGreaterThanEqual, Op::FUnordEqual, Op::FUnordNotEqual, Op::FUnordLessThan, Op::FUnordLessThanEqual,
     Op::FUnordGreaterThan, Op::FUnordGreaterThanEqual,

@@ -157,9 +157,10 @@ fn starts_with_zero(m: &Module, constant: Id) -> bool {
     matches!(m.lit(lane, 0), 0 | 0x8000 | 0x8000_0000)
 }
 
-/// Holds only buffers, which serve every function and stage.
+/// Its buffers serve every function and stage.
 #[derive(Default)]
 pub struct Engine {
+    pub is_for_speed: bool,
     uses: Uses,
     noise: Noise,
     order: Vec<Id>,
@@ -215,6 +216,7 @@ impl Engine {
         remarks: &mut Remarks,
     ) {
         let mut site = Site::new(m, floats, portability, remarks, &mut self.uses, &mut self.noise);
+        site.is_for_speed = self.is_for_speed;
         let mut pending = Ids::new();
         for &first in &self.order {
             let (mut id, mut firings) = (first, 0);

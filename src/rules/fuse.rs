@@ -28,6 +28,8 @@ pub static RULES: &[Rule] = &[
             let is_subtracted = s.op == Op::FSub && !(is_fusable(s.a) && s.is_constant(s.b));
             let (term, mut addend) = if is_subtracted { (s.b, s.a) } else { (s.a, s.b) };
             ensure(is_fusable(term))?;
+            // A driver that unrolls the loop is free to regroup a running sum, but not a chain of Fma.
+            ensure(!(s.is_for_speed && s.m.op(addend) == Op::Phi && s.m.is_loop_header(s.m.block_of(addend))))?;
             let [mut x, mut y] = product(s, term)?;
             if s.is_constant(x) && s.m.ty(y) == s.ty {
                 (x, y) = (y, x);

@@ -1,6 +1,7 @@
 //! Identities of the extended instructions.
 
 use super::prelude::*;
+use super::ranges::{Range, range};
 
 const EXTREMES: &[Op] = &[ext::FMin, ext::FMax, ext::NMin, ext::NMax, ext::SMin, ext::SMax, ext::UMin, ext::UMax];
 const ROUNDINGS: &[Op] = &[ext::Floor, ext::Ceil, ext::Trunc, ext::RoundEven];
@@ -37,7 +38,7 @@ pub static RULES: &[Rule] = &[
             // A shader chooses the N forms in order to be rid of NaN.
             let drops_nan = |op| matches!(op, ext::NMin | ext::NMax | ext::NClamp);
             ensure(!drops_nan(s.op) || drops_nan(s.op_of(s.a)) || s.m.is_kernel())?;
-            let (low, high) = range(s, s.a)?;
+            let Range { low, high } = range(s, s.a);
             ensure(least <= low && high <= most)?;
             s.replace(s.a)
         },
@@ -138,18 +139,3 @@ pub static RULES: &[Rule] = &[
         },
     },
 ];
-
-/// The least and the greatest value that `id` can have, if its own operation says.
-fn range(s: &mut Site, id: Id) -> Option<(f64, f64)> {
-    let op = s.op_of(id);
-    let [x, y, z] = s.of(id, op)?;
-    Some(match op {
-        ext::FClamp | ext::NClamp => (s.real(y)?, s.real(z)?),
-        ext::FMax | ext::NMax => (s.real(y).or(s.real(x))?, f64::INFINITY),
-        ext::FMin | ext::NMin => (f64::NEG_INFINITY, s.real(y).or(s.real(x))?),
-        ext::Step => (0.0, 1.0),
-        ext::FAbs | Op::ConvertUToF => (0.0, f64::INFINITY),
-        Op::FMul | Op::Dot if x == y => (0.0, f64::INFINITY),
-        _ => return None,
-    })
-}

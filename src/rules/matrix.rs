@@ -1,4 +1,4 @@
-//! Transposes, which compilers for row-major languages spell out element by element.
+//! Products of matrices, and transposes, which compilers for row-major languages spell out element by element.
 
 use smallvec::SmallVec;
 
@@ -78,7 +78,46 @@ pub static RULES: &[Rule] = &[
             s.rewrite(Op::Transpose, &[product])
         },
     },
+    Rule {
+        name: "matrix.identity",
+        algebra: "I * x = x * I = x, for a vector or a matrix x",
+        on: &[Op::MatrixTimesVector, Op::VectorTimesMatrix, Op::MatrixTimesMatrix],
+        sees: &[CONSTANT],
+        needs: FINITE.union(NO_SIGNED_ZERO),
+        example: "vec2 v; mat2 i = CompositeConstruct vec2(1.0,0.0) vec2(0.0,1.0); vec2 r = MatrixTimesVector i v",
+        apply: |s| {
+            let (_, other) = [(s.a, s.b), (s.b, s.a)].into_iter().find(|&(factor, _)| is_identity(s, factor))?;
+            s.replace(other)
+        },
+    },
+    Rule {
+        name: "matrix.common-factor",
+        algebra: "m * v + m * w = m * (v + w)",
+        on: &[Op::FAdd, Op::FSub],
+        sees: &[Op::MatrixTimesVector, Op::VectorTimesMatrix],
+        needs: REAL_ALGEBRA.union(NO_SIGNED_ZERO),
+        example: "mat2 m; vec2 v w; vec2 p = MatrixTimesVector m v; vec2 q = MatrixTimesVector m w; vec2 r = FAdd p q",
+        apply: |s| {
+            let op = Some(s.m.op(s.a)).filter(|op| matches!(*op, Op::MatrixTimesVector | Op::VectorTimesMatrix))?;
+            let (mut args, others): ([Id; 2], [Id; 2]) = (s.sole(s.a, op)?, s.sole(s.b, op)?);
+            let vector = usize::from(op == Op::MatrixTimesVector);
+            ensure(args[1 - vector] == others[1 - vector] && s.is_precise(s.id))?;
+            args[vector] = s.emit(s.op, s.m.ty(args[vector]), &[args[vector], others[vector]])?;
+            s.rewrite(op, &args)
+        },
+    },
 ];
+
+fn is_identity(s: &Site, matrix: Id) -> bool {
+    let is_axis = |(at, column): (usize, Id)| {
+        let lanes = super::real_lanes(s.m, column).unwrap_or_default();
+        lanes.len() == s.m.operand_count(matrix)
+            && lanes.iter().enumerate().all(|(row, &lane)| lane == f64::from(u8::from(row == at)))
+    };
+    s.m.op(matrix) == Op::ConstantComposite
+        && s.m.op(s.m.ty(matrix)) == Op::TypeMatrix
+        && s.m.args(matrix).enumerate().all(is_axis)
+}
 
 /// A vector that may lie inside a composite.
 #[derive(PartialEq, Eq)]

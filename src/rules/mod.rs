@@ -14,6 +14,7 @@ pub mod ext;
 mod float;
 mod fold;
 mod fuse;
+mod geometry;
 mod idiom;
 mod integer;
 mod known_bits;
@@ -24,6 +25,8 @@ mod matrix;
 mod noise;
 mod operation;
 mod pointer;
+mod powers;
+mod ranges;
 mod select;
 mod site;
 mod sum;
@@ -131,6 +134,8 @@ static FAMILIES: &[(Stage, &[Rule])] = &[
     (Stage::Simplify, idiom::RULES),
     (Stage::Simplify, float::RULES),
     (Stage::Simplify, math::RULES),
+    (Stage::Simplify, powers::RULES),
+    (Stage::Simplify, geometry::RULES),
     (Stage::Simplify, compare::RULES),
     (Stage::Simplify, logic::RULES),
     (Stage::Simplify, select::RULES),

@@ -169,4 +169,32 @@ pub static RULES: &[Rule] = &[
             s.rewrite(op, &args)
         },
     },
+    Rule {
+        name: "select.scaled-arm",
+        algebra: "select(p, v * j, v * k) = v * select(p, j, k), for a vector v; a computed v alone counts as v * 1",
+        on: &[Op::Select],
+        sees: &[Op::VectorTimesScalar],
+        needs: TRANSFORM,
+        example: "float x; vec3 t u; vec3 v = FAdd t u; bool p = FOrdLessThan x 1.0; vec3 w = VectorTimesScalar v x; \
+            bvec3 all = CompositeConstruct p p p; vec3 r = Select all w v",
+        apply: |s| {
+            let condition = if s.lanes_of(s.a) == 1 { s.a } else { s.splat(s.a)? };
+            let (vector, factors) = match [s.b, s.c].map(|arm| s.sole::<2>(arm, Op::VectorTimesScalar)) {
+                [Some([v, j]), Some([w, k])] if v == w => (v, [Some(j), Some(k)]),
+                [Some([v, j]), _] if v == s.c && is_computed(s, v) => (v, [Some(j), None]),
+                [_, Some([v, k])] if v == s.b && is_computed(s, v) => (v, [None, Some(k)]),
+                _ => return None,
+            };
+            let ty = s.shape?.scalar_type;
+            s.permit_operation(Op::VectorTimesScalar, s.ty, &[vector])?;
+            let [j, k] = factors.map(|factor| factor.unwrap_or_else(|| super::float_constant(s.m, ty, 1.0)));
+            let factor = s.emit(Op::Select, ty, &[condition, j, k])?;
+            s.rewrite(Op::VectorTimesScalar, &[vector, factor])
+        },
+    },
 ];
+
+/// What was only loaded or cast may be bits that a multiplication by one would flush or quiet.
+fn is_computed(s: &Site, value: Id) -> bool {
+    matches!(s.op_of(value), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::MatrixTimesVector)
+}

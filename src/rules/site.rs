@@ -33,6 +33,8 @@ pub struct Site<'a> {
     uses: &'a mut Uses,
     noise: &'a mut Noise,
     rule: &'static Rule,
+    /// A rule may add instructions to save work, and need not merge those that a driver would take apart again.
+    pub is_for_speed: bool,
     pub id: Id,
     pub op: Op,
     pub ty: Id,
@@ -66,6 +68,7 @@ impl<'a> Site<'a> {
             uses,
             noise,
             rule,
+            is_for_speed: false,
             id: none,
             op: Op::Nop,
             ty: none,
@@ -242,6 +245,11 @@ impl Site<'_> {
     #[inline]
     pub fn lanes_of(&self, id: Id) -> u32 {
         self.shape_of(id).map_or(0, |shape| shape.lanes)
+    }
+
+    /// Whether a float has at least 32 bits, so that its square or its product with another stays in range.
+    pub fn is_precise(&self, id: Id) -> bool {
+        self.width_of(id) >= 32 && !self.m.has(id, Flags::RELAXED_PRECISION)
     }
 
     pub fn width_of(&self, id: Id) -> u32 {

@@ -103,6 +103,9 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             ensure(s.shape?.lanes == 1)?;
             let terms = terms(s)?;
+            // Against one bound, a driver compares only the greatest or the least, and best in the written order.
+            let has_one_bound = terms.iter().all(|&term| s.m.arg(term, 1) == s.m.arg(terms[0], 1));
+            ensure(!(s.is_for_speed && has_one_bound))?;
             let plan = Plan::best(s, &terms, MAX_DEPTH);
             ensure(plan.gain > 0)?;
             let vector = emit_all(s, [plan])?;

@@ -156,6 +156,11 @@ fn descriptors_are_regrouped_and_prepared_for_webgpu() {
 }
 
 #[test]
+fn work_is_saved_where_a_gpu_would_gain() {
+    run_folder("gpu", &["-O"]);
+}
+
+#[test]
 fn a_header_is_held_to_and_an_unknown_one_is_refused() {
     let with = |line: &str| run_case(&format!("; env: vulkan1.3\n; {line}\n{}", crate::support::SHADER), "-O");
     assert_eq!(with("reject-text: ^OpFunctionEnd$.*^OpCapability"), Ok(()));

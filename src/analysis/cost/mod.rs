@@ -1,7 +1,7 @@
 //! What code costs on a GPU, in scalar operations. Every decision that trades work for work asks here.
 //!
 //! The figures hold roughly for every vendor: a lane of arithmetic is one operation, a product fuses with the sum that
-//! takes it, negation and moving lanes are free, and a transcendental runs at a quarter of the rate.
+//! takes it, negation, clamping to [0, 1] and moving lanes are free, and a transcendental runs at a quarter of the rate.
 
 mod estimate;
 mod frequency;
@@ -76,10 +76,11 @@ pub fn of(m: &Module, id: Id) -> Cost {
         Op::Dot | Op::MatrixTimesVector | Op::Any | Op::All | Op::VectorExtractDynamic => operand(0),
         Op::VectorTimesMatrix => operand(1),
         Op::MatrixTimesMatrix => operand(0).saturating_mul(m.lit(m.ty(id), 1)).min(MAX_SCALARS),
+        Op::ExtInst if is_saturation(m, id) => 0,
         Op::ExtInst => of_extended(m.ext(id), operand(2)),
         _ if is_access_chain(op) => m.args(id).skip(1).filter(|&index| !m.is_global(index)).count() as Cost,
-        // By a constant, it is a multiplication and some shifts.
-        _ if is_integer_division(op) => lanes() * if m.is_global(m.arg(id, 1)) { 3 } else { 5 * TRANSCENDENTAL },
+        // By a constant, it is a wide multiplication and a shift.
+        _ if is_integer_division(op) => lanes() * if m.is_global(m.arg(id, 1)) { TRANSCENDENTAL + OPERATION } else { 5 * TRANSCENDENTAL },
         _ if matches!(m.op(m.ty(m.arg(id, 0))), Op::TypeImage | Op::TypeSampledImage) => ACCESS,
         _ if effects(m, id).writes_memory() => ACCESS,
         _ => lanes().max(OPERATION),
@@ -94,6 +95,11 @@ pub fn of_access(m: &Module, pointer: Id, scalars: u32) -> Cost {
         Some(StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::PushConstant) => scalars.div_ceil(4),
         _ => ACCESS * scalars.div_ceil(4),
     }
+}
+
+fn is_saturation(m: &Module, id: Id) -> bool {
+    m.ext(id) == Some(Ext::Glsl(GlslOp::FClamp))
+        && [3, 4].map(|bound| m.constant_splat(m.arg(id, bound))) == [Some(0), Some(1f32.to_bits().into())]
 }
 
 fn of_reciprocal(m: &Module, divisor: Id) -> Cost {

@@ -19,6 +19,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.functions().nth(1).is_none() {
         return Ok(());
     }
+    cx.floats.find_position(m);
     let graph = CallGraph::new(m);
     let callees = m
         .all_functions()
@@ -96,6 +97,8 @@ impl Inliner<'_> {
             Ok("inlining was asked for")
         } else if cx.goal == Goal::Speed && size <= SMALL_FUNCTION {
             Ok("the function is small")
+        } else if cx.goal == Goal::Speed && cx.floats.position().contains(function.def) {
+            Ok("the position depends on it, and must be rounded alike however often the rest of the shader calls it")
         } else {
             Err("a copy at each call would be larger than the calls")
         };

@@ -5,3 +5,4 @@ pub mod constructs;
 pub mod phis;
 pub mod select;
 pub mod share;
+pub mod sink;

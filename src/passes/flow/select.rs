@@ -3,17 +3,19 @@
 //! Nothing that reads writable memory, samples, or depends on other invocations leaves its branch.
 
 use super::clean::Shape;
+use crate::analysis::cost::{self, Cost};
 use crate::analysis::{Portability, motion};
 use crate::diagnostic::Error;
-use crate::grammar::{Decoration, GlslOp, Op, OpenClOp, SelectionControl, Version};
-use crate::ir::{Edit, Ext, Id, Ids, Module, Operands, Remarks};
-use crate::passes::Context;
+use crate::grammar::{Decoration, Op, SelectionControl, Version};
+use crate::ir::{Edit, Id, Ids, Module, Operands, Remarks};
+use crate::passes::{Context, Goal};
 
 const RULE: &str = "select.branch";
-/// What the two arms may cost together, in simple instructions.
-const MAX_COST: u32 = 10;
-const MAX_FLATTENED_COST: u32 = 200;
-const SLOW_OPERATION: u32 = 4;
+const TOO_COSTLY: &str = "running both arms would cost more than the branch";
+/// What the two arms and the selects may cost together: for speed, for size, and when the branch is marked Flatten.
+const MAX_COST: Cost = 3 * cost::BRANCH;
+const MAX_COST_FOR_SIZE: Cost = 12 * cost::BRANCH;
+const MAX_FLATTENED_COST: Cost = 200 * cost::BRANCH;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |shape: &mut Shape, m, cx, func| {
@@ -25,7 +27,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         // Inner branches come later, and converting them can leave an outer arm as one block.
         for position in (0..shape.blocks.len()).rev() {
             if let Some(diamond) = Diamond::at(m, shape, shape.blocks[position]) {
-                diamond.convert(m, &mut cx.remarks, shape);
+                diamond.convert(m, &mut cx.remarks, shape, cx.goal);
             }
         }
         if m.edits() != edits {
@@ -71,10 +73,14 @@ impl Diamond {
         self.arms.into_iter().filter(|&arm| arm != self.head)
     }
 
-    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape) {
+    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape, goal: Goal) {
         let (branch, control) = (m.terminator(self.head), m.lit(m.merge_instruction(self.head), 1));
         let body = self.blocks().flat_map(|arm| m.body(arm)).filter(|&id| m.op(id) != Op::Branch);
-        let limit = if control & SelectionControl::Flatten.0 != 0 { MAX_FLATTENED_COST } else { MAX_COST };
+        let limit = match goal {
+            _ if control & SelectionControl::Flatten.0 != 0 => MAX_FLATTENED_COST,
+            Goal::Speed => MAX_COST,
+            Goal::Size => MAX_COST_FOR_SIZE,
+        };
         let mut total = 0;
         for id in body.clone() {
             let Some(cost) = speculation_cost(m, id) else {
@@ -86,7 +92,7 @@ impl Diamond {
             };
             total += cost;
             if total > limit {
-                return remarks.missed(RULE, &[branch], "running both arms would cost more than the branch");
+                return remarks.missed(RULE, &[branch], TOO_COSTLY);
             }
         }
         if control & SelectionControl::DontFlatten.0 != 0 && (total > 0 || m.phis(self.join).next().is_some()) {
@@ -98,6 +104,10 @@ impl Diamond {
         let can_select = |phi: Id| Portability::allows_select(m, m.ty(phi)) && m.allows(phi, Edit::Rewrite);
         if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(*phi)) {
             return remarks.missed(RULE, &[branch, *phi], "not every tool takes a select of such a value");
+        }
+        let selects: Cost = differing.clone().map(|(phi, _)| cost::scalars(m, m.ty(*phi))).sum();
+        if total > 0 && total + selects > limit {
+            return remarks.missed(RULE, &[branch], TOO_COSTLY);
         }
         // Where other edges reach the join too, the phis stay, and the selects must cost less than the arms did.
         let stays = shape.predecessors(m, self.join).len() > 2;
@@ -154,26 +164,7 @@ fn select(m: &mut Module, anchor: Id, conditions: &mut Ids, phi: Id, yes: Id, no
 }
 
 /// What it costs to run `id` where the program would not have, if that is harmless.
-#[rustfmt::skip]
-pub fn speculation_cost(m: &Module, id: Id) -> Option<u32> {
-    motion::may_speculate(m, id).then_some(())?;
-    Some(match (m.op(id), m.ext(id)) {
-        (Op::Load, _) => m.shape(m.ty(id)).map(|_| 1)?,
-        (Op::AccessChain | Op::CompositeExtract | Op::CompositeConstruct | Op::VectorShuffle | Op::Bitcast, _) => 0,
-        (Op::FDiv | Op::FMod | Op::FRem | Op::UDiv | Op::SDiv | Op::UMod | Op::SMod | Op::SRem, _) => SLOW_OPERATION,
-        (Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesScalar | Op::OuterProduct, _) => 2 * SLOW_OPERATION,
-        (Op::MatrixTimesMatrix, _) | (_, Some(Ext::Glsl(GlslOp::MatrixInverse | GlslOp::Determinant))) => 8 * SLOW_OPERATION,
-        (_, Some(Ext::Glsl(
-            GlslOp::FAbs | GlslOp::SAbs | GlslOp::FMin | GlslOp::FMax | GlslOp::UMin | GlslOp::UMax | GlslOp::SMin
-            | GlslOp::SMax | GlslOp::FClamp | GlslOp::UClamp | GlslOp::SClamp | GlslOp::Fma | GlslOp::Floor | GlslOp::Ceil
-            | GlslOp::Fract | GlslOp::Trunc | GlslOp::Step | GlslOp::FMix | GlslOp::FSign | GlslOp::NMin | GlslOp::NMax,
-        ))) => 1,
-        (_, Some(Ext::OpenCl(
-            OpenClOp::fabs | OpenClOp::fmin | OpenClOp::fmax | OpenClOp::fma | OpenClOp::mad | OpenClOp::s_min
-            | OpenClOp::s_max | OpenClOp::u_min | OpenClOp::u_max | OpenClOp::floor | OpenClOp::fclamp | OpenClOp::copysign,
-        ))) => 1,
-        (_, Some(Ext::OpenCl(_))) => 3 * SLOW_OPERATION,
-        (_, Some(_)) => SLOW_OPERATION + 2,
-        _ => 1,
-    })
+pub fn speculation_cost(m: &Module, id: Id) -> Option<Cost> {
+    let loads_aggregate = m.op(id) == Op::Load && m.shape(m.ty(id)).is_none();
+    (!loads_aggregate && motion::may_speculate(m, id)).then(|| cost::of(m, id))
 }

@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::mirrors::{self, Mirror};
 use super::survey::{Local, Survey};
 use crate::analysis::resources::descriptor_behind;
-use crate::analysis::{Aliases, motion, pointers};
+use crate::analysis::{Aliases, descriptor_depth, motion, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Op, StorageClass};
 use crate::ir::{Flags, Id, IdMap, Module, Operands};
@@ -22,17 +23,19 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         let is_written_once = |local: &&Local| local.escape.is_none() && local.stores() == 1 && local.whole_stores == 1;
         let (mut tables, mut has_copies) = (FxHashMap::default(), false);
         sources.clear();
-        for local in survey.locals.iter().filter(is_written_once) {
-            let (variable, store) = (local.variable, local.last_store);
-            let value = m.arg(store, 1);
-            if m.is_constant(value) {
-                share_table(m, cx, &mut tables, variable, store);
-            } else if let Some(source) = read_only_source(m, cx, local, value)
-                && cx.remarks.fire("copies.array", &[variable, value], "it is a copy of memory that cannot change")
+        for mirror in mirrors::find(m, &survey, func) {
+            let about = [mirror.variable, mirror.load];
+            if may_read_later(m, cx, &mirror)
+                && cx.remarks.fire("copies.array", &about, "it is a copy of memory that cannot change")
             {
-                m.remove(store);
-                sources.insert(variable, source);
+                mirror.stores.iter().for_each(|&store| m.remove(store));
+                sources.insert(mirror.variable, source_of(m, &mirror));
                 has_copies = true;
+            }
+        }
+        for local in survey.locals.iter().filter(is_written_once) {
+            if !sources.contains(local.variable) && m.is_constant(m.arg(local.last_store, 1)) {
+                share_table(m, cx, &mut tables, local.variable, local.last_store);
             }
         }
         if has_copies {
@@ -62,29 +65,32 @@ fn share_table(m: &mut Module, cx: &mut Context, tables: &mut FxHashMap<(Id, Id)
     }
 }
 
-/// The pointer that `value` was loaded from, if reading through it later, and by any index, gives the same.
-fn read_only_source(m: &Module, cx: &Context, local: &Local, value: Id) -> Option<Id> {
-    let load = if m.op(value) == Op::CopyLogical && motion::may_speculate(m, value) { m.arg(value, 0) } else { value };
-    let source = m.arg(load, 0);
-    let is_plain_load = m.op(load) == Op::Load && m.operand_count(load) == 1 && motion::may_move(m, cx.calls(m), load);
-    if cx.is_legalizing() && descriptor_behind(m, value).is_some() {
-        return local.first_store.map(|_| source);
+/// Whether reading from the source later, and by any index, gives the same.
+fn may_read_later(m: &Module, cx: &Context, mirror: &Mirror) -> bool {
+    let (load, pointer) = (mirror.load, m.arg(mirror.load, 0));
+    if cx.is_legalizing() && descriptor_behind(m, load).is_some() {
+        return true;
     }
-    if !is_plain_load
-        || local.first_store.is_none()
-        || !m.is_plain_data(m.ty(value))
-        || m.has(source, Flags::NON_UNIFORM)
-    {
-        return None;
-    }
-    let access = Aliases::default().access(m, source);
-    let takes_any_index = match m.storage_class(source)? {
-        StorageClass::Uniform | StorageClass::StorageBuffer => access.is_within_one_descriptor(m),
-        StorageClass::Input => m.shape(m.member_type(m.ty(value), 0)).is_some(),
+    let access = Aliases::default().access(m, pointer);
+    let takes_any_index = match m.storage_class(pointer) {
+        Some(StorageClass::Uniform | StorageClass::StorageBuffer) => {
+            access.base == access.root && access.path.len() + mirror.path.len() > descriptor_depth(m, access.root)
+        }
+        Some(StorageClass::Input) => mirror.path.is_empty() && m.shape(m.member_type(m.ty(load), 0)).is_some(),
         // A push constant may only be indexed uniformly.
         _ => false,
     };
-    (takes_any_index && m.op(access.root) == Op::Variable && access.memory.is_empty()).then_some(source)
+    takes_any_index
+        && m.op(access.root) == Op::Variable
+        && !m.has(pointer, Flags::NON_UNIFORM)
+        && motion::may_access_by_members(m, load)
+        && motion::may_delay(m, cx.calls(m), load)
+}
+
+fn source_of(m: &mut Module, mirror: &Mirror) -> Id {
+    let pointer = m.arg(mirror.load, 0);
+    let indices: Operands = mirror.path.iter().map(|&index| m.uint_constant(index).into()).collect();
+    if indices.is_empty() { pointer } else { m.insert_chain(mirror.load, pointer, mirror.source_type(m), &indices) }
 }
 
 /// Each load gets a pointer of its own, since those into the copy may have been made before the source was.
@@ -101,9 +107,7 @@ fn read_from_source(m: &mut Module, sources: &IdMap<Id>, load: Id) {
     let pointer = if path.is_empty() {
         source
     } else {
-        let operands: Operands = [source].into_iter().chain(path).map(Into::into).collect();
-        let pointer_type = m.pointer_type(class, ty);
-        m.insert_before(load, Op::AccessChain, pointer_type, &operands)
+        m.insert_chain(load, source, ty, &path.into_iter().map(Into::into).collect::<Operands>())
     };
     if class == StorageClass::UniformConstant {
         m.hand_over_decorations(m.arg(load, 0), pointer);

@@ -1,7 +1,7 @@
 //! Gives an entry point's own function a local in place of a module-level variable, for promotion to take over.
 //!
-//! A Private variable that only that function uses becomes local. An output that it reads back or writes more than
-//! once gets a local stand-in, which is stored once, at each return.
+//! A Private variable that only such functions use becomes a local of each, and one that nothing reads loses its
+//! stores. An output that is read back or written more than once gets a local stand-in, which is stored at each return.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,14 +9,16 @@ use crate::analysis::pointers::{self, Role, Step, Use};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, ExecutionModel, Op, StorageClass};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
-use crate::passes::Context;
+use crate::passes::{Context, Goal};
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
-    /// The one function that uses the variable.
+    /// The last function that uses the variable, and whether another does.
     function: Id,
-    /// Used elsewhere too, or in a way that depends on its storage class.
+    is_shared: bool,
+    /// Used in a way that depends on its storage class.
     is_fixed: bool,
+    is_loaded: bool,
 }
 
 /// What is known of an output variable, or of one member of an output block.
@@ -26,6 +28,8 @@ struct Output {
     whole_stores: u32,
     partial_stores: u32,
     has_dynamic_index: bool,
+    /// A bit for each lane that some store gives a value.
+    written_lanes: u32,
     /// The loads, stores and access chains that name the variable itself.
     users: Ids,
 }
@@ -41,6 +45,9 @@ struct Scan {
     /// For each candidate.
     usage: IdMap<Usage>,
     chains: Vec<Id>,
+    /// Each Private variable with a function, and an instruction there that names it.
+    private_uses: Vec<(Id, Func, Id)>,
+    private_stores: Vec<(Id, Id)>,
     called: FxHashSet<Func>,
     outputs: FxHashMap<(Id, Option<u32>), Output>,
 }
@@ -55,25 +62,37 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if variables.is_empty() {
         return Ok(());
     }
-    let scan = Scan::new(m, &variables);
-    let mut entries: Vec<Func> = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1))).collect();
-    let mut seen = FxHashSet::default();
-    entries.retain(|&func| seen.insert(func) && { !m.function(func).frozen && !scan.called.contains(&func) });
-    for func in entries {
-        let def = m.function(func).def;
-        let is_own =
-            |variable: Id| scan.usage.get(variable).is_some_and(|usage| usage.function == def && !usage.is_fixed);
-        let private: Ids = variables.iter().copied().filter(|&id| is_own(id) && can_be_local(m, cx, id)).collect();
-        make_local(m, cx, func, &private);
-        if outputs_are_read_at_return(m, def) {
-            let mut outputs: Vec<_> =
-                scan.outputs.iter().filter(|(key, output)| is_own(key.0) && output.accesses() > 1).collect();
-            outputs.sort_unstable_by_key(|&(key, _)| key);
-            for (&(variable, member), output) in outputs {
-                shadow_output(m, cx, func, variable, member, output);
-            }
+    let mut scan = Scan::new(m, &variables);
+    let entries = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1)));
+    let entries: FxHashSet<Func> =
+        entries.filter(|&func| !m.function(func).frozen && !scan.called.contains(&func)).collect();
+    scan.private_uses.sort_by_key(|&(variable, ..)| variable);
+    let mut moved = Vec::new();
+    for uses in scan.private_uses.chunk_by(|a, b| a.0 == b.0) {
+        let (variable, func, _) = uses[0];
+        let usage = scan.usage.get(variable).unwrap_or_default();
+        if usage.is_fixed || !can_be_local(m, cx, variable) {
+            continue;
+        }
+        match (uses.iter().all(|(_, func, _)| entries.contains(func)), usage.is_shared) {
+            (true, false) => moved.push((func, variable)),
+            (true, true) => give_each_its_own(m, cx, variable, uses),
+            (false, _) => {}
         }
     }
+    make_local(m, cx, moved);
+    let mut outputs: Vec<_> = scan.outputs.iter().filter(|(_, output)| output.accesses() > 1).collect();
+    outputs.sort_unstable_by_key(|&(key, _)| key);
+    for (&(variable, member), output) in outputs {
+        let usage = scan.usage.get(variable).filter(|usage| !usage.is_fixed && !usage.is_shared);
+        if let Some(func) = usage.and_then(|usage| m.as_function(usage.function))
+            && entries.contains(&func)
+            && outputs_are_read_at_return(m, m.function(func).def)
+        {
+            shadow_output(m, cx, func, variable, member, output);
+        }
+    }
+    scan.drop_unread_stores(m, cx);
     retype_chains(m, &scan.chains);
     Ok(())
 }
@@ -105,22 +124,53 @@ impl Scan {
         let first_index = || pointers::path(m, if is_chain { user } else { pointer }).1.first().copied();
         let member = is_block.then(|| m.constant_index(first_index()?)).flatten();
         let usage = self.usage.entry(variable);
-        usage.is_fixed |= (!usage.function.is_none() && usage.function != function)
-            || (is_block && member.is_none())
-            || !(is_chain || matches!(role, Role::Load | Role::Store));
+        usage.is_shared |= !usage.function.is_none() && usage.function != function;
+        usage.is_fixed |= (is_block && member.is_none()) || !(is_chain || matches!(role, Role::Load | Role::Store));
+        usage.is_loaded |= role == Role::Load;
         usage.function = function;
         self.chains.extend(is_chain.then_some(user));
         if is_output {
             let output = self.outputs.entry((variable, member)).or_default();
             let whole_type = member.map_or(m.pointee(variable), |index| m.member_type(m.pointee(variable), index));
             output.users.extend((pointer == variable).then_some(user));
+            if role == Role::Store {
+                output.written_lanes |= written_lanes(m, user, m.pointee(pointer) == whole_type);
+            }
             match role {
                 Role::Load => output.loads += 1,
                 Role::Store if m.pointee(pointer) == whole_type => output.whole_stores += 1,
                 Role::Store => output.partial_stores += 1,
                 _ => output.has_dynamic_index |= m.args(user).skip(1).any(|index| !m.is_constant(index)),
             }
+        } else if let Some(func) = m.as_function(function) {
+            self.private_uses.extend((pointer == variable).then_some((variable, func, user)));
+            self.private_stores.extend((role == Role::Store && !m.function(func).frozen).then_some((variable, user)));
         }
+    }
+
+    fn drop_unread_stores(&self, m: &mut Module, cx: &mut Context) {
+        for &(variable, store) in &self.private_stores {
+            if self.usage.get(variable).is_some_and(|usage| !usage.is_loaded && !usage.is_fixed)
+                && m.storage_class(pointers::root(m, m.arg(store, 0))) == Some(StorageClass::Private)
+                && m.allows(variable, Edit::Replace)
+                && cx.remarks.fire("localize.unread", &[store, variable], "nothing reads this Private variable")
+            {
+                m.remove(store);
+            }
+        }
+    }
+}
+
+/// Compilers write some lanes one by one, or shuffle them into what the output held.
+fn written_lanes(m: &Module, store: Id, is_whole: bool) -> u32 {
+    let (pointer, value) = (m.arg(store, 0), m.arg(store, 1));
+    let old = m.arg(value, 0);
+    if !is_whole {
+        m.args(pointer).last().and_then(|lane| 1u32.checked_shl(m.constant_index(lane)?)).unwrap_or(0)
+    } else if m.op(value) == Op::VectorShuffle && m.op(old) == Op::Load && m.arg(old, 0) == pointer {
+        m.lits(value).zip(0..u32::BITS).filter(|(from, lane)| from != lane).map(|(_, lane)| 1 << lane).sum()
+    } else {
+        u32::MAX
     }
 }
 
@@ -132,18 +182,31 @@ fn can_be_local(m: &Module, cx: &Context, variable: Id) -> bool {
         && !(cx.options.preserve_interface && is_listed())
 }
 
-fn make_local(m: &mut Module, cx: &mut Context, func: Func, variables: &[Id]) {
-    if variables.is_empty() {
-        return;
+fn make_local(m: &mut Module, cx: &mut Context, mut moved: Vec<(Func, Id)>) {
+    moved.sort_by_key(|&(func, _)| func.index());
+    for own in moved.chunk_by(|a, b| a.0 == b.0) {
+        let variables: Ids = own.iter().map(|&(_, variable)| variable).collect();
+        for &variable in &variables {
+            cx.remarks.fired("localize.private", &[variable], "only this entry point's own function uses it");
+            let ty = m.pointer_type(StorageClass::Function, m.pointee(variable));
+            m.set_type(variable, ty);
+            m.set_operand(variable, 0, Operand::Lit(StorageClass::Function.0));
+        }
+        m.move_global_into(own[0].0, &variables);
     }
-    for &variable in variables {
-        cx.remarks.fired("localize.private", &[variable], "only this entry point's own function uses it");
-        let ty = m.pointer_type(StorageClass::Function, m.pointee(variable));
-        m.set_type(variable, ty);
-        m.set_operand(variable, 0, Operand::Lit(StorageClass::Function.0));
+    if !moved.is_empty() {
+        m.retain_interfaces(|m, _, listed| m.is_global(listed));
     }
-    m.move_global_into(func, variables);
-    m.retain_interfaces(|m, _, listed| m.is_global(listed));
+}
+
+fn give_each_its_own(m: &mut Module, cx: &mut Context, variable: Id, uses: &[(Id, Func, Id)]) {
+    cx.remarks.fired("localize.private", &[variable], "each entry point that uses it has a copy of its own");
+    for own in uses.chunk_by(|a, b| a.1 == b.1) {
+        let local = m.add_variable(own[0].1, m.pointee(variable));
+        m.push_operands(local, &m.operands(variable).skip(1).collect::<Operands>());
+        m.copy_decorations(variable, local);
+        own.iter().for_each(|&(.., user)| m.set_operand(user, 0, local));
+    }
 }
 
 /// In the other stages, outputs are read by emitting a vertex or by other invocations.
@@ -163,7 +226,10 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
     let stores = output.whole_stores + output.partial_stores;
     let saved = output.loads + output.whole_stores + 2 * output.partial_stores;
     let is_worthwhile = stores > 0 && saved as usize > returns.len();
+    // A lane that is never written would now be exported, as zero.
+    let has_gaps = m.shape(ty).is_some_and(|shape| output.written_lanes.trailing_ones() < shape.lanes);
     if !is_worthwhile
+        || (has_gaps && cx.goal == Goal::Speed)
         || output.has_dynamic_index
         || m.operand_count(variable) > 1
         || m.shape(ty).is_none()
@@ -187,10 +253,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
     }
     for exit in returns {
         let value = m.insert_before(exit, Op::Load, ty, &[local.into()]);
-        let target = index.map_or(variable, |index| {
-            let pointer_type = m.pointer_type(StorageClass::Output, ty);
-            m.insert_before(exit, Op::AccessChain, pointer_type, &[variable.into(), index.into()])
-        });
+        let target = index.map_or(variable, |index| m.insert_chain(exit, variable, ty, &[index.into()]));
         m.insert_before(exit, Op::Store, Id::NONE, &[target.into(), value.into()]);
     }
 }

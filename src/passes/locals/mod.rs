@@ -2,6 +2,7 @@
 
 pub mod copies;
 pub mod localize;
+mod mirrors;
 pub mod promote;
 pub mod split;
 mod survey;

@@ -2,7 +2,7 @@
 //! would do; nothing is sampled early.
 
 use super::body::{Body, Nest};
-use crate::analysis::{Aliases, Behaviour, CallGraph, Writes, effects, motion};
+use crate::analysis::{Aliases, Behaviour, CallGraph, Writes, cost, effects, motion};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Id, Module};
@@ -67,5 +67,6 @@ fn may_run_early(m: &Module, calls: &CallGraph, nest: &Nest, body: &Body, id: Id
                 .enumerate()
                 .all(|(count, earlier)| count < 32 && !ends_early(earlier))
     };
-    speculation_cost(m, id).is_some_and(|cost| cost <= 1 || on_every_trip()) || is_certain_load()
+    let is_cheap = |own| own < cost::TRANSCENDENTAL || own <= cost::scalars(m, m.ty(id));
+    speculation_cost(m, id).is_some_and(|own| is_cheap(own) || on_every_trip()) || is_certain_load()
 }

@@ -2,6 +2,8 @@
 
 mod body;
 mod copies;
+pub mod fill;
+mod gain;
 pub mod hoist;
 pub mod idle;
 pub mod partial;

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Nest};
 use crate::analysis::pointers::is_local_variable;
-use crate::analysis::{Behaviour, FloatRules, effects};
+use crate::analysis::{Behaviour, FloatRules, effects, is_integer_division};
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module};
 use crate::rules::fold;
@@ -72,6 +72,11 @@ impl Test {
         Some(())
     }
 
+    /// Whether `id` is the branch, or only counts for it.
+    pub fn is_made_of(&self, m: &Module, id: Id) -> bool {
+        id == m.terminator(self.block) || self.steps.contains(&id)
+    }
+
     /// How many times the loop goes round before this test leaves it, if that is at most `limit`.
     pub fn count_trips(&self, m: &mut Module, floats: &FloatRules, body: &Body, limit: usize) -> Option<usize> {
         let branch = m.terminator(self.block);
@@ -112,7 +117,7 @@ pub fn size_of_trip(m: &Module, nest: &Nest, body: &Body, test: &Test) -> usize 
 }
 
 /// The size of a trip in which `counters` are constant, and what else is constant then.
-fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, FxHashSet<Id>) {
+pub fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, FxHashSet<Id>) {
     let mut folded: FxHashSet<Id> = counters.iter().copied().collect();
     let mut size = 0;
     for id in nest.instructions(m, body) {
@@ -130,6 +135,7 @@ fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usize, F
                 0
             }
             Op::Load | Op::Store if folded.contains(&m.arg(id, 0)) => continue,
+            op if is_integer_division(op) && inputs(m, id).all(is_known) => 0,
             _ if !effects(m, id).is(Behaviour::SPECULATABLE) || !inputs(m, id).all(is_known) => 1,
             _ => 0,
         };

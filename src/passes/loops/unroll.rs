@@ -1,5 +1,5 @@
-//! Unrolls, fully, a loop with a known number of trips: when it is marked Unroll and the goal is speed, or when the
-//! trips are no larger than the loop. Outer loops go first, which can settle the bounds of inner ones.
+//! Unrolls, fully, a loop with a known number of trips: when the trips are no larger than the loop, or, for speed,
+//! when it is marked Unroll and that buys something. Outer loops go first, which can settle the bounds of inner ones.
 //!
 //! The loop's own blocks become the last trip, so what follows the loop keeps using the same values.
 
@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Nest};
 use super::copies::carry_past_exits;
+use super::gain;
 use super::trips::{Test, size_of_trip};
 use crate::analysis::motion;
 use crate::diagnostic::Error;
@@ -14,7 +15,7 @@ use crate::grammar::LoopControl;
 use crate::ir::{Func, Id, Ids, Module, Operands};
 use crate::passes::copy_blocks::Copier;
 use crate::passes::flow::constructs::{breaks_are_innermost, continues_fall_in};
-use crate::passes::{Context, Goal, repair};
+use crate::passes::{Argument, Context, Goal, repair};
 
 pub const RULE: &str = "loops.unroll";
 /// The most trips of a loop that is not marked Unroll.
@@ -73,7 +74,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option<Plan> {
     let control = m.lit(m.merge_instruction(body.header), 2);
-    let is_asked = control & LoopControl::Unroll.0 != 0 && cx.goal == Goal::Speed;
+    let is_marked = control & LoopControl::Unroll.0 != 0 && cx.goal == Goal::Speed;
     let about = [m.merge_instruction(body.header).some().unwrap_or(body.header)];
     let refuse = |cx: &mut Context, reason: &str| {
         cx.remarks.missed(RULE, &about, reason);
@@ -91,6 +92,8 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
     let size = nest.instructions(m, &body).count() + body.blocks.len() + 2;
     let affordable =
         size.checked_div(size_of_trip(m, nest, &body, &test)).map_or(MAX_TRIPS, |trips| trips.min(MAX_TRIPS));
+    let gain = if is_marked { gain::of_unrolling(m, nest, &body, &test) } else { None };
+    let is_asked = gain.is_some() || (is_marked && matches!(cx.argument, Argument::UnrollMarked));
     let limit = if is_asked { affordable.max(cx.growth_budget / size) } else { affordable };
     let Some(trips) = test.count_trips(m, &cx.floats, &body, limit) else {
         // Counting in vain is charged too, so that many long loops take no longer than one.
@@ -99,6 +102,8 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
             cx,
             if is_asked {
                 "its trips do not fit in the growth budget"
+            } else if is_marked {
+                "that would fold little and free no array, so the hint is left to the driver"
             } else {
                 "its trips would be larger than the loop"
             },
@@ -127,7 +132,10 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
     if !cx.may_grow(trips * size) {
         return refuse(cx, "the growth budget is used up");
     }
-    cx.remarks.fired(RULE, &about, format_args!("it goes round {trips} times"));
+    match gain {
+        Some(gain) => cx.remarks.fired(RULE, &about, format_args!("it goes round {trips} times, and {gain}")),
+        None => cx.remarks.fired(RULE, &about, format_args!("it goes round {trips} times")),
+    }
     Some(Plan { body, test, trips, breaks, carried, has_continues })
 }
 

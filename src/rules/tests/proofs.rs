@@ -12,7 +12,8 @@ use crate::prove::tests::{Arithmetic, outcome};
 use crate::rules::{Rule, all, example};
 
 /// The rules whose examples the solver cannot prove.
-const ONLY_TESTED: &[&str] = &[];
+const ONLY_TESTED: &[&str] =
+    &["power.of-power", "power.product", "power.inverse", "power.logarithm", "geometry.saturate"];
 /// The families in which every rule must be proved.
 const CORE_FAMILIES: [&str; 6] = ["integer", "bitwise", "compare", "logic", "select", "convert"];
 

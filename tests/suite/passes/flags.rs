@@ -31,7 +31,7 @@ fn a_goal_holds_for_the_passes_after_it() {
     code(MARKED_LOOP).after("--unroll --goal=size").has(0, "OpLoopMerge");
     code(MARKED_LOOP).after("--goal=size --unroll").has(1, "OpLoopMerge");
     code(MARKED_LOOP).after("--goal=size --unroll --goal=speed --unroll").has(0, "OpLoopMerge");
-    code(MARKED_LOOP).after("-O -Os").has(0, "OpLoopMerge");
+    code(MARKED_LOOP).after("-O --unroll -Os").has(0, "OpLoopMerge");
 }
 
 #[test]

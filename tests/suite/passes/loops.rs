@@ -15,8 +15,13 @@ const ADD_WORD: &str = "%x = get %i; %new = OpIAdd %uint %sum %x";
 const STORE_SUM: &str = "put-other %c0 %sum";
 
 #[test]
-fn the_unroll_hint_is_followed_for_speed_only() {
-    let main = counted("Unroll", "%c40", ADD_WORD, STORE_SUM);
+fn the_unroll_hint_is_followed_for_speed_where_it_buys_something_or_the_pass_is_named() {
+    let idle = counted("Unroll", "%c40", ADD_WORD, STORE_SUM);
+    code(&idle).after("-O").has(1, "Unroll");
+    code(&idle).after("--loop-unroll").has(0, "OpLoopMerge").has(41, "OpLoad");
+    let body = "%x = get %i; %k = OpIAdd %uint %i %c1; %weight = OpUDiv %uint %c40 %k
+                %y = OpIMul %uint %x %weight; %new = OpIAdd %uint %sum %y";
+    let main = counted("Unroll", "%c40", body, STORE_SUM);
     code(&main).after("-O").has(0, "OpLoopMerge").has(40, "OpLoad");
     code(&main).after("-Os").has(1, "OpLoopMerge");
     code(&counted("Unroll", "%n", ADD_WORD, STORE_SUM)).after("-O").has(1, "OpLoopMerge");
@@ -48,7 +53,7 @@ fn a_break_leaves_from_any_unrolled_trip() {
         "{ADD_WORD}; %full = OpUGreaterThan %bool %new %c7; OpBranchConditional %full %end %rest; %rest = OpLabel"
     );
     code(&counted("Unroll", "%c4", &body, "put-other %c0 %sum; put-other %c1 %i"))
-        .after("-O")
+        .after("--unroll -O")
         .has(0, "OpLoopMerge")
         .has(4, "OpLoad");
 }
@@ -59,7 +64,10 @@ fn a_continue_skips_the_rest_of_its_unrolled_trip() {
         "{ADD_WORD}; %skip = OpULessThan %bool %x %c3; OpSelectionMerge %rest None; OpBranchConditional %skip %early %rest
          %early = OpLabel; put-other %c7 %x; OpBranch %again; %rest = OpLabel; put-other %i %new"
     );
-    code(&counted("Unroll", "%c3", &body, "put-other %c4 %sum")).after("-O").has(0, "OpLoopMerge").has(3, "OpLoad");
+    code(&counted("Unroll", "%c3", &body, "put-other %c4 %sum"))
+        .after("--unroll -O")
+        .has(0, "OpLoopMerge")
+        .has(3, "OpLoad");
 }
 
 #[test]
@@ -67,7 +75,7 @@ fn an_inner_bound_is_settled_by_unrolling_the_outer_loop() {
     let body = "OpBranch %inner; %inner = OpLabel; %j = OpPhi %uint %c0 %body %j1 %step; %new = OpPhi %uint %sum %body %s1 %step
                 %below = OpULessThan %bool %j %i; OpLoopMerge %done %step Unroll; OpBranchConditional %below %step %done
                 %step = OpLabel; %x = get %j; %s1 = OpIMul %uint %new %x; put-other %j %s1; %j1 = OpIAdd %uint %j %c1; OpBranch %inner; %done = OpLabel";
-    code(&counted("Unroll", "%c4", body, STORE_SUM)).after("-O").has(0, "OpLoopMerge");
+    code(&counted("Unroll", "%c4", body, STORE_SUM)).after("--unroll -O --unroll").has(0, "OpLoopMerge");
 }
 
 #[test]

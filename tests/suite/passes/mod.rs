@@ -13,6 +13,7 @@ mod loop_copies;
 mod loops;
 mod memory;
 mod portable;
+mod position;
 mod precision;
 mod round_trip;
 mod spirv_opt;
