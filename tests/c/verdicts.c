@@ -297,6 +297,7 @@ static void optimization(void) {
   spvOptimizerOptionsSetValidatorOptions(options, relaxed);
   spvValidatorOptionsDestroy(relaxed);
   optimize("relaxed", ILLEGAL, with(spvOptimizerRegisterPerformancePasses), options);
+  optimize("legalized", ILLEGAL, with(spvOptimizerRegisterLegalizationPasses), options);
   spvOptimizerOptionsSetPreserveBindings(options, true);
   optimize("bindings kept", SHADER, with(spvOptimizerRegisterPerformancePasses), options);
   spvOptimizerOptionsSetPreserveSpecConstants(options, true);
