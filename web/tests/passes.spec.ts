@@ -140,6 +140,21 @@ test("the chart has each pass's size, and the summary what was saved", async ({ 
   await expect(lab.passes.nth(1)).toHaveAttribute("aria-selected", "true");
 });
 
+test("the chart has each pass's cost, and calls it an estimate", async ({ lab, page }) => {
+  await lab.open(SHADER, { view: { tab: "size" } });
+  await lab.showIdlePasses();
+  const { before, after } = trace.stats;
+  expect(after.estimatedCost).toBeLessThan(before.estimatedCost);
+  const costs = [before, ...trace.passes.map(({ size }) => size)].map((size) =>
+    size.estimatedCost.toLocaleString("en"),
+  );
+  await expect(page.locator(".tile", { hasText: "estimated cost" })).toContainText(`${costs[0]} → ${costs.at(-1)}`);
+  await page.getByRole("radio", { name: "Estimated cost" }).check();
+  const chart = page.getByRole("region", { name: "Estimated cost after each pass" });
+  await expect(chart.locator(".track + span")).toHaveText(costs);
+  await expect(chart).toContainText("An estimate");
+});
+
 test("only the rows in view are drawn", async ({ lab, page }) => {
   await lab.open(generatedShader(6000), { options: { pipeline: [] }, view: { tab: "text" } });
   await page.getByRole("listbox", { name: "Assembly" }).press("End");

@@ -5,6 +5,8 @@ import { setView, view } from "../state/workspace.ts";
 import { Segmented } from "../ui/controls.tsx";
 import { number, percentChange, signed, trend } from "../ui/format.ts";
 
+const HEADINGS = { instructions: "Size", bytes: "Size", estimatedCost: "Estimated cost" };
+
 function Tile({ unit, before, after }: { unit: string; before: number; after: number }) {
   return (
     <div class="card tile">
@@ -26,25 +28,34 @@ export function SizeView({ shown: { stats, passes } }: { shown: Result }) {
   const bars = [{ name: "input", size: stats.before }, ...passes].map(({ name, size }) => ({ name, size: size[unit] }));
   const largest = Math.max(1, ...bars.map(({ size }) => size));
   const share = (size: number) => `${(size / largest) * 100}%`;
+  const heading = `${HEADINGS[unit]} after each pass`;
   return (
     <div class="page">
       <div class="tiles">
         <Tile unit="instructions" before={stats.before.instructions} after={stats.after.instructions} />
         <Tile unit="bytes" before={stats.before.bytes} after={stats.after.bytes} />
+        <Tile unit="estimated cost" before={stats.before.estimatedCost} after={stats.after.estimatedCost} />
       </div>
-      <section class="card" aria-label="Size after each pass">
+      <section class="card" aria-label={heading}>
         <h4>
-          Size after each pass
+          {heading}
           <Segmented
             label="Unit"
             value={unit}
             choices={[
               ["instructions", "Instructions"],
               ["bytes", "Bytes"],
+              ["estimatedCost", "Estimated cost"],
             ]}
             onChange={(chosen) => setView({ unit: chosen })}
           />
         </h4>
+        {unit === "estimatedCost" && (
+          <p class="muted chart-note">
+            An estimate of one invocation's work, in scalar operations. It compares versions of this module, and is not
+            a time.
+          </p>
+        )}
         <ol class="chart">
           {bars.map(({ name, size }, index) => {
             const previous = bars[index - 1]?.size ?? size;

@@ -55,7 +55,7 @@ const View = v.object({
   unfolded: Switch,
   function: v.optional(v.nullable(v.string()), null),
   remarks: v.optional(RemarkFilter, {}),
-  unit: v.optional(v.picklist(["instructions", "bytes"]), "instructions"),
+  unit: v.optional(v.picklist(["instructions", "bytes", "estimatedCost"]), "instructions"),
   entry: v.optional(v.nullable(v.string()), null),
 });
 
