@@ -8,6 +8,7 @@ import type { Input } from "./types.js";
 export * from "./core.js";
 export * from "./execution.js";
 export type * from "./generated.js";
+export * from "./interfaces.js";
 export * from "./tracing.js";
 export type * from "./types.js";
 

@@ -14,6 +14,10 @@ export function assemble(input: Uint8Array, flags: string[]): T.Binary;
 export function disassemble(input: Uint8Array, flags: string[]): string;
 export function validate(input: Uint8Array, flags: string[]): T.Validation;
 export function optimize(input: Uint8Array, flags: string[]): T.Optimized;
+export function optimizePipeline(names: string[], inputs: Uint8Array[], flags: string[]): T.Optimized[];
+export function link(names: string[], inputs: Uint8Array[], flags: string[]): T.Linked;
+export function reflect(input: Uint8Array): T.Reflection;
+export function diffModules(before: Uint8Array, after: Uint8Array, flags: string[]): T.ModuleDiff;
 export function run(
   input: Uint8Array,
   flags: string[],

@@ -70,8 +70,14 @@ export function validate(input: Input, options: ValidateOptions = {}): Validatio
 export interface OptimizeOptions extends CommonOptions {
   /** `"O"` for code that runs fast, `"Os"` for the smallest. */
   level?: "O" | "Os";
-  /** Passes by name, run in this order after those of `level`. `catalog()` lists them. */
+  /** Passes, run in this order after those of `level`: names that `catalog()` lists, or `name=value`. */
   passes?: readonly string[];
+  /** Keeps only this entry point, before all passes. `"main:Fragment"` chooses among those of one name. */
+  entry?: string;
+  /** Makes the output of an HLSL front end legal, before `level` and `passes`. */
+  legalizeHlsl?: boolean;
+  /** Prepares a shader for naga, after `level` and `passes`. The result lists the bindings that this moves. */
+  forWebgpu?: boolean;
   /** What passes prefer when speed and size pull apart. `level` sets it; the default is `"speed"`. */
   goal?: "speed" | "size";
   /** Rules, families of rules and passes to leave out, by the names that remarks and `catalog()` give. */
@@ -95,6 +101,7 @@ export interface OptimizeOptions extends CommonOptions {
 }
 
 const OPTIMIZE: Table<OptimizeOptions> = {
+  entry: valued("--entry"),
   specConstants(value, what) {
     const pairs = fields(value, what).map(([id, setting]) => `${id}:${setting}`);
     return pairs.length ? [`--set-spec-const-default-value=${pairs.join(" ")}`] : [];
@@ -104,12 +111,14 @@ const OPTIMIZE: Table<OptimizeOptions> = {
     const ids = list(value, what).map((id) => (typeof id === "string" ? id : wholeNumber(id, `each of ${what}`)));
     return ids.length ? [`--freeze-spec-const=${ids.join(",")}`] : [];
   },
+  legalizeHlsl: toggle("--legalize-hlsl"),
   level(value, what) {
     if (value !== "O" && value !== "Os") throw wrongValue(what, `"O" or "Os"`, value);
     return [`-${value}`];
   },
   goal: valued("--goal"),
   passes: (value, what) => flags(value, what).map((name) => `--${name}`),
+  forWebgpu: toggle("--for-webgpu"),
   disable(value, what) {
     const names = flags(value, what);
     return names.length ? [`--disable=${names.join(",")}`] : [];

@@ -113,6 +113,77 @@ changed: number,
 moved: number, };
 
 /**
+ * A type, with the arrays around it.
+ */
+export type DataType = {
+/**
+ * An element's type as GLSL spells it, such as `vec3` or `sampler2D`, or the name of a struct.
+ */
+name: string,
+/**
+ * For a struct, an index into the module's structs.
+ */
+structIndex?: number,
+/**
+ * The dimensions, outermost first.
+ */
+array: Array<Extent>,
+/**
+ * If an element is a pointer to the named type, its storage class.
+ */
+pointer?: string,
+/**
+ * The distance between the neighbours that such a pointer can be indexed to.
+ */
+pointerStride?: number, };
+
+/**
+ * A resource that the application binds.
+ */
+export type Descriptor = {
+/**
+ * The variable's name. A block's own name is in its type.
+ */
+name: string,
+/**
+ * Its type. The array's dimensions count descriptors.
+ */
+type: DataType,
+/**
+ * The type of descriptor that it needs.
+ */
+kind: DescriptorKind,
+/**
+ * Its descriptor set.
+ */
+set?: number,
+/**
+ * Its binding in that set.
+ */
+binding?: number,
+/**
+ * The least size of a buffer. A runtime array takes nothing.
+ */
+size?: number,
+/**
+ * The format that an image declares, such as `Rgba8`.
+ */
+format?: string,
+/**
+ * Which of the subpass's input attachments it is.
+ */
+inputAttachmentIndex?: number,
+/**
+ * The decorations with no value, such as `NonWritable`, of the variable or of all the members of its buffer.
+ */
+qualifiers: Array<string>, };
+
+/**
+ * Vulkan's types of descriptor, and what else a module may ask the application for.
+ */
+export type DescriptorKind = "sampler" | "combined-image-sampler" | "sampled-image" | "storage-image" | "uniform-texel-buffer" | "storage-texel-buffer" | "uniform-buffer" | "storage-buffer" | "input-attachment" | "acceleration-structure" | "tensor" | "shader-record" | "other";
+
+/**
  * One thing that is wrong with an input.
  */
 export type Diagnostic = {
@@ -194,6 +265,51 @@ value?: string, };
 export type EdgeKind = "branch" | "true" | "false" | "case" | "default" | "merge" | "continue";
 
 /**
+ * An entry point, and what it uses, itself or through its calls.
+ */
+export type EntryPoint = {
+/**
+ * What the API calls it.
+ */
+name: string,
+/**
+ * Its execution model, such as `Fragment` or `GLCompute`.
+ */
+stage: string,
+/**
+ * Its execution modes with their operands, such as `OutputVertices 3`.
+ */
+modes: Array<string>,
+/**
+ * In x, y and z. Empty if it has none.
+ */
+workgroupSize: Array<Extent>,
+/**
+ * Built-ins included. A kernel's parameters come first.
+ */
+inputs: Array<Variable>,
+/**
+ * Built-ins included.
+ */
+outputs: Array<Variable>,
+/**
+ * What ray-tracing and task stages share. The first qualifier of each is its storage class.
+ */
+payloads: Array<Variable>,
+/**
+ * Indices into the module's descriptors.
+ */
+descriptors: Array<number>,
+/**
+ * Indices into the module's push constants.
+ */
+pushConstants: Array<number>,
+/**
+ * Indices into the module's specialization constants.
+ */
+specConstants: Array<number>, };
+
+/**
  * The comparison of one entry point or exported function.
  */
 export type EntryResult = {
@@ -249,6 +365,27 @@ export type EnumInfo = {
 mask: boolean, enumerants: Array<EnumerantInfo>, };
 
 export type EnumerantInfo = { name: string, parameters: Array<OperandInfo>, };
+
+/**
+ * One dimension of an array or of a workgroup.
+ */
+export type Extent = {
+/**
+ * A runtime array has none.
+ */
+length?: number,
+/**
+ * Whether specialization can change the length.
+ */
+specialized: boolean,
+/**
+ * The `SpecId` of the length, unless it is worked out from other constants.
+ */
+specId?: number,
+/**
+ * The distance between an array's elements.
+ */
+stride?: number, };
 
 /**
  * How freely float arithmetic may be rewritten.
@@ -359,6 +496,44 @@ marks?: Array<[number, number]>,
  * Where debug info places the instruction.
  */
 source?: SourceLine, };
+
+/**
+ * A linked module.
+ */
+export type Linked = {
+/**
+ * Its words.
+ */
+binary: Binary,
+/**
+ * Warnings.
+ */
+diagnostics: Array<Diagnostic>, };
+
+/**
+ * Two modules, aligned by what their instructions are and do. Both are printed with the ids and names of the first.
+ */
+export type ModuleDiff = {
+/**
+ * Whether they differ in nothing but their ids, their generator, and the order of declarations and functions.
+ */
+same: boolean,
+/**
+ * The version of SPIR-V that each has.
+ */
+versions: [string, string],
+/**
+ * In the order of the first module. Two instructions that are paired have one identity.
+ */
+rows: Array<DiffRow>,
+/**
+ * The rows, summed up.
+ */
+counts: Counts,
+/**
+ * Each id of the first module that is paired, with its id in the second.
+ */
+ids: Array<[number, number]>, };
 
 /**
  * A descriptor that the program around the module must bind in a new place.
@@ -507,6 +682,32 @@ column?: number,
 length?: number, };
 
 /**
+ * A module's interface. Sizes and offsets are in bytes, at the defaults of the specialization constants. A name
+ * that the module does not give is empty.
+ */
+export type Reflection = {
+/**
+ * In the order of the module, as are the other lists.
+ */
+entryPoints: Array<EntryPoint>,
+/**
+ * Buffers, images, samplers and acceleration structures, used or not.
+ */
+descriptors: Array<Descriptor>,
+/**
+ * Each has the `offset` of its first member, and the `size` from there.
+ */
+pushConstants: Array<Variable>,
+/**
+ * Those that have a `SpecId`.
+ */
+specConstants: Array<SpecConstant>,
+/**
+ * The structs that all the above lead to, in the order in which they are met.
+ */
+structs: Array<StructLayout>, };
+
+/**
  * Why a rule fired, or why a near miss did not.
  */
 export type Remark = {
@@ -616,6 +817,27 @@ file: string,
 line: number, };
 
 /**
+ * A constant that the application may set when it makes a pipeline.
+ */
+export type SpecConstant = {
+/**
+ * Its name in the source.
+ */
+name: string,
+/**
+ * Its `SpecId`.
+ */
+id: number,
+/**
+ * Its type.
+ */
+type: DataType,
+/**
+ * A number or a boolean. An infinity or a NaN is a string.
+ */
+default: Value, };
+
+/**
  * A module's size before and after.
  */
 export type Stats = {
@@ -627,6 +849,23 @@ before: Size,
  * The output's.
  */
 after: Size, };
+
+/**
+ * A struct or a block.
+ */
+export type StructLayout = {
+/**
+ * As in a `DataType`.
+ */
+name: string,
+/**
+ * Where its last member ends, if they have offsets.
+ */
+size?: number,
+/**
+ * In the order of their declaration.
+ */
+members: Array<Variable>, };
 
 /**
  * An instruction that stands for a removed one.
@@ -656,6 +895,59 @@ valid: boolean,
  * Everything that was found.
  */
 diagnostics: Array<Diagnostic>, };
+
+/**
+ * A variable, or a member of a struct. Each optional field is present where it applies.
+ */
+export type Variable = {
+/**
+ * Its name in the source.
+ */
+name: string,
+/**
+ * Its type.
+ */
+type: DataType,
+/**
+ * Its first location.
+ */
+location?: number,
+/**
+ * Its first component in that location.
+ */
+component?: number,
+/**
+ * Which input of the blend equation a fragment output is.
+ */
+index?: number,
+/**
+ * Which built-in it is, such as `Position`.
+ */
+builtIn?: string,
+/**
+ * Its semantic in HLSL.
+ */
+semantic?: string,
+/**
+ * Where it starts in its struct, or in its transform feedback buffer.
+ */
+offset?: number,
+/**
+ * What it takes from its offset on. A runtime array takes nothing.
+ */
+size?: number,
+/**
+ * The distance between a matrix's columns, or its rows if it is `RowMajor`.
+ */
+matrixStride?: number,
+/**
+ * Its decorations that have no value, such as `Flat`, `RowMajor` or `NonWritable`.
+ */
+qualifiers: Array<string>,
+/**
+ * Whether the entry point that lists it has code that names it.
+ */
+used?: boolean, };
 
 /**
  * The outcome of a comparison. Of several, the greatest stands for all.

@@ -1,13 +1,14 @@
 // The package's functions, as the checkout has them built.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import * as spvlab from "spvlab";
-import { ALTERED, INVALID, SHADER, errorOf } from "./support.js";
+import { ALTERED, INVALID, SHADER, errorOf, testModule } from "./support.js";
 
 const { assemble, catalog, check, disassemble, grammar, optimize, optimizeFlags, run, validate } = spvlab;
 const binary = assemble(SHADER);
+/** @param {string} name */
+const vulkanCase = (name) => assemble(testModule(`cases/${name}`), { targetEnv: "vulkan1.1" });
 
 test("every form of input is the same module", () => {
   const padded = new Uint8Array(binary.byteLength + 2);
@@ -46,12 +47,6 @@ test("optimize gives a smaller, valid module in an array of its own", () => {
   assert.ok(stats.after.instructions < stats.before.instructions);
 });
 
-test("the bindings that were moved are listed", () => {
-  const shader = readFileSync(new URL("../../tests/cases/resources/webgpu-sampler.spvasm", import.meta.url));
-  const { movedBindings } = optimize(shader, { flags: ["--for-webgpu"] });
-  assert.deepEqual(movedBindings, [{ name: "map_sampler", kind: "sampler", set: 0, from: 1, to: 257 }]);
-});
-
 test("the level is -O unless an option chooses the passes", () => {
   assert.deepEqual(optimizeFlags({ fp: "strict", level: undefined }), ["-O", "--fp=strict"]);
   assert.deepEqual(optimizeFlags({ level: "Os", flags: ["--strip-debug"] }), ["-Os", "--strip-debug"]);
@@ -74,6 +69,32 @@ test("a pass can be disabled, and a goal reaches a level's passes", () => {
   assert.throws(() => optimize(SHADER, { disable: ["simplfy"] }), /did you mean `simplify`/);
   assert.ok(optimizeFlags({ goal: "size" }).includes("-Os"));
   assert.deepEqual(optimizeFlags({ passes: ["unroll"], goal: "size" }), ["--goal=size", "--unroll"]);
+});
+
+test("legalizeHlsl mends a front end's output, or says why it cannot", () => {
+  const illegal = vulkanCase("legalize/material-dxc");
+  const isLegal = (/** @type {Uint32Array} */ module) => validate(module, { targetEnv: "vulkan1.1" }).valid;
+  assert.equal(isLegal(illegal), false);
+  assert.equal(isLegal(optimize(illegal, { legalizeHlsl: true, passes: [] }).binary), true);
+  const error = errorOf(() => optimize(vulkanCase("legalize/chosen-at-run-time"), { legalizeHlsl: true }));
+  assert.equal(error.diagnostics[0].code, "hlsl.illegal");
+});
+
+test("forWebgpu reports the bindings that it moves", () => {
+  const shader = vulkanCase("resources/webgpu-sampler");
+  assert.equal(optimize(shader).movedBindings, undefined);
+  const { movedBindings } = optimize(shader, { forWebgpu: true });
+  assert.deepEqual(movedBindings, [{ name: "map_sampler", kind: "sampler", set: 0, from: 1, to: 257 }]);
+  assert.deepEqual(spvlab.trace(shader, { forWebgpu: true }).movedBindings, movedBindings);
+});
+
+test("legalizing comes before the level, and preparing for WebGPU after it", () => {
+  assert.deepEqual(optimizeFlags({ forWebgpu: true, legalizeHlsl: true }), ["--legalize-hlsl", "-O", "--for-webgpu"]);
+});
+
+test("a pass takes its value after its name", () => {
+  const { binary: moved } = optimize(binary, { passes: ["switch-descriptorset=0:3"] });
+  assert.match(disassemble(moved), /DescriptorSet 3/);
 });
 
 test("run takes inputs as values or as a file's text", () => {

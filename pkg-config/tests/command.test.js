@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assemble, optimize } from "spvlab";
 import { targetFolder } from "../scripts/setup.js";
-import { ALTERED, INVALID, SHADER, installTarball, npm, scratchFolder } from "./support.js";
+import { ALTERED, INVALID, SHADER, installTarball, npm, scratchFolder, testModule } from "./support.js";
 
 const NATIVE = join(targetFolder(), "debug/spvlab");
 const { project } = installTarball();
 const binary = assemble(SHADER);
+const FIXTURES = ["divide", "shift", "caller", "library", "lit.vert", "lit.frag"];
 
 /**
  * Runs a command in a new folder of inputs, and returns all that can be seen of it.
@@ -22,8 +23,9 @@ function observe(program, args) {
     "shader.spvasm": SHADER,
     "invalid.spvasm": INVALID,
     "altered.spvasm": ALTERED,
-    "divide.spvasm": readFileSync(new URL("../../tests/fixtures/divide.spvasm", import.meta.url), "utf8"),
-    "shift.spvasm": readFileSync(new URL("../../tests/fixtures/shift.spvasm", import.meta.url), "utf8"),
+    ...Object.fromEntries(FIXTURES.map((name) => [`${name}.spvasm`, testModule(`fixtures/${name}`)])),
+    "hlsl.spvasm": testModule("cases/legalize/material-dxc"),
+    "sampler.spvasm": testModule("cases/resources/webgpu-sampler"),
     "in.spv": binary,
     "cut.spv": binary.subarray(0, 12),
     "existing.spv": "precious",
@@ -63,6 +65,14 @@ const CASES = [
   [1, "opt -O -j 1 --out-dir out cut.spv in.spv"],
   [1, "opt -O invalid.spvasm -o existing.spv"],
   [2, "opt --no-such-pass in.spv -o out.spv"],
+  [0, "opt --entry main -O in.spv -o out.spv"],
+  [0, "opt --legalize-hlsl -O --target-env vulkan1.1 hlsl.spvasm -o out.spv"],
+  [0, "opt -O --for-webgpu --target-env vulkan1.1 sampler.spvasm -o out.spv"],
+  [0, "opt -O --pipeline --out-dir out lit.vert.spvasm lit.frag.spvasm"],
+  [0, "link caller.spvasm library.spvasm -o out.spv"],
+  [1, "link caller.spvasm -o existing.spv"],
+  [0, "reflect --json in.spv"],
+  [1, "diff --exit-code shader.spvasm altered.spvasm"],
   [1, "dis cut.spv"],
   [0, "as shader.spvasm -o /dev/stdout"],
   [0, "run in.spv"],

@@ -5,10 +5,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assemble } from "spvlab";
 import { root } from "../scripts/shell.js";
-import { SHADER, installTarball, node } from "./support.js";
+import { SHADER, installTarball, node, testModule } from "./support.js";
 
 const { project } = installTarball();
 writeFileSync(join(project, "shader.spv"), assemble(SHADER));
+for (const name of ["lit.vert", "lit.frag"])
+  writeFileSync(join(project, `${name}.spv`), assemble(testModule(`fixtures/${name}`)));
 
 for (const page of ["README.md", "docs/javascript.md"]) {
   test(page, async (context) => {

@@ -13,6 +13,12 @@ export const INVALID = SHADER.replace("OpStore %first %seven", "OpStore %first %
 export const ALTERED = SHADER.replace("OpIMul %uint %x %three", "OpIMul %uint %x %seven");
 
 /**
+ * One of the crate's test modules.
+ * @param {string} name its path under tests/, with no extension
+ */
+export const testModule = (name) => readFileSync(join(root, "tests", `${name}.spvasm`), "utf8");
+
+/**
  * A folder outside the checkout, removed when the process ends.
  * @param {Record<string, string | NodeJS.ArrayBufferView>} [files] what it holds, by name
  */

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as spvlab from "spvlab";
 import { root } from "../scripts/shell.js";
-import { ALTERED, INVALID, SHADER, errorOf } from "./support.js";
+import { ALTERED, INVALID, SHADER, errorOf, testModule } from "./support.js";
 
 /**
  * The path and the type of each leaf of a value. All the items of an array share a path.
@@ -27,7 +27,13 @@ test("the exports, and the shapes of results", () => {
     exports: { ...spvlab },
     error: { ...errorOf(() => spvlab.assemble("OpCapabilty Shader")) },
     validate: spvlab.validate(INVALID),
-    optimize: spvlab.optimize(SHADER),
+    optimize: spvlab.optimize(testModule("cases/resources/webgpu-sampler"), {
+      forWebgpu: true,
+      targetEnv: "vulkan1.1",
+    }),
+    link: spvlab.link({ library: testModule("fixtures/library") }),
+    reflect: spvlab.reflect(SHADER),
+    diffModules: spvlab.diffModules(SHADER, ALTERED, { context: 0 }),
     run: spvlab.run(SHADER),
     check: [spvlab.check(SHADER, SHADER), spvlab.check(SHADER, ALTERED)],
     trace: traced,

@@ -72,7 +72,8 @@ test("the types serve a project that has no DOM library", () => {
 });
 
 test("a Blob takes each binary", () => {
-  const source = `import { assemble, optimize, trace } from "spvlab";
+  const source = `import { assemble, link, optimize, optimizePipeline, trace } from "spvlab";
+    new Blob([link({}).binary, optimizePipeline({ vertex: "" }).vertex.binary]);
     const traced = trace("");
     new Blob([assemble(""), optimize("").binary, traced.binary, traced.input.binary, traced.passes[0].snapshot.binary]);`;
   assertCompiles("es2022,dom", source);

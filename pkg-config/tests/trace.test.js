@@ -38,9 +38,15 @@ test("each pass is announced, timed and given a valid snapshot", () => {
   assert.deepEqual(new Set(names), new Set(["normalize", ...catalog().pipelines.O]));
   for (const [index, { snapshot, changed, size, milliseconds }] of passes.entries()) {
     assert.equal(snapshot !== (passes[index - 1]?.snapshot ?? input), changed);
-    assert.deepEqual(size, { instructions: snapshot.identities.length, bytes: snapshot.binary.byteLength });
+    assert.deepEqual([size.instructions, size.bytes], [snapshot.identities.length, snapshot.binary.byteLength]);
     assert.ok(validate(snapshot.binary).valid && milliseconds >= 0);
   }
+});
+
+test("the estimated cost falls from the input's to the result's", () => {
+  const { before, after } = traced.stats;
+  assert.ok(0 < after.estimatedCost && after.estimatedCost < before.estimatedCost);
+  assert.equal(traced.passes.at(-1)?.size.estimatedCost, after.estimatedCost);
 });
 
 test("a diff between any two stages holds both listings, and agrees with the pass's counts", () => {

@@ -18,6 +18,7 @@ pub struct DiffOptions {
 
 /// Two modules, aligned by what their instructions are and do. Both are printed with the ids and names of the first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ModuleDiff {
     /// Whether they differ in nothing but their ids, their generator, and the order of declarations and functions.

@@ -22,8 +22,11 @@ fn visit_roots(types: &mut Declarations) {
     types.visit::<Grammar>();
     types.visit::<crate::HistoryEvent>();
     types.visit::<InputForm>();
+    types.visit::<crate::Linked>();
+    types.visit::<crate::ModuleDiff>();
     types.visit::<crate::Optimized>();
     types.visit::<crate::Place>();
+    types.visit::<crate::Reflection>();
     types.visit::<RunResult<'static>>();
     types.visit::<TracedPass>();
     types.visit::<crate::Validation>();

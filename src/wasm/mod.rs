@@ -4,6 +4,7 @@
 mod command;
 mod convert;
 mod execution;
+mod interfaces;
 mod recording;
 #[cfg(all(test, target_arch = "wasm32"))]
 mod tests;

@@ -89,13 +89,7 @@ pub fn assembly(selection: &Selection, written: &[u32]) -> Result<String, Error>
 pub fn diff(selection: &Selection, context: Option<usize>) -> Result<JsValue, Error> {
     let selected = Selected::new(selection);
     let mut diff = trace::diff(&selected.stage(0)?, &selected.stage(1)?, context);
-    for row in &mut diff.rows {
-        match row {
-            DiffRow::Changed { before, after } => [before, after].into_iter().for_each(count_marks_in_utf16),
-            DiffRow::MovedFrom { before: line } | DiffRow::MovedTo { after: line } => count_marks_in_utf16(line),
-            _ => {}
-        }
-    }
+    count_rows_marks_in_utf16(&mut diff.rows);
     Ok(data(&diff))
 }
 
@@ -116,6 +110,16 @@ pub fn history(selection: &Selection, identity: u32) -> Result<JsValue, Error> {
 #[wasm_bindgen(js_name = controlFlow)]
 pub fn control_flow(selection: &Selection) -> Result<JsValue, Error> {
     Ok(data(&trace::graphs(&Selected::new(selection).stage(0)?)))
+}
+
+pub fn count_rows_marks_in_utf16(rows: &mut [DiffRow]) {
+    for row in rows {
+        match row {
+            DiffRow::Changed { before, after } => [before, after].into_iter().for_each(count_marks_in_utf16),
+            DiffRow::MovedFrom { before: line } | DiffRow::MovedTo { after: line } => count_marks_in_utf16(line),
+            _ => {}
+        }
+    }
 }
 
 /// JavaScript indexes a string by UTF-16 units, not by bytes.

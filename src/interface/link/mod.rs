@@ -32,9 +32,11 @@ pub struct LinkOptions {
 
 /// A linked module.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Linked {
     /// Its words.
+    #[cfg_attr(test, ts(type = "Binary"))]
     pub binary: Vec<u32>,
     /// Warnings.
     pub diagnostics: Vec<Diagnostic>,

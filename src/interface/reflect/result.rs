@@ -5,6 +5,7 @@ use serde::Serialize;
 /// A module's interface. Sizes and offsets are in bytes, at the defaults of the specialization constants. A name
 /// that the module does not give is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Reflection {
@@ -22,6 +23,7 @@ pub struct Reflection {
 
 /// An entry point, and what it uses, itself or through its calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct EntryPoint {
@@ -49,6 +51,7 @@ pub struct EntryPoint {
 
 /// A variable, or a member of a struct. Each optional field is present where it applies.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Variable {
@@ -89,6 +92,7 @@ pub struct Variable {
 
 /// A resource that the application binds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Descriptor {
@@ -119,6 +123,7 @@ pub struct Descriptor {
 
 /// Vulkan's types of descriptor, and what else a module may ask the application for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are Vulkan's")]
@@ -142,6 +147,7 @@ pub enum DescriptorKind {
 
 /// A constant that the application may set when it makes a pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct SpecConstant {
     /// Its name in the source.
@@ -151,11 +157,13 @@ pub struct SpecConstant {
     /// Its type.
     pub r#type: DataType,
     /// A number or a boolean. An infinity or a NaN is a string.
+    #[cfg_attr(test, ts(type = "Value"))]
     pub default: serde_json::Value,
 }
 
 /// A type, with the arrays around it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DataType {
@@ -176,6 +184,7 @@ pub struct DataType {
 
 /// One dimension of an array or of a workgroup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Extent {
@@ -194,6 +203,7 @@ pub struct Extent {
 
 /// A struct or a block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct StructLayout {
     /// As in a [`DataType`].
