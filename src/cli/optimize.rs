@@ -111,7 +111,7 @@ impl Task {
         observers.extend(recorder.as_mut().map(|recorder| recorder as &mut dyn Observer));
         let optimized = self.options.run(&source, observers)?;
         let (warnings, mut log) = (optimized.diagnostics.clone(), log.finish(self.time_report));
-        log.extend(optimized.moved_bindings.iter().map(|moved| format!("{}: {moved}\n", file.name)));
+        log += &Product::moves(file, &optimized);
         let mut product = Product { warnings, log, ..Product::binary(&optimized.binary) };
         if let Some(recorder) = recorder {
             let report = Report {

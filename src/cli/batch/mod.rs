@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Status;
 use super::console::{Console, File, io_error};
-use crate::api::Validation;
+use crate::api::{Optimized, Validation};
 use crate::diagnostic::{Diagnostic, Error};
 use plan::Job;
 pub use plan::{Destination, Form, OUT_DIR, OUTPUT, Plan, THREADS, Traffic};
@@ -30,6 +30,11 @@ pub struct Product {
 impl Product {
     pub fn binary(words: &[u32]) -> Self {
         Self { output: words.iter().flat_map(|word| word.to_le_bytes()).collect(), ..Self::default() }
+    }
+
+    /// A line for each descriptor that has got another binding.
+    pub fn moves(file: &File, optimized: &Optimized) -> String {
+        optimized.moved_bindings.iter().map(|moved| format!("{}: {moved}\n", file.name)).collect()
     }
 }
 

@@ -41,6 +41,7 @@ impl Plan {
         };
         for ((job, file), result) in self.jobs.iter().zip(&inputs.0).zip(results) {
             console.eprint(&console.render(Some(file), &result.diagnostics));
+            console.eprint(&Product::moves(file, &result));
             self.save(console, job, &Product::binary(&result.binary).output)?;
         }
         Ok(Status::Success)

@@ -312,6 +312,15 @@ fn a_boundary_whose_locations_depend_on_specialization_is_left_alone() {
 }
 
 #[test]
+fn the_command_reports_the_bindings_that_it_moves() {
+    let scratch = Scratch::new();
+    scratch.write("v.spvasm", stage("Vertex", "out vec3 position Location 0\nout vec2 uv Location 1", ""));
+    scratch.write("f.spvasm", fixture("lights"));
+    let log = scratch.spvlab("opt -O --for-webgpu --pipeline --out-dir out v.spvasm f.spvasm").ok().stderr;
+    assert!(log.contains("f.spvasm: moved the sampler `albedo_sampler`"), "{log}");
+}
+
+#[test]
 fn the_command_refuses_what_is_no_pipeline_and_then_writes_nothing() {
     let scratch = Scratch::new();
     scratch.write("a.spvasm", fixture("lit.vert"));
