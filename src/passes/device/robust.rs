@@ -13,7 +13,9 @@ use crate::passes::blame::place_of;
 use crate::passes::resources::paths::pointer_into;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    check_module(m)?;
+    if let Some(obstacle) = obstacle(m) {
+        return Err(refusal(&obstacle).into());
+    }
     let code = m.functions().flat_map(|func| m.instructions(func));
     for chain in code.filter(|&id| is_access_chain(m.op(id))).collect::<Vec<_>>() {
         let mut ty = m.pointee(m.arg(chain, 0));
@@ -41,17 +43,15 @@ fn refusal(what: &str) -> Diagnostic {
     )
 }
 
-fn check_module(m: &Module) -> Result<(), Diagnostic> {
+fn obstacle(m: &Module) -> Option<String> {
     use Capability as C;
     let unbounded = [C::VariablePointersStorageBuffer, C::RuntimeDescriptorArray, C::UntypedPointersKHR];
     if !m.is_structured() {
-        Err(refusal("no Shader capability"))
+        Some("no Shader capability".into())
     } else if m.lit(m.memory_model(), 0) != AddressingModel::Logical.0 {
-        Err(refusal("physical addresses"))
-    } else if let Some(capability) = unbounded.into_iter().find(|&capability| m.has_capability(capability)) {
-        Err(refusal(&format!("the capability {capability}")))
+        Some("physical addresses".into())
     } else {
-        Ok(())
+        unbounded.into_iter().find(|&capability| m.has_capability(capability)).map(|it| format!("the capability {it}"))
     }
 }
 
