@@ -15,6 +15,7 @@ mod memory;
 mod portable;
 mod position;
 mod precision;
+mod projects;
 mod round_trip;
 mod spirv_opt;
 mod trimming;

@@ -33,19 +33,12 @@ const FLAGS: &str = "
 
 #[test]
 fn every_flag_is_taken_but_those_of_the_refused_passes() {
-    let refused = [
-        "--code-sink",
-        "--reduce-load-size",
-        "--convert-to-untyped",
-        "--loop-fission",
-        "--loop-fusion",
-        "--loop-peeling",
-        "--workaround-1209",
-    ];
-    for flag in FLAGS.split_whitespace() {
-        let may_be_refused = refused.iter().any(|name| flag.starts_with(name));
-        assert!(OptimizeOptions::from_flags([flag]).is_ok() || may_be_refused, "{flag}");
-    }
+    let refused: Vec<&str> =
+        FLAGS.split_whitespace().filter(|flag| OptimizeOptions::from_flags([flag]).is_err()).collect();
+    assert_eq!(
+        refused.join(" "),
+        "--convert-to-untyped --loop-fission=8 --loop-fusion=8 --loop-peeling --loop-peeling-threshold=8 --workaround-1209"
+    );
 }
 
 #[test]
