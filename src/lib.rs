@@ -40,7 +40,7 @@ mod api;
 #[cfg(any(feature = "cli", feature = "wasm"))]
 mod cli;
 
-#[cfg(any(test, feature = "c"))]
+#[cfg(any(feature = "c", all(test, not(target_arch = "wasm32"))))]
 mod c;
 
 #[cfg(any(test, feature = "wasm"))]

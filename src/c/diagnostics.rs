@@ -145,7 +145,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[cfg(panic = "unwind")]
     fn a_panic_becomes_an_internal_error() {
         let mut out = MaybeUninit::uninit();
         let result = Subject::binary(&[]).report(Some(&mut out), || panic!("{} went wrong", "this"));

@@ -11,7 +11,7 @@ mod aliases;
 mod boundary;
 mod diagnostics;
 mod environment;
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(test)]
 mod header;
 mod operand_types;
 mod optimizer;

@@ -30,7 +30,7 @@ pub use source::{Salvage, Source};
 pub use vocabulary::closest;
 
 /// Takes `text` for assembly, whatever it looks like.
-#[cfg(any(test, feature = "c"))]
+#[cfg(any(feature = "c", all(test, not(target_arch = "wasm32"))))]
 pub fn assemble_only(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, crate::diagnostic::Error> {
     input::check_size(text.len(), MAX_TEXT_BYTES, "text")?;
     let assemble::Assembled { words, errors, .. } = assemble::assemble(text, options)?;

@@ -21,7 +21,7 @@ use crate::binary::Module;
 use crate::diagnostic::Diagnostic;
 use crate::grammar::Class;
 pub use cut::explain_cut;
-#[cfg(any(test, feature = "c"))]
+#[cfg(any(feature = "c", all(test, not(target_arch = "wasm32"))))]
 pub use options::DescriptorLayout;
 pub use options::{FLAGS, Options};
 pub use origin::annotate as note_source_lines;
