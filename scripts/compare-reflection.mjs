@@ -92,7 +92,9 @@ function ourFacts({ entryPoints, descriptors, pushConstants, specConstants, stru
       readonly: item.kind === "storage-buffer" && qualifiers.includes("NonWritable"),
       writeonly: item.kind === "storage-buffer" && qualifiers.includes("NonReadable"),
     });
-    const inner = (members ?? []).flatMap((member, at) => describe(`${path}.${member.name || `_m${at}`}`, member, true));
+    const inner = (members ?? []).flatMap((member, at) =>
+      describe(`${path}.${member.name || `_m${at}`}`, member, true),
+    );
     return [`${path} ${own}`, ...inner];
   };
   /** @type {(list: string, items: Ours[]) => string[]} */
@@ -105,7 +107,8 @@ function ourFacts({ entryPoints, descriptors, pushConstants, specConstants, stru
     entry.workgroupSize.map(({ length, specId }) => (specId === undefined ? length : `spec${specId}`)).join();
   return [
     ...entryPoints.map(
-      (entry) => `entry ${entry.name} ${STAGES[entry.stage] ?? "???"} ${entry.stage === "GLCompute" ? size(entry) : ""}`,
+      (entry) =>
+        `entry ${entry.name} ${STAGES[entry.stage] ?? "???"} ${entry.stage === "GLCompute" ? size(entry) : ""}`,
     ),
     ...all("inputs", entryPoints[0]?.inputs.filter(isOwn) ?? []),
     ...all("outputs", entryPoints[0]?.outputs.filter(isOwn) ?? []),
