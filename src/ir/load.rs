@@ -394,6 +394,10 @@ impl Layout<'_> {
                     self.block = id;
                     self.between.drain(..).for_each(|note| m.link_before(id, note));
                 } else {
+                    // The validator, like spirv-val, lets a function leave out the last parameters of its type.
+                    let declared = m.operand_count(m.arg(m.function(func).def, 1));
+                    let is_short = m.function(func).params.len() + 1 < declared;
+                    m.function_mut(func).frozen |= is_short;
                     m.function_mut(func).end = id;
                     (self.function, self.block, self.location) = (None, Id::NONE, 0);
                     self.between.clear();

@@ -151,7 +151,7 @@ pub struct Function {
     is_disordered: bool,
     /// Holds an instruction with unexplained words, which cannot be copied.
     pub has_opaque: bool,
-    /// Has control flow that the grammar does not explain. No pass touches it.
+    /// Has control flow that the grammar does not explain, or too few parameters. No pass touches it.
     pub frozen: bool,
     /// Non-semantic instructions between the previous function and this one.
     leading: Vec<Id>,
