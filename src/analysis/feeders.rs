@@ -78,21 +78,25 @@ impl Feeders {
     }
 
     /// A block runs when its construct, for which the merge instruction stands, comes to it. That is decided by the
-    /// header, by the jumps out of the construct, and by the exits from the function.
+    /// header, by the jumps out of the construct, and by the exits from the function that can come before it.
     fn link_blocks(&mut self, m: &Module, func: Func) {
         let function = m.function(func);
         if function.frozen || !m.is_structured() {
             return m.instructions(func).for_each(|id| self.causes.add(function.def, id));
         }
         self.constructs.compute(m, func);
+        let mut last_return = Id::NONE;
         for &block in &function.blocks {
+            self.causes.add(block, last_return);
             let (around, terminator) = (self.constructs.of(m, block).header, m.terminator(block));
             self.causes.add(block, m.merge_instruction(if m.is_loop_header(block) { block } else { around }));
             if let Some(merge) = m.merge_instruction(block).some() {
                 self.causes.add(merge, terminator);
                 self.causes.add(merge, m.merge_instruction(around));
             }
-            if m.successors(block).next().is_none() {
+            if m.op(terminator) == Op::Return && self.constructs.of(m, block).in_loop.is_none() {
+                last_return = terminator;
+            } else if m.successors(block).next().is_none() {
                 self.causes.add(function.def, terminator);
             }
             for target in m.successors(block).map(|target| self.constructs.of(m, target)) {

@@ -40,16 +40,16 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "power.of-power",
-        algebra: "pow(pow(x, y), z) = pow(x, y * z), and pow(exp(y), z) = exp(y * z)",
+        algebra: "pow(pow(x, y), z) = pow(x, y * z), and pow(exp(y), z) = exp(y * z), for x >= 0 and z >= 1",
         on: &[ext::Pow],
         sees: &[ext::Pow, ext::Exp, ext::Exp2],
         needs: OVER_THE_REALS,
-        example: "float y z; float p = Exp2 y; float r = Pow p z",
+        example: "float y; float p = Exp2 y; float r = Pow p 2.5",
         apply: |s| {
             let op = Some(s.op_of(s.a)).filter(|op| *op == ext::Pow || EXPONENTIALS.contains(op))?;
             let (mut args, _) = (s.args(s.a), s.sole::<0>(s.a, op)?);
-            // OpenCL's pow takes a negative base, whose sign an even power drops.
-            ensure(s.is_precise(s.id) && (op != ext::Pow || !s.m.is_kernel()))?;
+            // An even power drops a base's sign, and a root does not bring back what has underflowed.
+            ensure(s.is_precise(s.id) && (op != ext::Pow || range(s, args[0]).low >= 0.0) && range(s, s.b).low >= 1.0)?;
             s.permit_operation(op, s.ty, &args)?;
             let exponent = args.last_mut()?;
             *exponent = s.emit(Op::FMul, s.ty, &[*exponent, s.b])?;
@@ -88,13 +88,14 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         name: "power.logarithm",
-        algebra: "log(pow(x, y)) = y * log(x), and likewise in base 2",
+        algebra: "log(pow(x, y)) = y * log(x) for x >= 0, and likewise in base 2",
         on: &[ext::Log, ext::Log2],
         sees: &[ext::Pow],
         needs: OVER_THE_REALS,
-        example: "float x y; float p = Pow x y; float r = Log2 p",
+        example: "float x y; float a = FAbs x; float p = Pow a y; float r = Log2 p",
         apply: |s| {
-            let [x, y] = s.sole(s.a, ext::Pow).filter(|_| !s.m.is_kernel())?;
+            let [x, y] = s.sole(s.a, ext::Pow)?;
+            ensure(range(s, x).low >= 0.0)?;
             let logarithm = s.emit(s.op, s.ty, &[x])?;
             s.rewrite(Op::FMul, &[y, logarithm])
         },

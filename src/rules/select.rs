@@ -178,6 +178,8 @@ pub static RULES: &[Rule] = &[
         example: "float x; vec3 t u; vec3 v = FAdd t u; bool p = FOrdLessThan x 1.0; vec3 w = VectorTimesScalar v x; \
             bvec3 all = CompositeConstruct p p p; vec3 r = Select all w v",
         apply: |s| {
+            // Whether a branch becomes a select depends on all that its arms do, which must not bear on the position.
+            ensure(!s.floats.position().contains(s.id))?;
             let condition = if s.lanes_of(s.a) == 1 { s.a } else { s.splat(s.a)? };
             let (vector, factors) = match [s.b, s.c].map(|arm| s.sole::<2>(arm, Op::VectorTimesScalar)) {
                 [Some([v, j]), Some([w, k])] if v == w => (v, [Some(j), Some(k)]),

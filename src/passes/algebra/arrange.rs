@@ -16,8 +16,6 @@ struct Term {
 
 pub struct Arranger<'a> {
     pub formulas: &'a mut Formulas,
-    /// Whether a product of two divisors stays in range.
-    pub joins_divisors: bool,
 }
 
 impl Arranger<'_> {
@@ -131,7 +129,7 @@ impl Arranger<'_> {
             };
             let is_alike =
                 |&mut (_, other): &mut (usize, Formula)| self.formulas.rank(other) == self.formulas.rank(divisor);
-            if let Some((at, other)) = lone_divisor.take_if(is_alike).filter(|_| self.joins_divisors) {
+            if let Some((at, other)) = lone_divisor.take_if(is_alike) {
                 let both = self.formulas.product(other, divisor);
                 parts[at] = self.formulas.reciprocal(both);
             } else {

@@ -5,10 +5,12 @@ use crate::analysis::{FloatRules, effects};
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Scalar};
 use crate::passes::Context;
-use crate::rules::{Noise, ext};
+use crate::rules::{Noise, ext, real_lanes};
 
 /// A value with more users is left as it is, which keeps the work linear.
 const MAX_USERS: usize = 12;
+/// The largest constant, and the reciprocal of the smallest, that may be moved.
+const ORDINARY: f64 = 65536.0;
 
 #[derive(Clone, Copy, Default)]
 struct Users {
@@ -136,12 +138,13 @@ impl<'a, 'c> Graph<'a, 'c> {
         self.is_member(id) && self.use_count(id) == 1 && loop_of(id) == loop_of(site)
     }
 
-    /// Whether a float operation may be taken apart, or computed in any way that is right for real numbers.
+    /// Whether a float operation may be taken apart, or computed in any way that is right for real numbers. In half
+    /// precision, another order of the same factors too easily overflows.
     pub fn is_free(&mut self, id: Id) -> bool {
         let (m, floats) = (&*self.m, &self.cx.floats);
         self.is_member(id)
-            && matches!(m.scalar(self.scalar_type(id)), Some(scalar @ Scalar::Float(_)) if m.can_compute_with(scalar))
-            && !m.has(id, Flags::OPAQUE | Flags::PINNED)
+            && matches!(m.scalar(self.scalar_type(id)), Some(scalar @ Scalar::Float(32..)) if m.can_compute_with(scalar))
+            && !m.has(id, Flags::OPAQUE | Flags::PINNED | Flags::RELAXED_PRECISION)
             && !m.handles_shapeless_numbers(id)
             && m.allows(id, Edit::Rewrite)
             && floats.permissions(m, id).is_all()
@@ -151,13 +154,15 @@ impl<'a, 'c> Graph<'a, 'c> {
 
     /// As [`Graph::is_free`], for an operation whose work goes to `site` or comes from it.
     pub fn is_free_with(&mut self, id: Id, site: Id) -> bool {
-        let is_relaxed = |id| self.m.has(id, Flags::RELAXED_PRECISION);
-        is_relaxed(id) == is_relaxed(site) && self.scalar_type(id) == self.scalar_type(site) && self.is_free(id)
+        !self.m.has(site, Flags::RELAXED_PRECISION)
+            && self.scalar_type(id) == self.scalar_type(site)
+            && self.is_free(id)
     }
 
-    /// Whether squares and products of its operands stay in range, as they need not in half precision.
-    pub fn has_full_range(&self, id: Id) -> bool {
-        !self.m.has(id, Flags::RELAXED_PRECISION) && self.m.lit(self.scalar_type(id), 0) >= 32
+    /// An epsilon that guards a division, or a scale that keeps a value in range, works only where it is written.
+    pub fn is_delicate(&self, constant: Id) -> bool {
+        let reals = real_lanes(self.m, constant).unwrap_or_default();
+        reals.iter().any(|&real| real != 0.0 && !(1.0 / ORDINARY..=ORDINARY).contains(&real.abs()))
     }
 
     /// Whether it is cut to a whole number at once, so that its last bit may choose another texel or cell.

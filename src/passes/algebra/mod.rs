@@ -2,7 +2,7 @@
 //! operations that have every float permission.
 //!
 //! What feeds the position goes first, with all other code out of sight. Two shaders that spell their position alike
-//! then still compute it alike, whatever else either does with its parts.
+//! then still compute it alike, within the limits that docs/gpu.md gives.
 
 mod arrange;
 mod formula;
@@ -28,12 +28,19 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function(m, |m, cx, func| {
         if cx.floats.position().contains(m.function(func).def) {
             let mut graph = Graph::new(m, cx, &mut buffers, func, &|floats, id| floats.position().contains(id));
-            arrange_all(&mut graph);
+            arrange_position(&mut graph);
             graph.members().into_iter().for_each(|id| _ = of_position.insert(id, ()));
         }
         arrange_all(&mut Graph::new(m, cx, &mut buffers, func, &|_, id| !of_position.contains(id)));
     });
     Ok(())
+}
+
+/// Leaves out the steps that look at blocks, since other code moves their bounds.
+fn arrange_position(graph: &mut Graph) {
+    matrices::split_products(graph);
+    scales::defer(graph);
+    sums::rearrange(graph);
 }
 
 fn arrange_all(graph: &mut Graph) {

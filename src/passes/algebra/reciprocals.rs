@@ -13,8 +13,7 @@ pub fn share(graph: &mut Graph) {
     for division in graph.all(&[Op::FDiv]) {
         let divisor = graph.m.arg(division, 1);
         let divisor = graph.splat(divisor).unwrap_or(divisor);
-        let is_candidate =
-            !graph.m.is_global(divisor) && graph.has_full_range(division) && !graph.is_truncated(division);
+        let is_candidate = !graph.m.is_global(divisor) && !graph.is_truncated(division);
         if is_candidate && graph.is_free(division) {
             let group = *group_of.entry((divisor, graph.m.block_of(division))).or_insert_with(|| {
                 groups.push((divisor, Ids::new()));

@@ -40,7 +40,7 @@ pub fn defer(graph: &mut Graph) {
 /// The cost of applying the factor here, and that of leaving it to the users.
 fn costs(graph: &mut Graph, scaled: Id) -> Option<(Cost, Cost)> {
     let is_candidate = SCALINGS.contains(&graph.op(scaled)) && graph.scalars(scaled) > 1;
-    (is_candidate && graph.is_free(scaled) && graph.has_full_range(scaled)).then_some(())?;
+    (is_candidate && graph.is_free(scaled) && !graph.is_delicate(graph.m.arg(scaled, 1))).then_some(())?;
     let is_positive = is_positive(graph, scaled);
     let after = cost_to_users(graph, scaled, is_positive, MAX_DEPTH)?;
     let users = graph.users(scaled)?;
@@ -76,7 +76,7 @@ fn taking(graph: &Graph, value: Id, user: Id, is_positive: bool) -> Option<Takin
     let [first, second] = graph.operands(user);
     let other = if first == value { second } else { first };
     Some(match graph.op(user) {
-        _ if other == value => return None,
+        _ if other == value || graph.is_delicate(other) => return None,
         Op::Dot | Op::FNegate | Op::MatrixTimesVector | Op::VectorTimesMatrix | ext::Cross => Taking::PassesOn,
         ext::Reflect if first == value => Taking::PassesOn,
         Op::VectorTimesScalar | Op::MatrixTimesScalar => Taking::Gathers,

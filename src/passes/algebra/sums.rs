@@ -20,7 +20,6 @@ pub fn rearrange(graph: &mut Graph) {
             continue;
         }
         formulas.clear();
-        let joins_divisors = graph.has_full_range(root);
         let mut tree = Tree { graph, formulas: &mut formulas, root, operations: Ids::new() };
         let written = tree.read_operation(root);
         let operations = std::mem::take(&mut tree.operations);
@@ -28,7 +27,7 @@ pub fn rearrange(graph: &mut Graph) {
         if operations.len() == 1 && tree.formulas.rank(written).level <= 1 {
             continue;
         }
-        let best = Arranger { formulas: tree.formulas, joins_divisors }.arrange(written);
+        let best = Arranger { formulas: tree.formulas }.arrange(written);
         let (before, after) = (tree.formulas.cost(written), tree.formulas.cost(best));
         let message = format_args!("in another order, this costs an estimated {after}, not {before}");
         if after < before && tree.graph.cx.remarks.fire(RULE, &operations, message) {
@@ -97,10 +96,7 @@ impl Tree<'_, '_, '_> {
         let lanes = if is_one_lane || m.constant_splat(id).is_some() { 1 } else { self.graph.scalars(id) as u8 };
         let depth = self.graph.frequencies().shared_depth(m, m.block_of(self.root), id);
         let level = if m.is_global(id) { 0 } else { depth as u8 + 1 };
-        // An epsilon that guards a division, or a large number that rounds, works only where it is written.
-        let most = if self.graph.has_full_range(self.root) { 65536.0 } else { 64.0 };
-        let is_delicate = reals.iter().any(|&real| real != 0.0 && !(1.0 / most..=most).contains(&real.abs()));
-        self.formulas.value(id, Rank { level, lanes }, is_delicate)
+        self.formulas.value(id, Rank { level, lanes }, self.graph.is_delicate(id))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::body::{Body, Nest};
 use super::trips::{Test, fold_trip};
-use crate::analysis::{cost, descriptor_depth, pointers};
+use crate::analysis::{FloatRules, cost, descriptor_depth, pointers};
 use crate::grammar::{Op, StorageClass};
 use crate::ir::{Id, Ids, Module};
 
@@ -14,6 +14,8 @@ const FOLDING_PART: u64 = 4;
 pub enum Gain {
     FreesArray,
     ChoosesDescriptor,
+    /// The other work of the loop must not decide how the position is rounded.
+    SettlesPosition,
     /// A share of the work, in percent.
     Folds(u64),
 }
@@ -23,12 +25,17 @@ impl fmt::Display for Gain {
         match self {
             Self::FreesArray => write!(f, "the indices into a local array become constants"),
             Self::ChoosesDescriptor => write!(f, "the index of a descriptor becomes a constant"),
+            Self::SettlesPosition => write!(f, "the position is then rounded alike whatever else the loop does"),
             Self::Folds(share) => write!(f, "an estimated {share}% of its work folds"),
         }
     }
 }
 
-pub fn of_unrolling(m: &Module, nest: &Nest, body: &Body, test: &Test) -> Option<Gain> {
+pub fn of_unrolling(m: &Module, floats: &mut FloatRules, nest: &Nest, body: &Body, test: &Test) -> Option<Gain> {
+    floats.find_position(m);
+    if floats.position().contains(m.merge_instruction(body.header)) {
+        return Some(Gain::SettlesPosition);
+    }
     // An inner loop may be unrolled in turn, so its counters count as known.
     let headers = body.blocks.clone().filter(|&at| nest.loops.is_header(at)).map(|at| nest.shape.blocks[at]);
     let starts_known = |&phi: &Id| m.incoming(phi).any(|(value, _)| m.is_constant(value));

@@ -92,7 +92,7 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body) -> Option
     let size = nest.instructions(m, &body).count() + body.blocks.len() + 2;
     let affordable =
         size.checked_div(size_of_trip(m, nest, &body, &test)).map_or(MAX_TRIPS, |trips| trips.min(MAX_TRIPS));
-    let gain = if is_marked { gain::of_unrolling(m, nest, &body, &test) } else { None };
+    let gain = if is_marked { gain::of_unrolling(m, &mut cx.floats, nest, &body, &test) } else { None };
     let is_asked = gain.is_some() || (is_marked && matches!(cx.argument, Argument::UnrollMarked | Argument::Legalize));
     let limit = if is_asked { affordable.max(cx.growth_budget / size) } else { affordable };
     let Some(trips) = test.count_trips(m, &cx.floats, &body, limit) else {

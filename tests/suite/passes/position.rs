@@ -26,6 +26,16 @@ const OPERATIONS: &[(usize, &str, &[usize])] = &[
     (FLOAT, "OpFDiv %float", &[FLOAT, FLOAT]),
 ];
 
+/// Control flow that only the colour pass has, in the middle of the position's code.
+const DETOURS: [&str; 3] = [
+    "",
+    "%is_odd = OpIsNan %bool %float0  OpSelectionMerge %on None  OpBranchConditional %is_odd %odd %on
+     %odd = OpLabel  OpStore %color %vec0  OpBranch %on  %on = OpLabel",
+    "%is_odd = OpIsNan %bool %float0  OpBranch %head
+     %head = OpLabel  OpLoopMerge %on %again None  OpBranchConditional %is_odd %again %on
+     %again = OpLabel  OpStore %color %vec0  OpBranch %head  %on = OpLabel",
+];
+
 struct Code {
     random: fastrand::Rng,
     /// By type. The first two of each are loaded.
@@ -75,7 +85,8 @@ fn vertex_shader(body: &str, decoration: &str) -> String {
         "OpCapability Shader  %std = OpExtInstImport \"GLSL.std.450\"  OpMemoryModel Logical GLSL450
          OpEntryPoint Vertex %main \"main\" %position %color {list}  OpName %position \"position\"
          OpDecorate %position BuiltIn Position  OpDecorate %color Location 0  {decoration} {places}
-         %void = OpTypeVoid  %float = OpTypeFloat 32  %vec = OpTypeVector %float 4  %mat = OpTypeMatrix %vec 4
+         %void = OpTypeVoid  %bool = OpTypeBool
+         %float = OpTypeFloat 32  %vec = OpTypeVector %float 4  %mat = OpTypeMatrix %vec 4
          %to_float = OpTypePointer Input %float  %to_vec = OpTypePointer Input %vec  %to_mat = OpTypePointer Input %mat
          %to_output = OpTypePointer Output %vec  %action = OpTypeFunction %void  %unary = OpTypeFunction %vec %vec
          %position = OpVariable %to_output Output  %color = OpVariable %to_output Output  {variables}
@@ -95,8 +106,15 @@ fn position(text: &str, flags: &str) -> serde_json::Value {
 /// The depth pass and the colour pass.
 fn passes(seed: u64, decoration: &str) -> [String; 2] {
     let mut code = Code { random: fastrand::Rng::with_seed(seed), counts: [2; 3] };
-    let depth = code.operations(12) + &code.store("position");
-    let color = format!("{depth}{}{}", code.operations(8), code.store("color"));
+    let (start, end) = (code.operations(6), code.operations(6) + &code.store("position"));
+    let detour = DETOURS[seed as usize % DETOURS.len()];
+    let part = code.random.usize(..code.counts[FLOAT]);
+    let early_return = format!(
+        "%is_far = OpIsInf %bool %float{part}  OpSelectionMerge %near None  OpBranchConditional %is_far %far %near
+         %far = OpLabel  OpReturn  %near = OpLabel"
+    );
+    let rest = format!("{early_return} {}{}", code.operations(8), code.store("color"));
+    let (depth, color) = (format!("{start}{end}"), format!("{start}{detour} {end}{rest}"));
     [depth, color].map(|body| vertex_shader(&body, decoration))
 }
 
