@@ -42,6 +42,7 @@ fn change(options: Option<&mut spv_validator_options_t>, edit: impl FnOnce(&mut 
 /// One of the specification's universal limits.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(clippy::enum_variant_names, reason = "the names must be SPIRV-Tools'")]
 pub enum spv_validator_limit {
     spv_validator_limit_max_struct_members,
     spv_validator_limit_max_struct_depth,
