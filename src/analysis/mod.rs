@@ -34,6 +34,6 @@ pub use memory::{Memory, descriptor_depth, element_type};
 pub use opcodes::{is_access_chain, is_atomic, is_derivative, is_integer_division};
 pub use portability::{Form, Portability};
 pub use qualifiers::Qualifiers;
-pub use uniformity::{is_uniform, needs_uniformity};
+pub use uniformity::{is_marked_non_uniform, may_branch_early, needs_uniformity};
 pub use verify::Verifier;
 pub use writes::{Moment, Writes};

@@ -3,8 +3,8 @@
 use super::memory::declaration_of;
 use super::opcodes::{is_access_chain, is_arithmetic, is_integer_division, is_rearrangement};
 use super::{Behaviour, CallGraph, effects};
-use crate::grammar::{Decoration, Op};
-use crate::ir::{Edit, Flags, Id, Module};
+use crate::grammar::{Decoration, ImageOperands, Op, OperandKind, Version};
+use crate::ir::{Edit, Flags, Id, Ids, Module};
 
 /// Whether this operand may be any value of its type, and so differ between invocations. One that is not listed may
 /// have to be a constant, a pointer of some origin, or uniform.
@@ -16,6 +16,38 @@ pub fn may_vary(m: &Module, calls: &CallGraph, id: Id, index: usize) -> bool {
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => true,
         op => is_arithmetic(op) || is_rearrangement(op) || is_integer_division(op),
     }
+}
+
+/// The operands of an instruction in a shader's code that must be constants, though perhaps specialized ones.
+pub fn constant_operands(m: &Module, id: Id) -> Ids {
+    const OFFSETS: u32 = ImageOperands::ConstOffset.0 | ImageOperands::ConstOffsets.0;
+    let (op, mut found, mut at) = (m.op(id), Ids::new(), 0);
+    let is_broadcast = matches!(op, Op::GroupNonUniformBroadcast | Op::GroupNonUniformQuadBroadcast);
+    if matches!(op, Op::ImageGather | Op::ImageSparseGather | Op::GroupNonUniformQuadSwap)
+        || (is_broadcast && m.header.version < Version::V1_5)
+    {
+        found.push(m.arg(id, 2));
+    }
+    for operand in op.spec().into_iter().flat_map(|spec| spec.operands) {
+        match operand.kind {
+            OperandKind::IdScope | OperandKind::IdMemorySemantics => found.push(m.arg(id, at)),
+            kind @ (OperandKind::ImageOperands | OperandKind::MemoryAccess) => {
+                let mask = m.lit(id, at);
+                for bit in (0..u32::BITS).map(|bit| mask & 1 << bit).filter(|&bit| bit != 0) {
+                    let is_offset = kind == OperandKind::ImageOperands && bit & OFFSETS != 0;
+                    for parameter in kind.enumerant(bit).into_iter().flat_map(|it| it.parameters) {
+                        at += 1;
+                        found.extend((is_offset || parameter.kind == OperandKind::IdScope).then(|| m.arg(id, at)));
+                    }
+                }
+            }
+            _ if matches!(operand.name, "ClusterSize" | "Intersection" | "MemoryLayout") => found.push(m.arg(id, at)),
+            _ => {}
+        }
+        at += 1;
+    }
+    found.retain(|operand| !operand.is_none());
+    found
 }
 
 /// Whether `value` may be given to other instructions than those that the program gave it to.

@@ -70,24 +70,26 @@ impl Qualifiers {
     }
 }
 
+/// A pointer or an image, or an aggregate that holds one.
 fn is_resource_type(m: &Module, ty: Id) -> bool {
-    m.is_pointer_type(ty) || matches!(m.op(ty), Op::TypeImage | Op::TypeSampledImage)
+    !m.every_leaf(ty, |leaf| !m.is_pointer_type(leaf) && !matches!(m.op(leaf), Op::TypeImage | Op::TypeSampledImage))
 }
 
 fn qualifiers_where(holds: impl Fn(Decoration) -> bool) -> Flags {
     QUALIFIERS.iter().filter(|&&(kind, _)| holds(kind)).map(|&(_, flag)| flag).collect()
 }
 
-/// Those of `id` itself and, for an access chain, of the members that it passes through.
+/// Those of `id` itself and, for an access chain or an extraction, of the members that it passes through.
 fn declared_at(m: &Module, id: Id) -> Flags {
     let mut flags = qualifiers_where(|kind| m.is_decorated(id, kind));
-    let first_index = match pointers::step(m, id) {
-        Some(pointers::Step::Member) => 1,
-        Some(pointers::Step::Offset) => 2,
+    let indices_from = |first| m.args(id).skip(first).map(|index| m.constant_index(index).unwrap_or(0)).collect();
+    let (mut ty, members): (Id, Vec<u32>) = match pointers::step(m, id) {
+        Some(pointers::Step::Member) => (m.pointee(m.arg(id, 0)), indices_from(1)),
+        Some(pointers::Step::Offset) => (m.pointee(m.arg(id, 0)), indices_from(2)),
+        _ if m.op(id) == Op::CompositeExtract => (m.ty(m.arg(id, 0)), m.lits(id).collect()),
         _ => return flags,
     };
-    let mut ty = m.pointee(m.arg(id, 0));
-    for member in m.args(id).skip(first_index).map(|index| m.constant_index(index).unwrap_or(0)) {
+    for member in members {
         flags |= qualifiers_where(|kind| m.members_decorated(ty, kind).any(|decorated| decorated == member));
         ty = m.member_type(ty, member);
     }

@@ -29,6 +29,11 @@ pub fn holds_resource(m: &Module, ty: Id) -> bool {
     any_part(m, ty, is_resource)
 }
 
+/// Front ends make a resource null to leave it unassigned. The data beside it in a null aggregate is zero.
+pub fn holds_only_resources(m: &Module, ty: Id) -> bool {
+    m.every_leaf(ty, |leaf| is_resource(m, leaf))
+}
+
 /// Whether `test` holds for `ty`, or for a member or an element at any depth.
 fn any_part(m: &Module, ty: Id, test: fn(&Module, Id) -> bool) -> bool {
     let (mut pending, mut structs) = (Ids::from_slice(&[ty]), FxHashSet::default());

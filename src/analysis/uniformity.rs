@@ -45,25 +45,56 @@ fn is_chosen_uniformly(m: &Module, pointer: Id) -> bool {
     m.op(base) == Op::Variable && path.iter().take(choosing).all(|&index| is_uniform(m, index))
 }
 
+/// Whether `resource` is decorated NonUniform, or a pointer that it comes from is.
+pub fn is_marked_non_uniform(m: &Module, resource: Id) -> bool {
+    let source = |&id: &Id| (m.op(id) == Op::Load || pointers::step(m, id).is_some()).then(|| m.arg(id, 0));
+    std::iter::successors(Some(resource), source).take(BUDGET).any(|id| m.has(id, Flags::NON_UNIFORM))
+}
+
 /// Whether `value` is the same in all invocations, wherever it is computed.
 pub fn is_uniform(m: &Module, value: Id) -> bool {
+    holds_throughout(m, value, &|id| m.is_global(id) && !m.is_undef(id), &|id| match m.op(id) {
+        Op::Load => holds_one_value(m, m.arg(id, 0)),
+        Op::SampledImage | Op::Image => true,
+        op => is_arithmetic(op) || is_rearrangement(op) || is_integer_division(op) || is_access_chain(op),
+    })
+}
+
+/// Whether a branch on `condition` may run where the program would have had none: all invocations must go one way, and
+/// the value must not be undefined.
+pub fn may_branch_early(m: &Module, condition: Id) -> bool {
+    is_uniform(m, condition) && holds_throughout(m, condition, &|id| m.op(id) == Op::Variable, &|id| is_total(m, id))
+}
+
+/// Whether `test` holds for `value` and for all that it is computed from, back to where `is_source` holds.
+fn holds_throughout(m: &Module, value: Id, is_source: &dyn Fn(Id) -> bool, test: &dyn Fn(Id) -> bool) -> bool {
     let mut pending = Ids::from_slice(&[value]);
     for _ in 0..BUDGET {
         let Some(id) = pending.pop() else { return true };
-        let op = m.op(id);
-        let follows_operands = match op {
-            Op::Undef => false,
-            _ if m.is_global(id) => continue,
-            Op::Load => holds_one_value(m, m.arg(id, 0)),
-            Op::SampledImage | Op::Image => true,
-            _ => is_arithmetic(op) || is_rearrangement(op) || is_integer_division(op) || is_access_chain(op),
-        };
-        if !follows_operands {
+        if is_source(id) {
+            continue;
+        } else if !test(id) {
             return false;
         }
         pending.extend(m.args(id));
     }
     false
+}
+
+/// Whether an instruction that [`is_uniform`] follows has a defined result for all defined operands.
+#[rustfmt::skip]
+fn is_total(m: &Module, id: Id) -> bool {
+    match if m.op(id) == Op::SpecConstantOp { Op(m.lit(id, 0) as _) } else { m.op(id) } {
+        Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic
+            if m.args(id).nth(1).and_then(|by| m.constant_index(by)).zip(m.scalar(m.ty(id)))
+                .is_none_or(|(by, scalar)| by >= scalar.width()) => false,
+        Op::Undef | Op::PoisonKHR | Op::ConvertFToS | Op::ConvertFToU | Op::FRem | Op::FMod | Op::BitFieldInsert
+        | Op::BitFieldSExtract | Op::BitFieldUExtract | Op::VectorExtractDynamic | Op::VectorInsertDynamic => false,
+        Op::VectorShuffle => m.lits(id).all(|lane| lane != u32::MAX),
+        op => !is_integer_division(op)
+            && !m.is_decorated(id, Decoration::NoSignedWrap)
+            && !m.is_decorated(id, Decoration::NoUnsignedWrap),
+    }
 }
 
 /// Whether every invocation that loads from one address of this memory gets the same.

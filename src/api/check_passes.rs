@@ -82,17 +82,20 @@ pub struct CheckAfterAll<'o> {
     latest: Vec<u32>,
     /// Why entries of the first stage that had any could not be executed.
     unchecked: Vec<Diagnostic>,
+    /// A warning for each pass that was left out.
+    skipped: Vec<Diagnostic>,
 }
 
 impl<'o> CheckAfterAll<'o> {
     pub fn new(options: &'o OptimizeOptions, input: &[u32]) -> Self {
-        Self { options, latest: input.to_vec(), unchecked: Vec::new() }
+        Self { options, latest: input.to_vec(), unchecked: Vec::new(), skipped: Vec::new() }
     }
 
-    /// What could not be executed has not been checked, so it fails too, once the rest has had its turn.
-    pub fn finish(self) -> Result<(), Error> {
+    /// What could not be executed has not been checked, so it fails too, once the rest has had its turn. Returns the
+    /// warnings.
+    pub fn finish(self) -> Result<Vec<Diagnostic>, Error> {
         if self.unchecked.is_empty() {
-            return Ok(());
+            return Ok(self.skipped);
         }
         Err(Error { kind: ErrorKind::CannotExecute, diagnostics: self.unchecked })
     }
@@ -103,6 +106,9 @@ impl Observer for CheckAfterAll<'_> {
         let Some(Snapshot { words, is_provisional: false, .. }) = snapshot else { return Ok(()) };
         let before = std::mem::replace(&mut self.latest, words);
         if pass.changes_results() {
+            let message =
+                format!("the pass `{}` was not checked, since it is meant to change what is compared", pass.name);
+            self.skipped.push(Diagnostic::warning("check.skipped", message));
             return Ok(());
         }
         let mut comparison = self.options.compare_stages(&before, &self.latest)?;

@@ -195,7 +195,7 @@ impl OptimizeOptions {
         if !is_trusted && !self.passes.requests.is_empty() {
             self.validate_output(source, &module, Cow::Borrowed(&validation), &output.words)?;
         }
-        checker.map(CheckAfterAll::finish).transpose()?;
+        output.diagnostics.extend(checker.map(CheckAfterAll::finish).transpose()?.unwrap_or_default());
         if let Some(error) = unless_unlinked
             && Module::parse(&output.words)?.instructions().any(declares_linkage)
         {

@@ -13,7 +13,7 @@ pub const SETTINGS: &[Flag] = &[
     Flag::switch("-O", "Optimize for code that runs fast"),
     Flag::switch("-Os", "Optimize for the smallest code"),
     Flag::switch("--legalize-hlsl", "Make an HLSL front end's output legal for Vulkan, or say why it cannot be"),
-    Flag::switch("--for-webgpu", "Prepare a Vulkan shader for naga, and report the bindings that this moves"),
+    Flag::switch("--for-webgpu", "After all other passes, prepare a Vulkan shader for naga, and report moved bindings"),
     Flag::valued("--fp", "module|strict|fast", "How freely float arithmetic may be rewritten [default: module]"),
     Flag::valued("--goal", "speed|size", "What the single passes after it prefer; -O and -Os set it"),
     Flag::valued("--disable", "NAME,...", "Leave these rules, families of rules or passes out of every pipeline"),
@@ -107,8 +107,11 @@ impl Flags for Options {
                 let share = share.map_or(Some(0.9), |text| text.parse().ok().filter(|share| *share >= 0.0));
                 self.request(passes::NARROW_LOADS, Argument::Share(share.ok_or_else(|| flag.expected("a fraction"))?));
             }
-            _ => return self.request_pass(flag),
+            _ if self.request_pass(flag)? => {}
+            _ => return Ok(false),
         }
+        let preparation = self.take_webgpu_requests();
+        self.requests.extend(preparation);
         Ok(true)
     }
 }

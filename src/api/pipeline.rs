@@ -36,7 +36,8 @@ impl OptimizeOptions {
         if self.passes.preserve_interface {
             return Err(Error::usage("--pipeline changes the interface, which --preserve-interface forbids").into());
         }
-        let mut first = self.clone();
+        let (mut first, mut last) = (self.clone(), self.clone());
+        last.passes.requests = first.passes.take_webgpu_requests();
         if first.passes.requests.is_empty() {
             first.passes.requests.push(self.request(passes::NORMALIZE));
         }
@@ -52,7 +53,23 @@ impl OptimizeOptions {
         // own inputs unread.
         boundaries.iter().try_for_each(|&boundary| pipeline.carry(boundary))?;
         boundaries.iter().rev().try_for_each(|&boundary| pipeline.trim(boundary))?;
+        if !last.passes.requests.is_empty() {
+            pipeline.results.iter_mut().try_for_each(|result| last.prepare(result))?;
+        }
         Ok(pipeline.results)
+    }
+
+    /// Its warnings are about a module that the user has not seen, so they get no place.
+    fn prepare(&self, result: &mut Optimized) -> Result<(), Error> {
+        let prepared = super::optimize(&result.binary, self)?;
+        (result.binary, result.stats.after) = (prepared.binary, prepared.stats.after);
+        result.moved_bindings.extend(prepared.moved_bindings);
+        for found in prepared.diagnostics {
+            if result.diagnostics.iter().all(|known| known.message != found.message) {
+                result.diagnostics.push(Diagnostic::warning(found.code, found.message));
+            }
+        }
+        Ok(())
     }
 
     fn request(&self, step: Step) -> Request {

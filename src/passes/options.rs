@@ -93,6 +93,11 @@ impl Options {
         self.requests.iter().any(|request| request.step == table::FREEZE)
     }
 
+    /// They must run last: to any other pass, the `OpKill` that stands for a demotion ends the invocation.
+    pub fn take_webgpu_requests(&mut self) -> Vec<Request> {
+        self.requests.extract_if(.., |request| request.step == Step::Group(table::FOR_WEBGPU)).collect()
+    }
+
     pub fn legalizes(&self) -> bool {
         self.requests.iter().any(|request| matches!(request.argument, Argument::Legalize))
     }

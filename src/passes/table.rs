@@ -30,9 +30,14 @@ impl Pass {
         step.index().is_some_and(|index| PASSES[index].name == self.name)
     }
 
-    /// Whether it is meant to change what `check` compares: values, offsets, or the scopes of atomics and barriers.
+    /// Whether it is meant to change what `check` compares: values, the interface, or the scopes of atomics and barriers.
+    #[rustfmt::skip]
     pub fn changes_results(&self) -> bool {
-        [HALF, MEMORY_MODEL, PACK_STRUCT, STAGE_OPCODES].into_iter().any(|step| self.is(step))
+        [
+            HALF, MEMORY_MODEL, PACK_STRUCT, STAGE_OPCODES, SPLIT_DESCRIPTORS, SPLIT_DESCRIPTOR_ARRAYS,
+            SPLIT_DESCRIPTOR_STRUCTS, SPLIT_SAMPLERS, COMBINE_SAMPLERS, RESOLVE_BINDINGS, SWITCH_SET, WEBGPU_FREEZE,
+            WEBGPU_VARYINGS, WEBGPU_INSTRUCTIONS, WEBGPU_BINDINGS, SPREAD_VOLATILE, ENTRY,
+        ].into_iter().any(|step| self.is(step))
     }
 
     /// The error for a module that was valid until this pass ran.
@@ -388,7 +393,7 @@ passes! {
         [],
         ["descriptors.set"];
     WEBGPU_FREEZE "freeze-sizes" webgpu::constants::freeze_declared,
-        "Freezes the specialization constants that a size or an initializer depends on. Part of --for-webgpu.",
+        "Freezes the specialization constants that a size, an initializer or a constant operand depends on. Part of --for-webgpu.",
         [],
         ["webgpu.frozen"];
     WEBGPU_CONSTANTS "compute-spec-constants" webgpu::constants::spell_out,

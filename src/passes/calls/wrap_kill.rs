@@ -15,30 +15,41 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if kills.is_empty() {
             continue;
         }
-        // Inlining it would undo the work.
-        let wrapper = m.add_function(FunctionControl::DontInline);
-        let block = m.add_block(wrapper);
-        m.append(block, op, Id::NONE, &[]);
+        let wrapper = add_wrapper(m, op);
         for kill in kills {
             cx.remarks.fired("wrap.kill", &[kill], "a continue construct calls its function");
-            call_and_return(m, kill, m.function(wrapper).def);
+            call_and_return(m, kill, wrapper);
         }
         cx.forget_facts(m);
     }
     Ok(())
 }
 
+/// A new function that does nothing but `kill`.
+pub fn add_wrapper(m: &mut Module, kill: Op) -> Id {
+    // Inlining it would undo the work.
+    let wrapper = m.add_function(FunctionControl::DontInline);
+    let block = m.add_block(wrapper);
+    m.append(block, kill, Id::NONE, &[]);
+    m.function(wrapper).def
+}
+
 fn called_while_continuing(m: &Module) -> Vec<Func> {
-    let (mut constructs, mut called) = (Constructs::default(), Vec::new());
+    continuing_blocks(m).into_iter().flat_map(|block| m.body(block)).filter_map(|id| m.callee(id)).collect()
+}
+
+/// The blocks of all continue constructs.
+pub fn continuing_blocks(m: &Module) -> Vec<Id> {
+    let (mut constructs, mut blocks) = (Constructs::default(), Vec::new());
     for func in m.functions().filter(|&func| !m.function(func).frozen) {
         constructs.compute(m, func);
         for &block in &m.function(func).blocks {
             if constructs.of(m, block).in_continue || m.continue_target(block) == block {
-                called.extend(m.body(block).filter_map(|id| m.callee(id)));
+                blocks.push(block);
             }
         }
     }
-    called
+    blocks
 }
 
 fn call_and_return(m: &mut Module, kill: Id, wrapper: Id) {

@@ -2,12 +2,13 @@
 //! that every vendor has, and drops those extensions.
 
 use super::{glsl, require_1_3};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{
     AmdBallotOp, AmdGcnShaderOp, AmdTrinaryMinMaxOp, Capability, ExtSet, GlslOp, GroupOperation, Op, Scope,
 };
 use crate::ir::{Ext, Id, Ids, Module, Operand, Operands, Section};
 use crate::passes::Context;
+use crate::passes::blame::place_of;
 
 const SETS: [ExtSet; 3] = [ExtSet::AmdBallot, ExtSet::AmdTrinaryMinMax, ExtSet::AmdGcnShader];
 
@@ -29,6 +30,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     for &id in &code {
         let (op, ext) = (m.op(id), m.ext(id));
         let group = GROUP_OPERATIONS.iter().find(|row| op == row.0 || (op == row.1 && has_groups_from_amd));
+        if group.is_some() && m.constant_index(m.arg(id, 0)) != Some(Scope::Subgroup.0) {
+            let message = format!("this {op} stays, since other vendors have it only for the Subgroup scope");
+            cx.warnings.push(Diagnostic::warning("pass.skipped", message).at(place_of(m, id)));
+            continue;
+        }
         if group.is_some() || matches!(ext, Some(Ext::Other(ExtSet::AmdBallot, _))) {
             require_1_3(m, cx, "a subgroup operation")?;
         }
@@ -51,7 +57,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn drop_declarations(m: &mut Module, code: &[Id], has_groups_from_amd: bool) {
     let needs_groups =
         |&id: &Id| m.op(id).spec().is_some_and(|it| it.availability.capabilities == [Capability::Groups]);
-    if has_groups_from_amd && !code.iter().any(needs_groups) {
+    let keeps_groups = code.iter().any(needs_groups);
+    if has_groups_from_amd && !keeps_groups {
         m.remove_capability(Capability::Groups);
     }
     for set in SETS {
@@ -59,7 +66,9 @@ fn drop_declarations(m: &mut Module, code: &[Id], has_groups_from_amd: bool) {
         if !code.iter().any(|&id| !m.is_dead(id) && matches!(m.ext(id), Some(Ext::Other(own, _)) if own == set)) {
             let imports: Ids = m.section(Section::Imports).filter(|&id| m.imported_set(id) == set).collect();
             imports.into_iter().for_each(|import| m.remove(import));
-            m.remove_extension(set.import_name());
+            if set != ExtSet::AmdBallot || !keeps_groups {
+                m.remove_extension(set.import_name());
+            }
         }
     }
 }

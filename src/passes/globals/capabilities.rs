@@ -83,8 +83,10 @@ impl Spare {
             let name = m.string(id, 0);
             let lists = |capability: C| availability(capability).filter(|it| it.extensions.contains(&name.as_str()));
             let is_needed_by = |capability: C| {
+                // Groups is as old as SPIR-V, but only kernels have it without an extension.
+                let is_for_kernels = capability == C::Groups && !m.is_kernel();
                 m.has_capability(capability)
-                    && lists(capability).is_some_and(|it| !it.is_core_in(m.header.version))
+                    && lists(capability).is_some_and(|it| is_for_kernels || !it.is_core_in(m.header.version))
                     && !is_spare(&capability)
             };
             let mut every_capability = OperandKind::Capability.enumerants().iter().map(|enumerant| C(enumerant.value));

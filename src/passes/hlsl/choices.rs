@@ -1,10 +1,10 @@
 //! Removes the phis and selects of resources that choose nothing: each path brings the same resource, or none at all.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::pointers;
 use crate::analysis::resources::{descriptor_behind, is_resource};
-use crate::grammar::Op;
+use crate::analysis::{is_marked_non_uniform, pointers};
+use crate::grammar::{Decoration, Op};
 use crate::ir::{Func, Id, Ids, Module, Operands};
 use crate::passes::resources::paths::pointer_into;
 
@@ -36,7 +36,7 @@ pub fn resolve(m: &mut Module, func: Func) -> Vec<Id> {
     let mut choices: Vec<Id> = m.instructions(func).filter(|&id| is_choice(m, id)).collect();
     let origins = find_origins(m, &choices);
     choices.retain(|choice| origins[choice] != Origin::Several);
-    let mut indices = Indices::default();
+    let mut indices = Indices { non_uniform: non_uniform_indices(m, &choices, &origins), ..Indices::default() };
     let mut resources = Vec::new();
     for &choice in &choices {
         resources.push(match &origins[&choice] {
@@ -69,6 +69,19 @@ fn find_origins(m: &Module, choices: &[Id]) -> FxHashMap<Id, Origin> {
     origins
 }
 
+/// The mark may be on a resource or on its pointer, and not on the index.
+fn non_uniform_indices(m: &Module, choices: &[Id], origins: &FxHashMap<Id, Origin>) -> FxHashSet<Id> {
+    let mut indices = FxHashSet::default();
+    for &choice in choices {
+        if let Origin::One(_, path) = &origins[&choice]
+            && alternatives(m, choice).chain([choice]).any(|value| is_marked_non_uniform(m, value))
+        {
+            indices.extend(path.iter().copied());
+        }
+    }
+    indices
+}
+
 fn origin_of(m: &Module, choices: &FxHashMap<Id, Origin>, value: Id) -> Origin {
     match (choices.get(&value), pointers::path(m, descriptor_behind(m, value).unwrap_or(value))) {
         (Some(origin), _) => origin.clone(),
@@ -97,6 +110,7 @@ struct Indices {
     /// By the choice and the index.
     copies: FxHashMap<(Id, Id), Id>,
     in_order: Vec<(Id, Id, Id)>,
+    non_uniform: FxHashSet<Id>,
 }
 
 impl Indices {
@@ -107,6 +121,9 @@ impl Indices {
         *self.copies.entry((choice, index)).or_insert_with(|| {
             let copy = m.insert_before(choice, m.op(choice), m.ty(index), &m.operands(choice).collect::<Operands>());
             m.hand_over_decorations(index, copy);
+            if self.non_uniform.contains(&index) {
+                m.decorate(copy, Decoration::NonUniform, &[]);
+            }
             self.in_order.push((choice, index, copy));
             copy
         })

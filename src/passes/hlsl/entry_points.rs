@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::CallGraph;
-use crate::analysis::resources::holds_resource;
+use crate::analysis::resources::{holds_only_resources, holds_resource};
 use crate::diagnostic::Error;
 use crate::grammar::{Op, StorageClass};
 use crate::interface::usage::Usage;
@@ -52,7 +52,8 @@ pub fn localize_resources(m: &mut Module, cx: &mut Context) -> Result<(), Error>
 
 fn local_copy(m: &mut Module, func: Func, variable: Id) -> Id {
     let local = m.add_variable(func, m.pointee(variable));
-    if let Some(initializer) = m.arg(variable, 1).some().filter(|&value| m.op(value) != Op::ConstantNull) {
+    let has_value = |&value: &Id| m.op(value) != Op::ConstantNull || !holds_only_resources(m, m.ty(value));
+    if let Some(initializer) = m.arg(variable, 1).some().filter(has_value) {
         m.push_operands(local, &[initializer.into()]);
     }
     m.copy_name(variable, local, "");

@@ -1,10 +1,10 @@
 //! Brings each use of a resource to the variable that it comes from, where splitting and promotion cannot.
 
 use super::choices;
-use crate::analysis::pointers;
-use crate::analysis::resources::{descriptor_behind, holds_resource, is_handle, is_own_memory};
+use crate::analysis::resources::{descriptor_behind, holds_only_resources, holds_resource, is_handle, is_own_memory};
+use crate::analysis::{is_marked_non_uniform, pointers};
 use crate::diagnostic::Error;
-use crate::grammar::Op;
+use crate::grammar::{Decoration, Op};
 use crate::ir::{Id, Ids, Module, Operand, Operands};
 use crate::passes::Context;
 use crate::passes::resources::paths::{load_member, pointer_into};
@@ -81,7 +81,7 @@ fn pick_member(m: &mut Module, extract: Id) -> Option<()> {
                 path.splice(..0, written);
                 (m.arg(source, 0), 0)
             }
-            Op::ConstantNull if m.is_plain_data(m.ty(extract)) => (m.null(m.ty(extract)), path.len()),
+            Op::ConstantNull if !holds_only_resources(m, m.ty(extract)) => (m.null(m.ty(extract)), path.len()),
             Op::Undef | Op::ConstantNull => (m.undef(m.ty(extract)), path.len()),
             _ => break,
         };
@@ -113,6 +113,9 @@ fn load_whole(m: &mut Module, construct: Id) -> Option<()> {
         return None;
     }
     let pointer = pointer_into(m, construct, root, &path);
+    if m.args(construct).any(|value| is_marked_non_uniform(m, value)) && pointer != root {
+        [pointer, construct].into_iter().for_each(|id| m.decorate(id, Decoration::NonUniform, &[]));
+    }
     m.rewrite(construct, Op::Load, &[pointer.into()]);
     Some(())
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::survey::{Local, Survey};
 use crate::analysis::operands::may_be_taken_apart;
+use crate::analysis::resources::holds_only_resources;
 use crate::analysis::{Behaviour, MemoryOperands, effects, is_access_chain, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op, StorageClass};
@@ -94,8 +95,10 @@ impl Splitter {
         self.chosen.clear();
         self.chosen.extend(self.survey.locals.iter().map(|local| {
             let initializer = m.arg(local.variable, 1);
-            is_worth_splitting(m, local, self.survey.must_remove(m, local.variable))
-                && (initializer.is_none() || (m.is_constant(initializer) && m.is_plain_data(m.ty(initializer))))
+            let must_go = self.survey.must_remove(m, local.variable);
+            let has_members = (m.is_constant(initializer) && m.is_plain_data(m.ty(initializer)))
+                || (must_go && m.op(initializer) == Op::ConstantNull);
+            is_worth_splitting(m, local, must_go) && (initializer.is_none() || has_members)
         }));
         if !self.chosen.contains(&true) {
             return false;
@@ -155,7 +158,10 @@ impl Splitter {
             let Local { variable, ref declares, .. } = self.survey.locals[local as usize];
             let (ty, member_type) = (m.pointee(variable), m.member_type(m.pointee(variable), index));
             let member = m.add_variable(func, member_type);
-            if let Some(value) = m.constant_member(m.arg(variable, 1), index).filter(|&value| !m.is_undef(value)) {
+            let initializer = m.arg(variable, 1);
+            let is_zero = m.op(initializer) == Op::ConstantNull && !holds_only_resources(m, member_type);
+            let value = m.constant_member(initializer, index).or_else(|| is_zero.then(|| m.null(member_type)));
+            if let Some(value) = value.filter(|&value| !m.is_undef(value)) {
                 m.push_operands(member, &[value.into()]);
             }
             m.note_successor(variable, member);

@@ -1,6 +1,6 @@
 //! What the passes that copy a loop's blocks share: choosing the loops, and carrying the values that leave them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Nest};
 use crate::analysis::motion;
@@ -14,12 +14,14 @@ pub struct Site {
     pub exits: Vec<(Id, Id)>,
     /// The values that are used after it.
     carried: Ids,
+    /// What it uses of the loops that are copied before it in this round. By the edit, each is a load inside it.
+    pub reloaded: Ids,
     size: usize,
     obstacle: Option<&'static str>,
 }
 
 impl Site {
-    fn new(m: &Module, nest: &Nest, body: Body) -> Self {
+    fn new(m: &Module, nest: &Nest, body: Body, carried_here: &FxHashSet<Id>) -> Self {
         let instructions = nest.instructions(m, &body);
         let carried: Ids = instructions.clone().filter(|&id| nest.is_used_after(&body, id)).collect();
         let obstacle = if !instructions.clone().all(|id| motion::may_copy(m, id)) {
@@ -29,7 +31,10 @@ impl Site {
         } else {
             None
         };
-        Self { exits: nest.exits(m, &body), size: instructions.count() + body.blocks.len(), body, carried, obstacle }
+        let reloaded =
+            instructions.clone().flat_map(|id| m.args(id)).filter(|arg| carried_here.contains(arg)).collect();
+        let (exits, size) = (nest.exits(m, &body), instructions.count() + body.blocks.len());
+        Self { exits, size, body, carried, reloaded, obstacle }
     }
 
     /// Why there cannot be this many of the loop's blocks. If there can, they are taken from the growth budget.
@@ -82,12 +87,14 @@ pub fn copy_loops<Plan>(
 
 fn plan_outermost<Plan>(m: &mut Module, cx: &mut Context, nest: &Nest, plan: Planner<Plan>) -> Vec<(Site, Plan)> {
     let (mut plans, mut position) = (Vec::<(Site, Plan)>::new(), 0);
+    let mut carried = FxHashSet::default();
     while position < nest.shape.blocks.len() {
         // Copying a loop adds edges to wherever it leads.
         let is_apart = |body: &Body| plans.last().is_none_or(|(last, _)| !last.body.holds(m, body.entering));
-        let site = nest.body(m, position).filter(is_apart).map(|body| Site::new(m, nest, body));
+        let site = nest.body(m, position).filter(is_apart).map(|body| Site::new(m, nest, body, &carried));
         let planned = site.and_then(|site| plan(m, cx, nest, &site).map(|plan| (site, plan)));
         position = planned.as_ref().map_or(position + 1, |(site, _)| site.body.blocks.end);
+        carried.extend(planned.iter().flat_map(|(site, _)| site.carried.iter().copied()));
         plans.extend(planned);
     }
     plans

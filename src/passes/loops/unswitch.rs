@@ -1,11 +1,11 @@
 //! Decides before a loop a branch that goes the same way on every trip, with one copy of the loop for each way.
 //!
 //! The condition must be computed before the loop and be the same in all invocations, so that those which ran the loop
-//! together still do. Outer loops go first.
+//! together still do. It must be defined too, since the loop might never have reached the branch. Outer loops go first.
 
 use super::body::{Body, Nest};
 use super::copies::{Site, add_exits_of_copy, copy_loops};
-use crate::analysis::is_uniform;
+use crate::analysis::may_branch_early;
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module, Operands};
@@ -30,7 +30,8 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &Nest, site: &Site) -> Option<Id
             && ways(m, branch).len() > 1
             && !m.is_constant(condition)
             && !body.defines(m, condition)
-            && is_uniform(m, condition)
+            && !site.reloaded.contains(&condition)
+            && may_branch_early(m, condition)
     };
     let branch = nest.labels(body).iter().map(|&block| m.terminator(block)).find(is_invariant)?;
     let has_no_merge = m.is_structured() && site.exits.is_empty();

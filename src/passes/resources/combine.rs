@@ -31,6 +31,13 @@ fn variable_behind(m: &Module, handle: Id) -> Id {
     if m.op(handle) == Op::Load { pointers::root(m, m.arg(handle, 0)) } else { Id::NONE }
 }
 
+/// Whether the element of the image's array decides that of the sampler's.
+fn is_same_element(m: &Module, sampled: Id) -> bool {
+    let [image, sampler] = [0, 1].map(|operand| pointers::path(m, m.arg(m.arg(sampled, operand), 0)).1);
+    let is_equal = |(&a, &b): (&Id, &Id)| a == b || m.constant_index(a).is_some_and(|a| m.constant_index(b) == Some(a));
+    sampler.is_empty() || (sampler.len() == image.len() && sampler.iter().zip(&image).all(is_equal))
+}
+
 fn faults(m: &Module, (set, binding): Slot, images: &[Id], samplers: &[Id]) -> Vec<(Id, String)> {
     let mut faults = Vec::new();
     let mut fault = |at, variable, reason| {
@@ -55,6 +62,12 @@ fn faults(m: &Module, (set, binding): Slot, images: &[Id], samplers: &[Id]) -> V
         let mut variables = m.args(id).map(|arg| variable_behind(m, arg));
         if let Some(sampler) = variables.find(|variable| samplers.contains(variable) && !is_with_own_image) {
             fault(id, sampler, "it is used here without the image that has its binding");
+        } else if is_with_own_image
+            && let sampler = variable_behind(m, m.arg(id, 1))
+            && samplers.contains(&sampler)
+            && !is_same_element(m, id)
+        {
+            fault(id, sampler, "its index here may not be the image's; if they are equal, -O may show that");
         }
     }
     faults

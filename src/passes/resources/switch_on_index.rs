@@ -1,16 +1,17 @@
 //! Replaces an access to an array of descriptors by a value with a switch, whose cases index it by constants.
 //!
 //! An index that is out of range does nothing, and gives zero. An array whose length is not known stays as it is.
+//! Derivatives are undefined where the invocations of a quad take different cases, which a warning says.
 
 use rustc_hash::FxHashMap;
 
 use super::paths::remove_unused;
 use super::{is_group, slot};
-use crate::analysis::{is_access_chain, motion, pointers};
-use crate::diagnostic::Error;
+use crate::analysis::{Behaviour, effects, is_access_chain, is_marked_non_uniform, motion, pointers};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module, Operand, Operands};
-use crate::passes::blame::errors_at;
+use crate::passes::blame::{errors_at, place_of};
 use crate::passes::{Context, repair};
 
 /// The most cases that an `OpSwitch` may have.
@@ -37,6 +38,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             m.replace(user, copy);
             pending.push(copy);
         } else {
+            access.warn_of_divergence(m, cx);
             pending.extend(access.switch(m, length));
         }
         bypassed.extend(carriers);
@@ -87,7 +89,10 @@ fn has_value(m: &Module, id: Id) -> bool {
 
 fn hindrance(m: &Module, user: Id, length: u32, carriers: usize) -> Option<&'static str> {
     let is_pinned = m.op(user) == Op::Phi || m.op(user).is_terminator() || !motion::may_copy(m, user);
-    if is_pinned || (has_value(m, user) && !m.is_plain_data(m.ty(user))) {
+    let is_mergeable = !has_value(m, user) || m.is_plain_data(m.ty(user));
+    if !is_mergeable && m.every_leaf(m.ty(user), |leaf| m.scalar(leaf).is_some()) {
+        Some("its 8- or 16-bit value cannot leave the cases without the capability Int8, Int16 or Float16")
+    } else if is_pinned || !is_mergeable {
         Some("it hands the resource on; --legalize-hlsl may mend that")
     } else if !repair::can_split(m, m.block_of(user)) {
         Some("it is in a loop's header, which cannot be split")
@@ -105,6 +110,18 @@ struct Access<'a> {
 }
 
 impl Access<'_> {
+    fn warn_of_divergence(&self, m: &Module, cx: &mut Context) {
+        let diverges = self.carriers.iter().chain([&self.index]).any(|&id| is_marked_non_uniform(m, id));
+        if diverges && effects(m, self.user).is(Behaviour::CONVERGENT) {
+            let message = "this access is now under a switch on a NonUniform index, so an implicit level of detail is \
+                undefined where the invocations of a quad differ in it; give the level or the gradients";
+            let warning = Diagnostic::warning("pass.divergent", message).at(place_of(m, self.user));
+            if !cx.warnings.contains(&warning) {
+                cx.warnings.push(warning);
+            }
+        }
+    }
+
     /// Returns the copies of the user.
     fn switch(&self, m: &mut Module, length: u32) -> Vec<Id> {
         let (user, func) = (self.user, m.function_of(self.user));

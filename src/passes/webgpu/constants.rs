@@ -1,10 +1,12 @@
 //! Specialization constants. naga makes an `override` of a scalar one, but takes nothing that is derived from it.
 //!
-//! What code derives is computed in the code. One that a declaration depends on is frozen at its default.
+//! What code derives is computed in the code. One that a declaration or a constant operand depends on is frozen at its
+//! default.
 
 use rustc_hash::FxHashMap;
 
 use super::{built_in, fire_and_warn};
+use crate::analysis::operands::constant_operands;
 use crate::diagnostic::Error;
 use crate::grammar::{ExecutionMode, Op};
 use crate::interface::usage::workgroup_size_constants;
@@ -31,15 +33,16 @@ fn closure(m: &Module, mut pending: Vec<Id>) -> Vec<Id> {
 
 pub fn freeze_declared(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let declares = |&id: &Id| m.op(id).is_type() || m.op(id) == Op::Variable || built_in(m, id).is_some();
-    let locals = m.functions().flat_map(|func| m.instructions(func));
-    let declarations = m.section(Section::Globals).chain(locals).filter(declares).chain(m.execution_modes());
-    let needed = closure(m, declarations.flat_map(|id| m.args(id)).collect());
+    let code = || m.functions().flat_map(|func| m.instructions(func));
+    let declarations = m.section(Section::Globals).chain(code()).filter(declares).chain(m.execution_modes());
+    let operands = code().flat_map(|id| constant_operands(m, id));
+    let needed = closure(m, declarations.flat_map(|id| m.args(id)).chain(operands).collect());
     let edits = m.edits();
     for constant in needed.into_iter().filter(|&id| !is_derived(m, id)).collect::<Vec<_>>() {
         let name = m.name(constant).map(|name| format!(" `{name}`")).unwrap_or_default();
         let message = format!(
-            "a size or an initializer depends on the specialization constant{name}, which naga does not take, so it \
-             keeps its default; --set-spec-const-default-value chooses another"
+            "a size, an initializer or a constant operand depends on the specialization constant{name}, which naga \
+             does not take, so it keeps its default; --set-spec-const-default-value chooses another"
         );
         if fire_and_warn(m, cx, "webgpu.frozen", constant, &message) {
             make_ordinary(m, constant);

@@ -1,9 +1,12 @@
 //! The instructions that naga lacks, in terms of those that it has.
 
+use rustc_hash::FxHashSet;
+
 use super::{built_in, fire_and_warn};
 use crate::diagnostic::Error;
 use crate::grammar::{BuiltIn, Capability, Decoration, Dim, ExecutionModel, ImageOperands, Op, StorageClass};
 use crate::ir::{Id, Ids, Module, Operand, Operands, Section};
+use crate::passes::calls::wrap_kill::{add_wrapper, continuing_blocks};
 use crate::passes::hlsl::conversion::{is_convertible, spell_out};
 use crate::passes::{Context, normalize, repair};
 
@@ -21,12 +24,26 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         Op::DemoteToHelperInvocation => demotions.push(id),
         _ => {}
     });
-    for id in demotions {
-        if repair::can_split(m, m.block_of(id)) && cx.remarks.fire(DISCARD, &[id], KILL_IS_DISCARD) {
-            kill_in_branch(m, id);
-        }
+    demotions.retain(|&id| cx.remarks.fire(DISCARD, &[id], KILL_IS_DISCARD));
+    if !demotions.is_empty() {
+        kill_in_place_of(m, demotions);
+        cx.forget_facts(m);
     }
     Ok(())
+}
+
+/// A continue construct may only call a function that kills.
+fn kill_in_place_of(m: &mut Module, demotions: Vec<Id>) {
+    let continuing: FxHashSet<Id> = continuing_blocks(m).into_iter().collect();
+    let may_branch = |&id: &Id| !continuing.contains(&m.block_of(id)) && repair::can_split(m, m.block_of(id));
+    let (branching, calling): (Vec<Id>, Vec<Id>) = demotions.into_iter().partition(may_branch);
+    branching.into_iter().for_each(|id| kill_in_branch(m, id));
+    let mut wrapper = None;
+    for id in calling {
+        let wrapper = *wrapper.get_or_insert_with(|| add_wrapper(m, Op::Kill));
+        m.insert_before(id, Op::FunctionCall, m.ty(wrapper), &[wrapper.into()]);
+        m.remove(id);
+    }
 }
 
 const DISCARD: &str = "webgpu.discard";

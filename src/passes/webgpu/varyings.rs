@@ -102,6 +102,8 @@ fn split(m: &mut Module, cx: &mut Context, whole: Id) -> Ids {
         m.has_capability(Capability::InterpolationFunction) || m.is_decorated(whole, Decoration::PerVertexKHR);
     if m.shape(m.pointee(whole)).is_some()
         || is_tied
+        // Scalars that the module may only store cannot be in a Private variable.
+        || !m.is_plain_data(m.pointee(whole))
         || !has_few_parts(m, m.pointee(whole))
         || !cx.remarks.fire("webgpu.varying", &[whole], "WGSL has only scalars and vectors at locations")
     {

@@ -348,3 +348,27 @@ fn the_command_refuses_what_is_no_pipeline_and_then_writes_nothing() {
     scratch.spvlab("opt -O --pipeline --out-dir out a.spvasm b.spvasm").ok();
     assert!(!scratch.spvlab("reflect out/a.spv").ok().text().contains("normal"));
 }
+
+#[test]
+fn stages_are_prepared_for_webgpu_after_they_are_cleaned() {
+    let start = "OpMemoryModel Logical GLSL450";
+    let types =
+        "%void = OpTypeVoid  %action = OpTypeFunction %void  %float = OpTypeFloat 32  %two = OpConstant %float 2
+        %to_in = OpTypePointer Input %float  %to_out = OpTypePointer Output %float
+        %in = OpVariable %to_in Input  %out = OpVariable %to_out Output
+        %main = OpFunction %void None %action  %entry = OpLabel";
+    let places = "OpDecorate %in Location 0  OpDecorate %out Location 0";
+    let vertex = format!(
+        r#"OpCapability Shader {start} OpEntryPoint Vertex %main "main" %in %out {places} {types}
+        OpStore %out %two  OpReturn  OpFunctionEnd"#
+    );
+    let fragment = format!(
+        r#"OpCapability Shader OpCapability DemoteToHelperInvocation {start} OpEntryPoint Fragment %main "main" %in %out
+        OpExecutionMode %main OriginUpperLeft {places} {types}
+        %x = OpLoad %float %in  OpDemoteToHelperInvocation  OpStore %out %x  OpReturn  OpFunctionEnd"#
+    );
+    let options = spvlab::OptimizeOptions::from_flags(["-O", "--for-webgpu"]).unwrap();
+    let stages = spvlab::optimize_pipeline(&[("v", (&vertex).into()), ("f", (&fragment).into())], &options).unwrap();
+    let text = spvlab::disassemble(&stages[1].binary, &Default::default()).unwrap();
+    assert!(text.contains("OpKill") && text.contains("OpStore") && !text.contains("OpLoad"), "{text}");
+}

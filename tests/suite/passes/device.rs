@@ -214,3 +214,14 @@ fn ballot_instructions_become_subgroup_operations() {
         .replace("OpCapability Int64", "OpCapability Int64 OpCapability Groups OpCapability GroupNonUniformBallot");
     after(&sum, "--target-env=vulkan1.1 --amd-ext-to-khr").has(1, "OpGroupNonUniformIAdd").has(0, "Groups");
 }
+
+#[test]
+fn coherence_follows_an_image_out_of_its_array() {
+    let decorations = "OpDecorate %images DescriptorSet 0  OpDecorate %images Binding 2  OpDecorate %images Coherent";
+    let globals = "%image = OpTypeImage %uint 2D 0 0 0 2 R32ui  %pair = OpTypeArray %image %c2
+        %to_pair = OpTypePointer UniformConstant %pair  %images = OpVariable %to_pair UniformConstant
+        %uvec2 = OpTypeVector %uint 2  %corner = OpConstantNull %uvec2";
+    let main = "%both = OpLoad %pair %images; %one = OpCompositeExtract %image %both 1; OpImageWrite %one %corner %c1";
+    after(&Shader { decorations, globals, ..code(main) }.text(), &format!("--target-env=vulkan1.1 {UPGRADE}"))
+        .has(1, "MakeTexelAvailable|NonPrivateTexel");
+}

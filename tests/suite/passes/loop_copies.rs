@@ -14,10 +14,14 @@ fn looped(limit: &str, control: &str, body: &str, flags: &str) -> Listing {
         %next = OpLabel; %i1 = OpIAdd %uint %i %c1; OpBranch %head
         %done = OpLabel; put %c1 %sum"
     );
+    pushed(&main).after(flags)
+}
+
+fn pushed(main: &str) -> Shader<'_> {
     let decorations = "OpDecorate %Push Block  OpMemberDecorate %Push 0 Offset 0";
     let globals = "%Push = OpTypeStruct %uint  %to_Push = OpTypePointer PushConstant %Push
                    %to_pushed = OpTypePointer PushConstant %uint  %push = OpVariable %to_Push PushConstant";
-    Shader { decorations, globals, ..code(&main) }.after(flags)
+    Shader { decorations, globals, ..code(main) }
 }
 
 fn choice(branch: &str) -> String {
@@ -56,4 +60,33 @@ fn each_copy_keeps_its_break() {
     let body = "%step = get-other %i; %stop = OpULessThan %bool %step %c2; OpBranchConditional %stop %done %on_we_go
                 %on_we_go = OpLabel";
     looped("%c40", "Unroll", body, "--loop-unroll-partial=3").has(1, "DontUnroll").has(4, "OpBranchConditional");
+}
+
+#[test]
+fn a_condition_that_may_be_undefined_stays_in_its_loop() {
+    let unswitched = |by: &str| {
+        let condition = format!("%bits = OpShiftLeftLogical %uint %mode {by}; %is = OpULessThan %bool %bits %c7");
+        let body = choice("OpBranchConditional %is %a %b");
+        looped("%few", "None", &format!("{condition}; {body}"), "--hoist-invariants --loop-unswitch")
+    };
+    unswitched("%c1").has(2, "OpLoopMerge");
+    unswitched("%mode").has(1, "OpLoopMerge");
+}
+
+#[test]
+fn a_condition_from_a_loop_that_is_copied_too_is_not_read_early() {
+    let main = "%at_mode = OpAccessChain %to_pushed %push %c0; %mode = OpLoad %uint %at_mode
+        %on = OpULessThan %bool %mode %c2; OpBranch %first
+        %first = OpLabel; %i = OpPhi %uint %c0 %entry %i1 %next; %high = OpULessThan %bool %c1 %mode
+        OpLoopMerge %between %next None; OpBranchConditional %on %a %next
+        %a = OpLabel; put %i %mode; OpBranch %next
+        %next = OpLabel; %i1 = OpIAdd %uint %i %c1; %go = OpULessThan %bool %i1 %c3; OpBranchConditional %go %first %between
+        %between = OpLabel; put %c7 %c1; OpBranch %second
+        %second = OpLabel; %j = OpPhi %uint %c0 %between %j1 %again; OpLoopMerge %done %again None; OpBranch %body
+        %body = OpLabel; OpBranchConditional %high %b %again
+        %b = OpLabel; put-other %j %c7; OpBranch %again
+        %again = OpLabel; %j1 = OpIAdd %uint %j %c1; %more = OpULessThan %bool %j1 %c3
+        OpBranchConditional %more %second %done
+        %done = OpLabel";
+    pushed(main).after("--loop-unswitch").has(3, "OpLoopMerge");
 }
