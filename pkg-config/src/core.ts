@@ -29,6 +29,8 @@ export function assemble(text: Input, options: AssembleOptions = {}): Binary {
 }
 
 export interface DisassembleOptions extends CommonOptions {
+  /** Prints structured code for reading, in place of assembly. The other options then have no effect. */
+  code?: boolean;
   /** Prints ids as numbers, not as friendly names. */
   rawId?: boolean;
   /** Leaves out the comment that describes the header. */
@@ -38,6 +40,7 @@ export interface DisassembleOptions extends CommonOptions {
 }
 
 const DISASSEMBLE: Table<DisassembleOptions> = {
+  code: toggle("--code"),
   rawId: toggle("--raw-id"),
   noHeader: toggle("--no-header"),
   noIndent: toggle("--no-indent"),

@@ -31,6 +31,10 @@ test("typed options reach the assembler and the disassembler", () => {
   assert.equal(disassemble(words, { rawId: true, noHeader: true, noIndent: true }), "%7 = OpTypeVoid\n");
 });
 
+test("disassemble prints structured code when asked", () => {
+  assert.match(disassemble(binary, { code: true }), /void main\(\) \{.*if \(.*\} else \{/s);
+});
+
 test("validate returns what is wrong, with its place", () => {
   assert.deepEqual(validate(SHADER, { targetEnv: "vulkan1.3" }), { valid: true, diagnostics: [] });
   const { valid, diagnostics } = validate(INVALID);

@@ -53,6 +53,7 @@ const CASES = [
   [0, "opt --help"],
   [0, "as shader.spvasm -o out.spv"],
   [0, "dis in.spv"],
+  [0, "dis --code in.spv"],
   [0, "dis --raw-id - -o out.spvasm"],
   [0, "val --json in.spv shader.spvasm"],
   [1, "val invalid.spvasm"],
