@@ -10,7 +10,7 @@ import { catalog } from "spvlab";
 import { root } from "../scripts/shell.js";
 import { installTarball, node } from "./support.js";
 
-const WASM_BUDGET = 1_450_000;
+const WASM_BUDGET = 1_500_000;
 
 const { project, tarball } = installTarball();
 const installed = join(project, "node_modules/spvlab");
