@@ -5,8 +5,18 @@ use crate::grammar::ExtSet;
 use crate::text::assemble;
 
 /// Structure that the layout of the lines shows, and what needs no line.
-const UNWRITTEN: [Op; 9] =
-    [Op::Label, Op::Branch, Op::Phi, Op::Return, Op::Unreachable, Op::Undef, Op::Line, Op::NoLine, Op::ExtInst];
+const UNWRITTEN: [Op; 10] = [
+    Op::Label,
+    Op::Branch,
+    Op::Phi,
+    Op::Return,
+    Op::Unreachable,
+    Op::Undef,
+    Op::Line,
+    Op::NoLine,
+    Op::Nop,
+    Op::ExtInst,
+];
 
 #[test]
 fn every_instruction_has_a_line_and_every_goto_a_label() {
