@@ -220,6 +220,11 @@ impl Module {
         Some(self.lit(shape.scalar_type, 1) == 1)
     }
 
+    /// The type that literal indices lead to from a composite's.
+    pub fn type_at(&self, whole: Id, path: &[u32]) -> Id {
+        path.iter().fold(whole, |ty, &index| self.member_type(ty, index))
+    }
+
     /// The type of a composite's member. Only a struct's depends on the index.
     pub fn member_type(&self, ty: Id, index: u32) -> Id {
         match self.op(ty) {

@@ -90,7 +90,7 @@ fn load_parts(m: &mut Module, used: &[Part]) {
     let mut loaded = FxHashMap::default();
     for Part { value, path, .. } in used {
         let member = *loaded.entry(path).or_insert_with(|| {
-            let ty = path.iter().fold(m.ty(whole), |ty, &index| m.member_type(ty, index));
+            let ty = m.type_at(m.ty(whole), path);
             let indices: Operands = path.iter().map(|&index| m.uint_constant(index).into()).collect();
             let chain = m.insert_chain(whole, pointer, ty, &indices);
             let member = m.insert_before(whole, Op::Load, ty, &[chain.into()]);

@@ -108,7 +108,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let [whole] = s.of(s.a, Op::CopyLogical)?;
             let path = path(s, s.id);
-            let ty = path.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index));
+            let ty = s.m.type_at(s.m.ty(whole), &path);
             if ty == s.ty {
                 return extract(s, whole, &path);
             }
@@ -215,7 +215,7 @@ pub static RULES: &[Rule] = &[
             let [whole] = s.of(s.a, Op::CompositeExtract)?;
             let mut place = path(s, s.a);
             ensure(place.pop()? == 0 && s.m.lists_members(s.id))?;
-            ensure(place.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index)) == s.ty)?;
+            ensure(s.m.type_at(s.m.ty(whole), &place) == s.ty)?;
             for (index, member) in (0..).zip(s.args(s.id)).skip(1) {
                 ensure(
                     s.of(member, Op::CompositeExtract)? == [whole]

@@ -142,7 +142,7 @@ fn element(s: &mut Site, id: Id) -> Option<(Row, u32)> {
     let [whole] = s.of(id, Op::CompositeExtract)?;
     let mut path: SmallVec<[u32; 4]> = s.m.lits(id).collect();
     let lane = path.pop()?;
-    let ty = path.iter().fold(s.m.ty(whole), |ty, &index| s.m.member_type(ty, index));
+    let ty = s.m.type_at(s.m.ty(whole), &path);
     (s.m.op(ty) == Op::TypeVector).then_some((Row { whole, path, ty }, lane))
 }
 

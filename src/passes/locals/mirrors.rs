@@ -40,7 +40,7 @@ pub fn find(m: &Module, survey: &Survey, func: Func) -> Vec<Mirror> {
 
 impl Mirror {
     pub fn source_type(&self, m: &Module) -> Id {
-        type_at(m, m.ty(self.load), &self.path)
+        m.type_at(m.ty(self.load), &self.path)
     }
 
     /// `None` if the local is no mirror, given this access.
@@ -53,7 +53,7 @@ impl Mirror {
             let path: Path = indices.iter().map(|&index| m.constant_index(index).unwrap_or(0)).collect();
             let is_after = survey.cfg.dominates(m.position(home?), m.position(block));
             let may_convert =
-                m.header.version >= Version::V1_4 || type_at(m, self.source_type(m), &path) == m.ty(access);
+                m.header.version >= Version::V1_4 || m.type_at(self.source_type(m), &path) == m.ty(access);
             return (is_after && may_convert).then_some(());
         }
         (!self.is_read && home.is_none_or(|home| home == block)).then_some(())?;
@@ -66,10 +66,6 @@ impl Mirror {
         }
         (self.load == load && self.path[..] == *path).then(|| self.stores.push(access))
     }
-}
-
-fn type_at(m: &Module, whole: Id, path: &[u32]) -> Id {
-    path.iter().fold(whole, |ty, &index| m.member_type(ty, index))
 }
 
 /// The load of which `value` is a part, and the path to that part.
@@ -85,7 +81,7 @@ fn origin(m: &Module, value: Id, depth: usize, budget: &mut usize) -> Option<(Id
         Op::CompositeConstruct if m.lists_members(value) => {
             let (load, mut path) = of(0)?;
             let count = m.operand_count(value) as u32;
-            let has_all = path.pop()? == 0 && m.member_count(type_at(m, m.ty(load), &path)) == Some(count);
+            let has_all = path.pop()? == 0 && m.member_count(m.type_at(m.ty(load), &path)) == Some(count);
             let is_member = |index: u32| {
                 of(index as usize).is_some_and(|(own, at)| own == load && at.split_last() == Some((&index, &path[..])))
             };

@@ -41,8 +41,7 @@ pub fn of_unrolling(m: &Module, floats: &mut FloatRules, nest: &Nest, body: &Bod
     let starts_known = |&phi: &Id| m.incoming(phi).any(|(value, _)| m.is_constant(value));
     let counters: Ids = headers.flat_map(|header| m.phis(header)).filter(starts_known).collect();
     let (_, guessed) = fold_trip(m, nest, body, &counters);
-    let is_known = |known: &dyn Fn(&Id) -> bool, id: Id| m.is_constant(id) || known(&id);
-    let stays_known = |&phi: &Id| m.incoming(phi).all(|(value, _)| is_known(&|id| guessed.contains(id), value));
+    let stays_known = |&phi: &Id| m.incoming(phi).all(|(value, _)| m.is_constant(value) || guessed.contains(&value));
     let counters: Ids = counters.into_iter().filter(stays_known).collect();
     let (_, folded) = fold_trip(m, nest, body, &counters);
     let (mut saved, mut total) = (0, 0);
@@ -51,7 +50,7 @@ pub fn of_unrolling(m: &Module, floats: &mut FloatRules, nest: &Nest, body: &Bod
             let (variable, path) = pointers::path(m, id);
             let is_settled = |path: &[Id]| {
                 path.iter().any(|index| folded.contains(index))
-                    && path.iter().all(|&index| is_known(&|id| folded.contains(id), index))
+                    && path.iter().all(|&index| m.is_constant(index) || folded.contains(&index))
             };
             let is_own = matches!(m.storage_class(variable), Some(StorageClass::Function | StorageClass::Private));
             if is_own && is_settled(&path) {
