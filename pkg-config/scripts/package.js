@@ -2,8 +2,8 @@
 import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { compileWasm } from "./compile-wasm.js";
-import { wasmBindgen } from "./setup.js";
-import { isStale, root, run, runTool } from "./shell.js";
+import { writeBindings } from "./setup.js";
+import { isStale, root, runTool } from "./shell.js";
 
 const dist = join(root, "dist");
 
@@ -23,8 +23,7 @@ function buildWasm(quick) {
   const out = join(dirname(compiled), "package");
   const [bound, wasm] = [join(out, "spvlab_bg.wasm"), join(out, "spvlab.wasm")];
   if (isStale(wasm, compiled, import.meta.filename)) {
-    const flags = ["--no-typescript", "--omit-default-module-path", "--experimental-reset-state-function"];
-    run(wasmBindgen("wasm-bindgen"), ["--target", "web", ...flags, "--out-dir", out, compiled]);
+    writeBindings(compiled, out);
     // In the order of their names, like functions stand together, and compress better.
     const passes = ["-O2", "--reorder-functions-by-name", "--strip-producers"];
     if (!quick) runTool("binaryen/bin/wasm-opt", [...passes, bound, "-o", bound]);

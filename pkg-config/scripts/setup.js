@@ -11,8 +11,8 @@ const cache = process.env.SPVLAB_CACHE ?? join(process.env.XDG_CACHE_HOME ?? joi
 
 export function installPackages() {
   const installed = join(root, "node_modules/.package-lock.json");
-  // `npm install` runs `prepare` itself, just after it has rewritten the lock file.
-  const lockFiles = process.env.npm_lifecycle_event === "prepare" ? [] : [join(root, "package-lock.json")];
+  // `npm install` runs `postprepare` itself, just after it has touched the lock file.
+  const lockFiles = process.env.npm_lifecycle_event === "postprepare" ? [] : [join(root, "package-lock.json")];
   if (!isStale(installed, ...lockFiles)) return;
   const npm = process.env.npm_execpath ?? fail("run this through npm, as in `npm start`");
   run(process.execPath, [npm, "ci", "--include=dev", "--ignore-scripts"]);
@@ -39,15 +39,25 @@ export function wasmRust() {
 }
 
 /**
- * The path of one of wasm-bindgen's programs, in the version of the crate: no other can read its output.
- * @param {"wasm-bindgen" | "wasm-bindgen-test-runner"} program
+ * Writes the bindings of `NAME.wasm` as `NAME.js` and `NAME_bg.wasm`.
+ * @param {string} wasm
+ * @param {string} folder
  */
-export function wasmBindgen(program) {
+export function writeBindings(wasm, folder) {
+  const crate = ["--manifest-path", "pkg-config/bindgen/Cargo.toml", "--target-dir", join(cache, "bindgen")];
+  run("cargo", ["run", "--locked", ...crate, "--", wasm, folder]);
+}
+
+/** The path of the program that runs Rust's tests in wasm, in the version of the crate: no other can read its output. */
+export function wasmTestRunner() {
+  const program = "wasm-bindgen-test-runner";
   const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(readFileSync(join(root, "Cargo.lock"), "utf8"))?.[1];
   const prefix = join(cache, `wasm-bindgen-${version}`);
   const cached = join(prefix, "bin", program);
   const found = [program, cached].find((path) => outputOf(path, ["--version"]) === `${program} ${version}`);
-  if (!found) run("cargo", ["install", "wasm-bindgen-cli", `--version=${version}`, "--root", prefix]);
+  // It runs once, so optimizing it would take longer than it saves.
+  const options = ["--debug", "--bin", program, "--root", prefix];
+  if (!found) run("cargo", ["install", `wasm-bindgen-cli@${version}`, ...options], { CARGO_PROFILE_DEV_DEBUG: "0" });
   return found ?? cached;
 }
 

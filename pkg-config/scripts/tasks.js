@@ -7,7 +7,7 @@ import { launchOptions } from "./chromium.js";
 import { WASM_CRATE } from "./compile-wasm.js";
 import { firefoxPath } from "./firefox.js";
 import { buildPackage } from "./package.js";
-import { installPackages, wasmBindgen, wasmRust } from "./setup.js";
+import { installPackages, wasmRust, wasmTestRunner } from "./setup.js";
 import { fail, root, run, runTool } from "./shell.js";
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
@@ -32,7 +32,7 @@ const tasks = {
 
   async test() {
     run("cargo", ["test"]);
-    const runner = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmBindgen("wasm-bindgen-test-runner") };
+    const runner = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: wasmTestRunner() };
     run("cargo", ["test", ...WASM_CRATE], { ...wasmRust(), ...runner });
 
     await tasks.build();
