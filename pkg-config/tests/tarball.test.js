@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { publint } from "publint";
 import { catalog } from "spvlab";
 import { root } from "../scripts/shell.js";
-import { installTarball, node } from "./support.js";
+import { installTarball, node, scratchFolder } from "./support.js";
 
 const WASM_BUDGET = 1_500_000;
 
@@ -25,7 +25,19 @@ test("it holds one wasm file, and nothing that users do not need", () => {
 
 test("it has no dependency and no install script", () => {
   assert.equal(manifest.dependencies, undefined);
-  for (const script of ["preinstall", "install", "postinstall"]) assert.equal(manifest.scripts[script], undefined);
+  // npm counts `prepare` among them unless the package comes from a registry. An install from git runs `postprepare`
+  // in its clone, which serves as well.
+  for (const script of ["preinstall", "install", "postinstall", "prepare"]) {
+    assert.equal(manifest.scripts[script], undefined, script);
+  }
+});
+
+test("installing it runs no script, and warns of none", () => {
+  const args = ["install", "--offline", "--no-audit", "--foreground-scripts", "--loglevel=info", tarball];
+  const cwd = scratchFolder({ "package.json": "{}" });
+  const { status, stdout, stderr } = spawnSync("npm", args, { cwd, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  assert.doesNotMatch(stdout + stderr, /^> |npm info run|install.scripts/m);
 });
 
 test("its version is the crate's", () => {
