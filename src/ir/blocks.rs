@@ -384,11 +384,16 @@ impl Module {
         between
     }
 
+    /// Replaces the phis of a block that only `predecessor` leads to.
+    pub fn settle_phis(&mut self, block: Id, predecessor: Id) {
+        for phi in self.phis(block).collect::<super::Ids>() {
+            self.replace(phi, self.incoming_from(phi, predecessor));
+        }
+    }
+
     /// Appends `next`, whose only predecessor is `block`, to `block`, which takes over its part in any construct.
     pub fn absorb_block(&mut self, block: Id, next: Id) {
-        for phi in self.phis(next).collect::<super::Ids>() {
-            self.replace(phi, self.incoming_from(phi, block));
-        }
+        self.settle_phis(next, block);
         self.remove(self.terminator(block));
         self.move_tail_before(block, self.inst(next).next);
         if let Some(merge) = self.detach_merge(next).some() {

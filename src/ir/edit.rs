@@ -101,9 +101,20 @@ impl Module {
         }
     }
 
+    /// Leaves room behind the operands when it must move them, so that a phi can gain thousands of edges one by one.
     pub fn push_operands(&mut self, id: Id, more: &[Operand]) {
-        let all: Operands = self.operands(id).chain(more.iter().copied()).collect();
-        self.set_operands(id, &all);
+        const SPARE: Operand = Operand::MaybeId(Id::NONE);
+        self.changed(id);
+        let (mut start, len) = (self.inst(id).start as usize, self.operand_count(id));
+        if !self.pool.get(start + len..start + len + more.len()).is_some_and(|room| room.iter().all(|&at| at == SPARE))
+        {
+            let old = std::mem::replace(&mut start, self.pool.len());
+            self.pool.extend_from_within(old..old + len);
+            self.pool.resize(start + 2 * len + more.len(), SPARE);
+        }
+        self.pool[start + len..][..more.len()].copy_from_slice(more);
+        let inst = self.inst_mut(id);
+        (inst.start, inst.len) = (start as u32, (len + more.len()) as u32);
     }
 
     /// Passes every id operand through `map`. With the identity, it shortens the forwarding chains.
@@ -268,12 +279,11 @@ impl Module {
         params.into_iter().chain([def]).for_each(|id| self.remove(id));
     }
 
-    /// Makes a module-level variable the first local of `func`. The caller changes its storage class.
-    pub fn move_global_into(&mut self, func: Func, variables: &[Id]) {
-        let entry = self.entry_block(func);
+    /// Makes each module-level variable a first local of its function. The caller changes its storage class.
+    pub fn move_globals_into_functions(&mut self, moved: &[(Func, Id)]) {
         self.changes.lost_global = true;
-        for &variable in variables.iter().rev() {
-            self.link_at_start(entry, variable);
+        for &(func, variable) in moved.iter().rev() {
+            self.link_at_start(self.entry_block(func), variable);
             self.inst_mut(variable).location = 0;
         }
         let insts = &self.insts;

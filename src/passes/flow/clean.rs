@@ -4,11 +4,12 @@
 //! No code moves into a loop's or a switch's merge block, where other invocations would join it.
 
 use super::constructs::{dissolve_loop, dissolve_selection};
+use super::empty_blocks::EmptyBlocks;
 use super::phis;
 use crate::analysis::{Cfg, Constructs};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Edit, Func, Id, Ids, Module, Operands, Remarks};
+use crate::ir::{Edit, Func, Id, Module, Operands, Remarks};
 use crate::passes::Context;
 
 /// Each round undoes about one level of nesting. What is left after these waits for the next run.
@@ -25,8 +26,7 @@ pub struct Shape {
     pub cfg: Cfg,
     pub constructs: Constructs,
     pub blocks: Vec<Id>,
-    /// By position: this sweep has sent more edges to the block than `cfg` knows of.
-    has_new_edges: Vec<bool>,
+    empty_blocks: EmptyBlocks,
 }
 
 impl Shape {
@@ -34,8 +34,6 @@ impl Shape {
         self.cfg.compute_edges(m, func);
         self.constructs.compute(m, func);
         self.blocks.clone_from(&m.function(func).blocks);
-        self.has_new_edges.clear();
-        self.has_new_edges.resize(self.blocks.len(), false);
     }
 
     pub fn predecessors<'a>(&'a self, m: &Module, block: Id) -> impl ExactSizeIterator<Item = Id> + Clone + use<'a> {
@@ -50,7 +48,7 @@ impl Shape {
         for _ in 0..MAX_ROUNDS {
             let edits = m.edits();
             self.sweep(m, func, |shape, m, block| shape.join_successors(m, remarks, block));
-            self.sweep(m, func, |shape, m, block| shape.skip_if_empty(m, remarks, block));
+            self.skip_empty_blocks(m, remarks, func);
             self.sweep(m, func, |shape, m, block| dissolve_loop(m, remarks, shape, func, block));
             self.sweep(m, func, |shape, m, block| shape.fold_branch(m, remarks, block));
             // Folding can leave a merge instruction before a plain branch, so this sweep must follow it.
@@ -71,7 +69,18 @@ impl Shape {
                 work(self, m, block);
             }
         }
-        if m.edits() != edits {
+        self.catch_up(m, func, edits);
+    }
+
+    fn skip_empty_blocks(&mut self, m: &mut Module, remarks: &mut Remarks, func: Func) {
+        let (edits, mut empty_blocks) = (m.edits(), std::mem::take(&mut self.empty_blocks));
+        empty_blocks.skip_all(m, remarks, self);
+        self.empty_blocks = empty_blocks;
+        self.catch_up(m, func, edits);
+    }
+
+    fn catch_up(&mut self, m: &mut Module, func: Func, edits_before: u64) {
+        if m.edits() != edits_before {
             m.order_blocks(func);
             self.compute(m, func);
         }
@@ -111,59 +120,6 @@ impl Shape {
         if remarks.fire("flow.known-branch", &[branch], "it always goes the same way") || yes == no {
             m.set_branch(block, taken);
         }
-    }
-
-    fn skip_if_empty(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {
-        let branch = m.terminator(block);
-        if m.op(branch) != Op::Branch
-            || m.preceding(branch).is_some()
-            || m.position(block) == 0
-            || self.has_new_edges[m.position(block)]
-        {
-            return;
-        }
-        let (target, may_fire) = (m.arg(branch, 0), remarks.may_fire("flow.empty-block"));
-        if target == block || self.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
-            return;
-        }
-        let edits = m.edits();
-        for from in self.predecessors(m, block).filter(|_| may_fire) {
-            if m.successors(from).all(|successor| successor != block)
-                || (m.is_structured() && !self.may_branch_past(m, from, block, target))
-            {
-                continue;
-            }
-            let phis: Ids = m.phis(target).collect();
-            if m.successors(from).any(|successor| successor == target) {
-                if phis.iter().any(|&phi| m.incoming_from(phi, from) != m.incoming_from(phi, block)) {
-                    continue;
-                }
-            } else {
-                for phi in phis {
-                    let is_last = self.predecessors(m, block).len() == 1;
-                    let pair = m.incoming(phi).position(|(_, source)| source == block).unwrap_or(0);
-                    if is_last {
-                        m.set_operand(phi, pair * 2 + 1, from)
-                    } else {
-                        m.push_operands(phi, &[m.arg(phi, pair * 2).into(), from.into()])
-                    }
-                }
-            }
-            remarks.fired("flow.empty-block", &[block], "it only branches on");
-            m.retarget(from, block, target);
-        }
-        self.has_new_edges[m.position(target)] |= m.edits() != edits;
-    }
-
-    /// Whether the structured rules let `from` branch straight to `target`, past the empty `block`.
-    fn may_branch_past(&self, m: &Module, from: Id, block: Id, target: Id) -> bool {
-        self.predecessors(m, block).len() == 1
-            && m.position(target) > m.position(block)
-            && match m.op(m.terminator(from)) {
-                Op::Switch => target == m.merge_block(from),
-                Op::BranchConditional => self.constructs.of(m, target).is_named() || m.is_loop_header(target),
-                _ => false,
-            }
     }
 
     fn join_successors(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {

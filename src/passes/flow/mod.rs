@@ -2,6 +2,7 @@
 
 pub mod clean;
 pub mod constructs;
+mod empty_blocks;
 pub mod phis;
 pub mod select;
 pub mod share;

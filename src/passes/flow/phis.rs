@@ -1,4 +1,6 @@
-//! Removes phis that have only one value to choose.
+//! Removes phis that have only one value to choose, and finds the edges of those that have thousands.
+
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Cfg;
 use crate::grammar::Op;
@@ -44,5 +46,62 @@ pub fn only_value(m: &Module, phi: Id, cfg: Option<&Cfg>) -> Option<Id> {
     match (defined, undefined) {
         (Some(_), Some(_)) => defined.filter(comes_first),
         _ => defined.or(undefined),
+    }
+}
+
+/// Finds a phi's value for a predecessor in constant time. It does not find an edge that was added or changed
+/// behind its back.
+#[derive(Default)]
+pub struct PhiEdges {
+    /// For a phi and a predecessor, the place of that pair of operands. [`Id::NONE`] marks a phi that is listed.
+    places: FxHashMap<(Id, Id), usize>,
+}
+
+impl PhiEdges {
+    /// A search of this many edges is quicker than a table.
+    const FEW: usize = 16;
+
+    pub fn clear(&mut self) {
+        if !self.places.is_empty() {
+            self.places = FxHashMap::default();
+        }
+    }
+
+    fn place(&mut self, m: &Module, phi: Id, from: Id) -> Option<usize> {
+        if m.operand_count(phi) <= 2 * Self::FEW {
+            return m.incoming(phi).position(|(_, source)| source == from);
+        }
+        if self.places.insert((phi, Id::NONE), 0).is_none() {
+            for (place, (_, source)) in m.incoming(phi).enumerate() {
+                self.places.insert((phi, source), place);
+            }
+        }
+        self.places.get(&(phi, from)).copied()
+    }
+
+    fn note(&mut self, m: &Module, phi: Id, from: Id, place: usize) {
+        if m.operand_count(phi) > 2 * Self::FEW {
+            self.places.insert((phi, from), place);
+        }
+    }
+
+    /// As [`Module::incoming_from`].
+    pub fn value(&mut self, m: &Module, phi: Id, from: Id) -> Id {
+        self.place(m, phi, from).map_or(Id::NONE, |place| m.arg(phi, 2 * place))
+    }
+
+    /// The value that came from `old` now comes from `new`.
+    pub fn rename(&mut self, m: &mut Module, phi: Id, old: Id, new: Id) {
+        let Some(place) = self.place(m, phi, old) else { return };
+        m.set_operand(phi, 2 * place + 1, new);
+        self.places.remove(&(phi, old));
+        self.note(m, phi, new, place);
+    }
+
+    /// The value that comes from `old` now comes from `new` too.
+    pub fn add_like(&mut self, m: &mut Module, phi: Id, old: Id, new: Id) {
+        let (value, place) = (self.value(m, phi, old), m.operand_count(phi) / 2);
+        m.push_operands(phi, &[value.into(), new.into()]);
+        self.note(m, phi, new, place);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Nothing that reads writable memory, samples, or depends on other invocations leaves its branch.
 
+use std::fmt::Display;
+
 use super::clean::Shape;
 use crate::analysis::cost::{self, Cost};
 use crate::analysis::{Portability, motion};
@@ -16,6 +18,8 @@ const TOO_COSTLY: &str = "running both arms would cost more than the branch";
 const MAX_COST: Cost = 3 * cost::BRANCH;
 const MAX_COST_FOR_SIZE: Cost = 12 * cost::BRANCH;
 const MAX_FLATTENED_COST: Cost = 200 * cost::BRANCH;
+/// Each conversion rewrites the phis of its join, so thousands that share one would take quadratic time.
+const MAX_EDGES: usize = 256;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |shape: &mut Shape, m, cx, func| {
@@ -24,11 +28,20 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
         shape.compute(m, func);
         let edits = m.edits();
+        // A row of branches is joined up from its first block: from its last, each step would move all the rest.
+        let mut runs_on = Vec::new();
         // Inner branches come later, and converting them can leave an outer arm as one block.
-        for position in (0..shape.blocks.len()).rev() {
-            if let Some(diamond) = Diamond::at(m, shape, shape.blocks[position]) {
-                diamond.convert(m, &mut cx.remarks, shape, cx.goal);
+        for (position, &block) in shape.blocks.iter().enumerate().rev() {
+            if Diamond::at(m, shape, block).is_some_and(|diamond| diamond.convert(m, &mut cx.remarks, shape, cx.goal)) {
+                runs_on.resize(shape.blocks.len(), false);
+                runs_on[position] = true;
             }
+            if shape.predecessors(m, block).len() < 2 {
+                absorb_row(m, block, &mut runs_on);
+            }
+        }
+        for &block in &shape.blocks[..runs_on.len()] {
+            absorb_row(m, block, &mut runs_on);
         }
         if m.edits() != edits {
             m.order_blocks(func);
@@ -36,6 +49,15 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
     });
     Ok(())
+}
+
+/// Appends to `first` the blocks that follow it, for as long as `runs_on` holds at the position of the last.
+fn absorb_row(m: &mut Module, first: Id, runs_on: &mut [bool]) {
+    let mut last = first;
+    while runs_on.get_mut(m.position(last)).is_some_and(std::mem::take) {
+        last = m.arg(m.terminator(first), 0);
+        m.absorb_block(first, last);
+    }
 }
 
 /// A branch whose two ways meet again after at most one block each.
@@ -73,49 +95,17 @@ impl Diamond {
         self.arms.into_iter().filter(|&arm| arm != self.head)
     }
 
-    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape, goal: Goal) {
-        let (branch, control) = (m.terminator(self.head), m.lit(m.merge_instruction(self.head), 1));
-        let body = self.blocks().flat_map(|arm| m.body(arm)).filter(|&id| m.op(id) != Op::Branch);
-        let limit = match goal {
-            _ if control & SelectionControl::Flatten.0 != 0 => MAX_FLATTENED_COST,
-            Goal::Speed => MAX_COST,
-            Goal::Size => MAX_COST_FOR_SIZE,
-        };
-        let mut total = 0;
-        for id in body.clone() {
-            let Some(cost) = speculation_cost(m, id) else {
-                return remarks.missed(
-                    RULE,
-                    &[branch, id],
-                    format_args!("this {} may only run where the program runs it", m.op(id)),
-                );
-            };
-            total += cost;
-            if total > limit {
-                return remarks.missed(RULE, &[branch], TOO_COSTLY);
-            }
-        }
-        if control & SelectionControl::DontFlatten.0 != 0 && (total > 0 || m.phis(self.join).next().is_some()) {
-            return remarks.missed(RULE, &[branch], "it is marked DontFlatten");
-        }
-        let choices: Vec<(Id, [Id; 2])> =
-            m.phis(self.join).map(|phi| (phi, self.arms.map(|arm| m.incoming_from(phi, arm)))).collect();
-        let differing = choices.iter().filter(|(_, [yes, no])| yes != no);
-        let can_select = |phi: Id| Portability::allows_select(m, m.ty(phi)) && m.allows(phi, Edit::Rewrite);
-        if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(*phi)) {
-            return remarks.missed(RULE, &[branch, *phi], "not every tool takes a select of such a value");
-        }
-        let selects: Cost = differing.clone().map(|(phi, _)| cost::scalars(m, m.ty(*phi))).sum();
-        if total > 0 && total + selects > limit {
-            return remarks.missed(RULE, &[branch], TOO_COSTLY);
-        }
-        // Where other edges reach the join too, the phis stay, and the selects must cost less than the arms did.
-        let stays = shape.predecessors(m, self.join).len() > 2;
-        if stays && differing.count() > 2 * self.blocks().count() + 1 {
-            return;
-        }
+    fn body<'a>(&'a self, m: &'a Module) -> impl Iterator<Item = Id> + 'a {
+        self.blocks().flat_map(|arm| m.body(arm)).filter(|&id| m.op(id) != Op::Branch)
+    }
+
+    /// Returns whether the head must now absorb the join.
+    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape, goal: Goal) -> bool {
+        let edges = shape.predecessors(m, self.join).len();
+        let Some(choices) = self.weigh(m, remarks, edges, goal) else { return false };
+        let branch = m.terminator(self.head);
         remarks.fired(RULE, &[branch], "both arms are cheap and harmless, so both run and a select chooses");
-        for id in body.collect::<Ids>() {
+        for id in self.body(m).collect::<Ids>() {
             m.relocate(branch, id);
         }
         let mut conditions = Ids::from_slice(&[m.arg(branch, 0)]);
@@ -128,13 +118,60 @@ impl Diamond {
         let had_merge = !m.detach_merge(self.head).is_none();
         m.set_branch(self.head, self.join);
         let nesting = shape.constructs.of(m, self.join);
-        if !stays
+        let runs_on = edges <= 2
             && nesting.continue_of.is_none()
             && (had_merge || nesting.merge_of.is_none())
-            && !m.is_loop_header(self.join)
-        {
-            m.absorb_block(self.head, self.join);
+            && !m.is_loop_header(self.join);
+        if runs_on {
+            m.settle_phis(self.join, self.head);
         }
+        runs_on
+    }
+
+    /// If converting is allowed and pays, each phi of the join with its value on either way. `edges` reach the join.
+    fn weigh(&self, m: &Module, remarks: &mut Remarks, edges: usize, goal: Goal) -> Option<Vec<(Id, [Id; 2])>> {
+        let (branch, control) = (m.terminator(self.head), m.lit(m.merge_instruction(self.head), 1));
+        let mut refuse = |about: &[Id], reason: &dyn Display| {
+            remarks.missed(RULE, about, reason);
+            None
+        };
+        let limit = match goal {
+            _ if control & SelectionControl::Flatten.0 != 0 => MAX_FLATTENED_COST,
+            Goal::Speed => MAX_COST,
+            Goal::Size => MAX_COST_FOR_SIZE,
+        };
+        let mut total = 0;
+        for id in self.body(m) {
+            let Some(cost) = speculation_cost(m, id) else {
+                return refuse(
+                    &[branch, id],
+                    &format_args!("this {} may only run where the program runs it", m.op(id)),
+                );
+            };
+            total += cost;
+            if total > limit {
+                return refuse(&[branch], &TOO_COSTLY);
+            }
+        }
+        if control & SelectionControl::DontFlatten.0 != 0 && (total > 0 || m.phis(self.join).next().is_some()) {
+            return refuse(&[branch], &"it is marked DontFlatten");
+        }
+        if edges > MAX_EDGES && m.phis(self.join).next().is_some() {
+            return refuse(&[branch], &"too many other ways meet where its own do");
+        }
+        let choices: Vec<(Id, [Id; 2])> =
+            m.phis(self.join).map(|phi| (phi, self.arms.map(|arm| m.incoming_from(phi, arm)))).collect();
+        let differing = choices.iter().filter(|(_, [yes, no])| yes != no);
+        let can_select = |phi: Id| Portability::allows_select(m, m.ty(phi)) && m.allows(phi, Edit::Rewrite);
+        if let Some((phi, _)) = differing.clone().find(|(phi, _)| !can_select(*phi)) {
+            return refuse(&[branch, *phi], &"not every tool takes a select of such a value");
+        }
+        let selects: Cost = differing.clone().map(|(phi, _)| cost::scalars(m, m.ty(*phi))).sum();
+        if total > 0 && total + selects > limit {
+            return refuse(&[branch], &TOO_COSTLY);
+        }
+        // Where other edges reach the join too, the phis stay, and the selects must cost less than the arms did.
+        (edges <= 2 || differing.count() <= 2 * self.blocks().count() + 1).then_some(choices)
     }
 }
 

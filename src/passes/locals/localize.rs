@@ -19,6 +19,8 @@ struct Usage {
     /// Used in a way that depends on its storage class.
     is_fixed: bool,
     is_loaded: bool,
+    /// An entry point lists it, and must go on doing so.
+    is_preserved: bool,
 }
 
 /// What is known of an output variable, or of one member of an output block.
@@ -63,6 +65,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         return Ok(());
     }
     let mut scan = Scan::new(m, &variables);
+    for listed in m.entry_points().flat_map(|entry| m.args(entry)) {
+        if cx.options.preserve_interface && scan.usage.contains(listed) {
+            scan.usage.entry(listed).is_preserved = true;
+        }
+    }
     let entries = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1)));
     let entries: FxHashSet<Func> =
         entries.filter(|&func| !m.function(func).frozen && !scan.called.contains(&func)).collect();
@@ -71,7 +78,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     for uses in scan.private_uses.chunk_by(|a, b| a.0 == b.0) {
         let (variable, func, _) = uses[0];
         let usage = scan.usage.get(variable).unwrap_or_default();
-        if usage.is_fixed || !can_be_local(m, cx, variable) {
+        if usage.is_fixed || usage.is_preserved || !can_be_local(m, cx, variable) {
             continue;
         }
         match (uses.iter().all(|(_, func, _)| entries.contains(func)), usage.is_shared) {
@@ -83,11 +90,13 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     make_local(m, cx, moved);
     let mut outputs: Vec<_> = scan.outputs.iter().filter(|(_, output)| output.accesses() > 1).collect();
     outputs.sort_unstable_by_key(|&(key, _)| key);
+    let read_early = m.entry_points().filter(|&entry| !outputs_are_read_at_return(m, entry));
+    let read_early: FxHashSet<Func> = read_early.filter_map(|entry| m.as_function(m.arg(entry, 1))).collect();
     for (&(variable, member), output) in outputs {
         let usage = scan.usage.get(variable).filter(|usage| !usage.is_fixed && !usage.is_shared);
         if let Some(func) = usage.and_then(|usage| m.as_function(usage.function))
             && entries.contains(&func)
-            && outputs_are_read_at_return(m, m.function(func).def)
+            && !read_early.contains(&func)
         {
             shadow_output(m, cx, func, variable, member, output);
         }
@@ -175,28 +184,24 @@ fn written_lanes(m: &Module, store: Id, is_whole: bool) -> u32 {
 }
 
 fn can_be_local(m: &Module, cx: &Context, variable: Id) -> bool {
-    let is_listed = || m.entry_points().any(|entry| m.args(entry).any(|listed| listed == variable));
     m.storage_class(variable) == Some(StorageClass::Private)
         && m.allows(variable, Edit::Replace)
         && cx.remarks.may_fire("localize.private")
-        && !(cx.options.preserve_interface && is_listed())
 }
 
 fn make_local(m: &mut Module, cx: &mut Context, mut moved: Vec<(Func, Id)>) {
+    if moved.is_empty() {
+        return;
+    }
     moved.sort_by_key(|&(func, _)| func.index());
-    for own in moved.chunk_by(|a, b| a.0 == b.0) {
-        let variables: Ids = own.iter().map(|&(_, variable)| variable).collect();
-        for &variable in &variables {
-            cx.remarks.fired("localize.private", &[variable], "only this entry point's own function uses it");
-            let ty = m.pointer_type(StorageClass::Function, m.pointee(variable));
-            m.set_type(variable, ty);
-            m.set_operand(variable, 0, Operand::Lit(StorageClass::Function.0));
-        }
-        m.move_global_into(own[0].0, &variables);
+    for &(_, variable) in &moved {
+        cx.remarks.fired("localize.private", &[variable], "only this entry point's own function uses it");
+        let ty = m.pointer_type(StorageClass::Function, m.pointee(variable));
+        m.set_type(variable, ty);
+        m.set_operand(variable, 0, Operand::Lit(StorageClass::Function.0));
     }
-    if !moved.is_empty() {
-        m.retain_interfaces(|m, _, listed| m.is_global(listed));
-    }
+    m.move_globals_into_functions(&moved);
+    m.retain_interfaces(|m, _, listed| m.is_global(listed));
 }
 
 fn give_each_its_own(m: &mut Module, cx: &mut Context, variable: Id, uses: &[(Id, Func, Id)]) {
@@ -210,13 +215,11 @@ fn give_each_its_own(m: &mut Module, cx: &mut Context, variable: Id, uses: &[(Id
 }
 
 /// In the other stages, outputs are read by emitting a vertex or by other invocations.
-fn outputs_are_read_at_return(m: &Module, function: Id) -> bool {
-    m.entry_points().filter(|&entry| m.arg(entry, 1) == function).all(|entry| {
-        matches!(
-            ExecutionModel(m.lit(entry, 0)),
-            ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation | ExecutionModel::Fragment
-        )
-    })
+fn outputs_are_read_at_return(m: &Module, entry: Id) -> bool {
+    matches!(
+        ExecutionModel(m.lit(entry, 0)),
+        ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation | ExecutionModel::Fragment
+    )
 }
 
 fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, member: Option<u32>, output: &Output) {

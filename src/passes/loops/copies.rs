@@ -6,6 +6,7 @@ use super::body::{Body, Nest};
 use crate::analysis::motion;
 use crate::ir::{Func, Id, Ids, Module, Operand};
 use crate::passes::copy_blocks::Copier;
+use crate::passes::flow::phis::PhiEdges;
 use crate::passes::{Context, repair};
 
 /// A loop that a pass may copy.
@@ -121,10 +122,11 @@ pub fn carry_past_exits(m: &mut Module, func: Func, carried: &mut dyn Iterator<I
 }
 
 /// Tells the phis outside the loop of the latest copy of each edge in `exits`.
-pub fn add_exits_of_copy(m: &mut Module, copier: &Copier, exits: &[(Id, Id)]) {
+pub fn add_exits_of_copy(m: &mut Module, copier: &Copier, exits: &[(Id, Id)], edges: &mut PhiEdges) {
     for &(from, to) in exits {
         for phi in m.phis(to).collect::<Ids>() {
-            m.push_operands(phi, &[m.incoming_from(phi, from), from].map(|id| Operand::Id(copier.get(id))));
+            let value = edges.value(m, phi, from);
+            m.push_operands(phi, &[value, from].map(|id| Operand::Id(copier.get(id))));
         }
     }
 }

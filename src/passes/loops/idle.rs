@@ -48,7 +48,7 @@ fn exit_if_idle(m: &Module, calls: &CallGraph, nest: &mut Nest, body: &Body) -> 
     let &(from, to) = exits.first()?;
     let is_settled = |phi: Id| {
         let value = m.incoming_from(phi, from);
-        !body.defines(m, value) && exits.iter().all(|&(other, _)| m.incoming_from(phi, other) == value)
+        !body.defines(m, value) && m.incoming(phi).all(|(other, source)| other == value || !body.holds(m, source))
     };
     let is_unused = nest.instructions(m, body).all(|id| !nest.is_used_after(body, id));
     (is_unused && exits.iter().all(|exit| exit.1 == to) && m.phis(to).all(is_settled)).then_some((from, to))

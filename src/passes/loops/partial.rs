@@ -11,6 +11,7 @@ use crate::grammar::{LoopControl, Op};
 use crate::ir::{Func, Id, Ids, Module, Operand};
 use crate::passes::copy_blocks::Copier;
 use crate::passes::flow::constructs::continues_fall_in;
+use crate::passes::flow::phis::PhiEdges;
 use crate::passes::{Argument, Context};
 
 const RULE: &str = "loops.partial";
@@ -66,12 +67,12 @@ fn unroll(m: &mut Module, func: Func, nest: &Nest, site: &Site, plan: &Plan) {
         let test = plan.counted.as_ref().map(|(test, _)| [test.block, test.stay, test.leave].map(|id| copier.get(id)));
         (copier.get(header), copier.get(latch), test)
     };
-    let mut copies = vec![places(&copier)];
+    let (mut copies, mut phi_edges) = (vec![places(&copier)], PhiEdges::default());
     for _ in 1..plan.copies {
         copier.map.clear();
         phis.iter().zip(&values).for_each(|(&phi, &value)| _ = copier.map.insert(phi, value));
         copier.copy(m, func, nest.labels(&site.body));
-        add_exits_of_copy(m, &copier, &site.exits);
+        add_exits_of_copy(m, &copier, &site.exits, &mut phi_edges);
         values = phis.iter().map(|&phi| copier.get(m.incoming_from(phi, latch))).collect();
         copies.push(places(&copier));
     }

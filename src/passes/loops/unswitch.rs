@@ -11,6 +11,7 @@ use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module, Operands};
 use crate::passes::Context;
 use crate::passes::copy_blocks::Copier;
+use crate::passes::flow::phis::PhiEdges;
 
 const RULE: &str = "loops.unswitch";
 /// Each round takes one branch out of each loop, and so at least doubles it.
@@ -76,7 +77,7 @@ fn unswitch(m: &mut Module, func: Func, nest: &Nest, site: &Site, &branch: &Id) 
     }
     let (ways, mut copier) = (ways(m, branch), Copier::default());
     let choice: Operands = m.operands(branch).collect();
-    let mut headers = Ids::new();
+    let (mut headers, mut phi_edges) = (Ids::new(), PhiEdges::default());
     for (index, &(_, value)) in ways.iter().enumerate() {
         let known = m.constant(m.ty(condition), &[value]);
         m.set_operand(branch, 0, known);
@@ -84,7 +85,7 @@ fn unswitch(m: &mut Module, func: Func, nest: &Nest, site: &Site, &branch: &Id) 
         // The loop's own blocks serve the last way.
         if index + 1 < ways.len() {
             copier.copy(m, func, &blocks);
-            add_exits_of_copy(m, &copier, &exits);
+            add_exits_of_copy(m, &copier, &exits, &mut phi_edges);
         }
         headers.push(copier.get(header));
     }
