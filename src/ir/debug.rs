@@ -8,6 +8,10 @@ use rustc_hash::FxHashMap;
 use super::{Ext, Flags, Id, Module, Operand, Operands, Section};
 use crate::grammar::{ExtSet, Op, ShaderDebugInfoOp as Debug};
 
+/// The operands by which a `DebugScope` names a `DebugInlinedAt`, and by which that names the next one out.
+const SCOPE_INLINED_AT: usize = 3;
+const OUTER_INLINED_AT: usize = 4;
+
 /// The markers in effect, by [`Marker`]. One that ends a line or a scope counts too.
 pub(super) type Location = [Id; 3];
 
@@ -181,11 +185,33 @@ impl Module {
         self.inst_mut(id).location = scopes.locations[&old];
     }
 
+    /// Removes each `DebugInlinedAt` that inlining made and that no instruction's scope leads to any more.
+    pub fn remove_unused_call_sites(&mut self) {
+        if !self.has_debug_info_set() {
+            return;
+        }
+        let mut is_used = vec![false; self.id_limit()];
+        for inst in self.insts.iter().filter(|inst| !inst.flags.contains(Flags::DEAD)) {
+            let mut link = self.arg(self.locations[inst.location as usize][Marker::Scope as usize], SCOPE_INLINED_AT);
+            while !link.is_none() && !std::mem::replace(&mut is_used[link.index()], true) {
+                link = self.arg(link, OUTER_INLINED_AT);
+            }
+        }
+        let is_unused = |&id: &Id| {
+            self.input_index(id).is_none() && !is_used[id.index()] && self.debug_op(id) == Some(Debug::DebugInlinedAt)
+        };
+        let unused: Vec<Id> = self.section(Section::Globals).filter(is_unused).collect();
+        unused.into_iter().for_each(|id| self.remove(id));
+        self.forget_markers(|m, marker| {
+            m.debug_op(marker) == Some(Debug::DebugScope) && m.is_dead(m.arg(marker, SCOPE_INLINED_AT))
+        });
+    }
+
     /// Copies a `DebugScope` and its chain of `DebugInlinedAt`, so that the chain ends at the call site.
     fn extend_inlining_chain(&mut self, scope: Id, scopes: &mut InlinedScopes) -> Id {
         /// Past this depth, the outer calls are left out of the chain.
         const MAX_CHAIN: usize = 32;
-        let outer_index = |id: Id| if id == scope { 3 } else { 4 };
+        let outer_index = |id: Id| if id == scope { SCOPE_INLINED_AT } else { OUTER_INLINED_AT };
         let links = std::iter::successors(Some(scope), |&link| self.arg(link, outer_index(link)).some());
         let chain: Vec<Id> = links.take(MAX_CHAIN).collect();
         chain.into_iter().rev().fold(scopes.call_site, |outer, link| {

@@ -10,9 +10,18 @@ use crate::analysis::{CallGraph, FloatRules, Portability};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Func, Module, Remarks};
 
-/// The module may grow to this many times its size, or by `MIN_GROWTH` instructions if that is more.
+/// The functions may grow by this many times their size, or by `MIN_GROWTH` instructions if that is more.
 const GROWTH_FACTOR: usize = 8;
 const MIN_GROWTH: usize = 100_000;
+
+/// Debug information does not count, or it would steer the code.
+fn growth_budget(m: &Module) -> usize {
+    if m.id_limit() * GROWTH_FACTOR <= MIN_GROWTH {
+        return MIN_GROWTH;
+    }
+    let size = |func| m.function(func).blocks.len() + m.instructions(func).count();
+    (m.functions().map(size).sum::<usize>() * GROWTH_FACTOR).max(MIN_GROWTH)
+}
 
 pub struct Context<'a> {
     pub options: &'a Options,
@@ -49,7 +58,7 @@ impl<'a> Context<'a> {
             remarks: Remarks::new(is_traced, options.disabled.clone()),
             warnings: Vec::new(),
             moved_bindings: Vec::new(),
-            growth_budget: (m.id_limit() * GROWTH_FACTOR).max(MIN_GROWTH),
+            growth_budget: growth_budget(m),
             engine: Default::default(),
             seen: vec![None; PASSES.len() * m.func_limit()],
             buffers: PASSES.iter().map(|_| None).collect(),

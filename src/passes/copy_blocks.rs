@@ -2,6 +2,11 @@
 
 use crate::ir::{Func, Id, IdMap, Module};
 
+/// A copy takes its debug notes along only if they are at most this many for each instruction, and `SPARE_NOTES` more.
+/// They are not charged to the growth budget, since they may not steer the code, so copies of copies need this bound.
+const NOTES_PER_INSTRUCTION: usize = 8;
+const SPARE_NOTES: usize = 128;
+
 #[derive(Default)]
 pub struct Copier {
     /// What each original stands for in the copy. The caller may enter values beforehand.
@@ -22,13 +27,14 @@ impl Copier {
     pub fn copy(&mut self, m: &mut Module, func: Func, blocks: &[Id]) {
         self.blocks.clear();
         self.instructions.clear();
-        let mut originals = Vec::new();
+        let (mut originals, drops_notes) = (Vec::new(), m.has_debug_info_set() && has_too_many_notes(m, blocks));
         for &block in blocks {
             let label = m.add_block(func);
             self.map.insert(block, label);
             self.blocks.push(label);
             originals.clear();
-            originals.extend(m.body_with_notes(block).filter(|&id| !self.map.contains(id)));
+            let body = if drops_notes { m.body(block) } else { m.body_with_notes(block) };
+            originals.extend(body.filter(|&id| !self.map.contains(id)));
             for &original in &originals {
                 let copy = self.copy_one(m, original);
                 m.link_before(label, copy);
@@ -55,4 +61,10 @@ impl Copier {
         self.instructions.push(copy);
         copy
     }
+}
+
+fn has_too_many_notes(m: &Module, blocks: &[Id]) -> bool {
+    let code: usize = blocks.iter().map(|&block| m.body(block).count()).sum();
+    let all: usize = blocks.iter().map(|&block| m.body_with_notes(block).count()).sum();
+    all - code > NOTES_PER_INSTRUCTION * code + SPARE_NOTES
 }

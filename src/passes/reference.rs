@@ -13,8 +13,8 @@ Each pass has a flag of its own name. `-O` and `-Os` run the same pipeline, and 
 in what they will pay for. `-O` adds instructions where that [saves work on a GPU](gpu.md): it inlines small functions
 and those marked `Inline`, and unrolls a loop marked `Unroll` if that folds something or frees an array. `-Os` does
 either only if the module gets no larger. `--unroll` by name unrolls every marked loop. Both levels honour `DontInline`,
-`DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the module's
-instructions, or 100,000 if that is more; past that, a remark says so and the rest stays as it is.
+`DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the instructions
+in the module's functions, or 100,000 if that is more; past that, a remark says so and the rest stays as it is.
 
 ```sh
 spvlab opt --promote-locals --simplify --dead-code shader.spv -o optimized.spv
@@ -27,6 +27,9 @@ spvlab opt -O --disable unroll,share.sink,fuse shader.spv -o optimized.spv
   those below and the [peephole rules](rules.md); `--remarks` shows which one made a change. Only `normalize` must run.
 - **The output is validated** unless `--skip-validation` is given. If it is invalid, nothing is written and the error
   names the pass.
+- **Debug information** never changes the code, and grows no faster than it. So a scope that is inlined again keeps only
+  its 32 innermost calls; a copy of a body or a loop has no `DebugValue` or `DebugDeclare` if it would have more than
+  eight for each instruction, plus 128; and a local with more than 16 names keeps its values under the first 16.
 - **A specialization constant** is named by its SpecId, in any base, or by its name. A boolean takes `true`, `false` or
   a number. Values that make the module invalid, such as an array's length of 0, are the error `spec-constant.unsuitable`.
 ";

@@ -1,5 +1,8 @@
 //! Puts a function's body in place of its calls, callees first, where that makes the module no larger, or the
 //! function is small. Drivers inline the rest themselves. The last call takes the body itself, not a copy.
+//!
+//! In a long chain of functions with one call each, that order would move the innermost body once for each link. So a
+//! call of a body that has already moved often waits, and is inlined when its caller has reached its final place.
 
 use super::returns;
 use crate::analysis::operands::may_stand_for_parameter;
@@ -14,6 +17,8 @@ use crate::passes::{Argument, Context, Goal, repair};
 const RULE: &str = "inline.call";
 /// For speed, a function of up to this many instructions is inlined wherever it is called.
 const SMALL_FUNCTION: usize = 16;
+/// A call waits if its callee holds code from this many calls deep.
+const MAX_DEPTH: usize = 16;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.functions().nth(1).is_none() {
@@ -26,13 +31,27 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         .map(|func| Callee { calls_left: graph.call_sites(func).len(), ..Callee::default() })
         .collect();
     let mut inliner = Inliner { graph: &graph, callees, shape: Shape::default(), copier: Copier::default() };
+    let edits = m.edits();
     for &func in graph.bottom_up() {
         if !graph.callees(func).is_empty() && !m.function(func).frozen {
-            inliner.inline_into(m, cx, func);
+            let will_move = graph.call_sites(func).len() == 1 && !graph.has_fixed_signature(func);
+            let calls = inliner.calls_in(m, func);
+            inliner.inline_into(m, cx, func, calls, will_move);
         }
         if !graph.call_sites(func).is_empty() {
             inliner.weigh(m, cx, func);
         }
+    }
+    // These stayed where they are after all.
+    for &func in graph.bottom_up().iter().rev() {
+        if inliner.callees[func.index()].holds_waiting_calls && !m.function(func).blocks.is_empty() {
+            let calls = inliner.waiting_calls_in(m, func);
+            inliner.inline_into(m, cx, func, calls, false);
+        }
+    }
+    // On its own this would count as a change, and debug information would decide which passes run.
+    if m.edits() != edits {
+        m.remove_unused_call_sites();
     }
     Ok(())
 }
@@ -48,6 +67,18 @@ struct Callee {
     has_one_return: bool,
     /// The module is only legal without calls of it, so neither DontInline nor the growth budget holds.
     is_required: bool,
+    /// How many calls deep its deepest inlined code was.
+    depth: usize,
+    /// Its one call has been put off.
+    is_waiting: bool,
+    holds_waiting_calls: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    id: Id,
+    callee: Func,
+    in_continue: bool,
 }
 
 struct Inliner<'a> {
@@ -107,22 +138,47 @@ impl Inliner<'_> {
         *callee = Callee { size, verdict: Some(verdict), aborts, is_required, ..*callee };
     }
 
-    fn inline_into(&mut self, m: &mut Module, cx: &mut Context, caller: Func) {
-        self.shape.constructs.compute(m, caller);
+    fn calls_in(&mut self, m: &Module, func: Func) -> Vec<Call> {
+        self.shape.constructs.compute(m, func);
         let in_continue = |block: Id| {
             m.is_structured() && (self.shape.constructs.of(m, block).in_continue || m.continue_target(block) == block)
         };
-        let calls: Vec<(Id, Func, bool)> =
-            m.instructions(caller).filter_map(|id| Some((id, m.callee(id)?, in_continue(m.block_of(id))))).collect();
+        let as_call = |id| Some(Call { id, callee: m.callee(id)?, in_continue: in_continue(m.block_of(id)) });
+        m.instructions(func).filter_map(as_call).collect()
+    }
+
+    fn waiting_calls_in(&mut self, m: &Module, func: Func) -> Vec<Call> {
+        let mut calls = self.calls_in(m, func);
+        calls.retain(|call| self.callees[call.callee.index()].is_waiting);
+        calls
+    }
+
+    /// `will_move` says that `caller` is likely to be inlined in turn, so that calls may wait.
+    fn inline_into(&mut self, m: &mut Module, cx: &mut Context, caller: Func, mut calls: Vec<Call>, will_move: bool) {
         // From the end, so that splitting a block moves each instruction once.
-        for (call, callee, in_continue) in calls.into_iter().rev() {
-            match self.judge(m, cx, call, callee, in_continue) {
-                Ok(reason) => {
-                    cx.remarks.fired(RULE, &[call], reason);
-                    self.inline(m, caller, call, callee);
-                }
-                Err(reason) => cx.remarks.missed(RULE, &[call], reason),
+        while let Some(call) = calls.pop() {
+            let callee = self.callees[call.callee.index()];
+            let waits = will_move && callee.depth >= MAX_DEPTH && self.graph.call_sites(call.callee).len() == 1;
+            self.callees[call.callee.index()].is_waiting = waits;
+            if waits {
+                self.callees[caller.index()].holds_waiting_calls = true;
+                continue;
             }
+            match self.judge(m, cx, call) {
+                Ok(reason) => cx.remarks.fired(RULE, &[call.id], reason),
+                Err(reason) => {
+                    cx.remarks.missed(RULE, &[call.id], reason);
+                    continue;
+                }
+            }
+            if callee.holds_waiting_calls && !will_move && self.takes_body(call.callee) {
+                let inner = self.waiting_calls_in(m, call.callee).into_iter();
+                calls.extend(inner.map(|inner| Call { in_continue: inner.in_continue || call.in_continue, ..inner }));
+            }
+            self.inline(m, caller, call.id, call.callee);
+            let own = &mut self.callees[caller.index()];
+            own.depth = own.depth.max(callee.depth + 1);
+            own.holds_waiting_calls |= callee.holds_waiting_calls && will_move;
         }
         m.settle_function(caller);
     }
@@ -131,9 +187,7 @@ impl Inliner<'_> {
         &mut self,
         m: &mut Module,
         cx: &mut Context,
-        call: Id,
-        func: Func,
-        in_continue: bool,
+        Call { id: call, callee: func, in_continue }: Call,
     ) -> Result<&'static str, &'static str> {
         let callee = self.callees[func.index()];
         let reason = callee.verdict.unwrap_or(Err("it is recursive"))?;

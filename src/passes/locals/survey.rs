@@ -8,6 +8,9 @@ use crate::analysis::resources::holds_resource;
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
 
+/// Each store to a local becomes a debug note for each name that the local has, which inlining can make many.
+const MAX_DECLARES: usize = 16;
+
 #[derive(Default)]
 pub struct Local {
     pub variable: Id,
@@ -29,6 +32,7 @@ pub struct Local {
     pub last_store: Id,
     /// The blocks that write it.
     pub written_in: SmallVec<[u32; 4]>,
+    /// The first few of the `DebugDeclare`s that describe it.
     pub declares: SmallVec<[Id; 1]>,
     last_filled: Option<usize>,
 }
@@ -97,6 +101,7 @@ impl Survey {
         if m.has(id, Flags::NOTE) {
             if m.debug_op(id) == Some(Debug::DebugDeclare)
                 && let Some(pointer) = self.pointers.get(m.arg(id, 3))
+                && self.locals[pointer.local as usize].declares.len() < MAX_DECLARES
             {
                 self.locals[pointer.local as usize].declares.push(id);
             }
