@@ -4,7 +4,7 @@ use super::memory::{descriptor_depth, element_type, is_read_only};
 use super::pointers::{self, Role, is_local_variable};
 use super::{Behaviour, Effects, Memory};
 use crate::grammar::{Decoration, Op};
-use crate::ir::{Flags, Func, Id, IdMap, Ids, Module};
+use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, StructPart};
 
 /// A pointer, taken apart.
 #[derive(Clone, Debug)]
@@ -147,8 +147,10 @@ impl Access {
                 false
             }
             (Op::Variable, Op::Variable) => {
-                let is_laid_out =
-                    |root| self.memory == Memory::WORKGROUP && m.is_decorated(m.pointee(root), Decoration::Block);
+                let is_laid_out = |root| {
+                    self.memory == Memory::WORKGROUP
+                        && m.is_part_decorated(m.pointee(root), StructPart::Whole, Decoration::Block)
+                };
                 is_aliased(m, a)
                     || is_aliased(m, b)
                     || self.memory == Memory::OTHER
@@ -168,7 +170,7 @@ impl Access {
 
 fn is_aliased(m: &Module, variable: Id) -> bool {
     m.is_decorated(variable, Decoration::Aliased)
-        || m.members_decorated(element_type(m, variable).0, Decoration::Aliased).next().is_some()
+        || m.is_part_decorated(element_type(m, variable).0, StructPart::AnyMember, Decoration::Aliased)
 }
 
 /// Whether two indices differ whatever the input: two constants, or one value plus two constants.

@@ -3,7 +3,7 @@
 use super::access_operands::Strictness;
 use super::pointers;
 use crate::grammar::{Decoration, Op, StorageClass};
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Module, StructPart};
 
 bitflags::bitflags! {
     /// Kinds of memory that can change while a module runs. Read-only memory is none of them.
@@ -109,9 +109,10 @@ pub fn is_read_only(m: &Module, variable: Id, path: &[Id]) -> bool {
     }
     let (block, depth) = element_type(m, variable);
     let member = path.get(depth).and_then(|&index| m.constant_index(index));
-    let is_never_written = (class == Some(StorageClass::Uniform) && !m.is_decorated(block, Decoration::BufferBlock))
+    let is_never_written = (class == Some(StorageClass::Uniform)
+        && !m.is_part_decorated(block, StructPart::Whole, Decoration::BufferBlock))
         || m.is_decorated(variable, Decoration::NonWritable)
-        || m.members_decorated(block, Decoration::NonWritable).any(|decorated| Some(decorated) == member);
+        || member.is_some_and(|member| m.is_part_decorated(block, StructPart::Member(member), Decoration::NonWritable));
     // Compilers give one binding to several variables without saying that they alias.
     is_never_written && !m.may_bind_twice() && !m.has(variable, Flags::SHARES_BINDING)
 }

@@ -4,7 +4,7 @@
 
 use super::{CallGraph, pointers};
 use crate::grammar::{Decoration, Op};
-use crate::ir::{Flags, Id, IdMap, Module, Section};
+use crate::ir::{Flags, Id, IdMap, Module, Section, StructPart};
 
 const QUALIFIERS: [(Decoration, Flags); 2] =
     [(Decoration::Coherent, Flags::COHERENT), (Decoration::Volatile, Flags::VOLATILE)];
@@ -20,7 +20,7 @@ impl Qualifiers {
     pub fn new(m: &Module, graph: &CallGraph) -> Self {
         let mut found = Self { inside: IdMap::default(), reached: IdMap::default() };
         for ty in m.section(Section::Globals).filter(|&id| m.op(id).is_type() && !m.is_pointer_type(id)) {
-            let own = qualifiers_where(|kind| m.members_decorated(ty, kind).next().is_some());
+            let own = qualifiers_where(|kind| m.is_part_decorated(ty, StructPart::AnyMember, kind));
             found.inside.insert(ty, m.args(ty).filter_map(|part| found.inside.get(part)).fold(own, Flags::union));
         }
         found.spread(m, graph);
@@ -90,7 +90,7 @@ fn declared_at(m: &Module, id: Id) -> Flags {
         _ => return flags,
     };
     for member in members {
-        flags |= qualifiers_where(|kind| m.members_decorated(ty, kind).any(|decorated| decorated == member));
+        flags |= qualifiers_where(|kind| m.is_part_decorated(ty, StructPart::Member(member), kind));
         ty = m.member_type(ty, member);
     }
     flags

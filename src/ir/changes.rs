@@ -51,8 +51,11 @@ impl Module {
             if op == Op::Function {
                 self.changes.signatures_version = count;
             }
-        } else if op.is_type() || op.is_constant() {
-            self.changes.shared_version = count;
+        } else {
+            self.forget_parts_of(owner);
+            if op.is_type() || op.is_constant() {
+                self.changes.shared_version = count;
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Flags, Id, Module, Operand, Operands, Section};
 use crate::binary::encode_string;
 use crate::grammar::{Decoration, LinkageType, Op};
 
-fn is_member_decoration(op: Op) -> bool {
+pub(super) fn is_member_decoration(op: Op) -> bool {
     matches!(op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT)
 }
 
@@ -29,6 +29,7 @@ impl Module {
             _ => Flags::empty(),
         };
         self.mark(target, Flags::DECORATED | flag);
+        self.forget_parts_of(target);
         self.features.memory_qualifiers |= flag & (Flags::VOLATILE | Flags::COHERENT);
         self.features.has_aliased |= decoration == Decoration::Aliased && self.op(target) != Op::FunctionParameter;
     }
@@ -72,14 +73,6 @@ impl Module {
     /// The first operand of a decoration, such as the number of a `Binding`.
     pub fn decoration_value(&self, id: Id, kind: Decoration) -> Option<u32> {
         self.decoration(id, kind).map(|found| self.lit(found, 2))
-    }
-
-    /// The indices of a struct's members that are decorated with `kind`.
-    pub fn members_decorated(&self, ty: Id, kind: Decoration) -> impl Iterator<Item = u32> + '_ {
-        let found = self
-            .decorations(ty)
-            .filter(move |&found| is_member_decoration(self.op(found)) && self.lit(found, 2) == kind.0);
-        found.map(|found| self.lit(found, 1))
     }
 
     pub fn linkage(&self, id: Id) -> Option<LinkageType> {

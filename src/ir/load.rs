@@ -39,6 +39,7 @@ impl Module {
             functions: Vec::new(),
             interned: HashTable::with_capacity(input.len().min(128)),
             shapes: Vec::with_capacity(16),
+            part_index: Default::default(),
             locations: vec![Default::default()],
             imports: Vec::new(),
             features: Default::default(),

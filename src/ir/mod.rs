@@ -18,6 +18,7 @@ mod id_map;
 mod load;
 mod order;
 mod remarks;
+mod struct_parts;
 mod types;
 mod walk;
 mod write;
@@ -33,6 +34,7 @@ pub use decoration_table::Edit;
 pub use features::FpMode;
 pub use id_map::IdMap;
 pub use remarks::{Remark, Remarks};
+pub use struct_parts::StructPart;
 pub use types::{Scalar, Shape};
 pub use write::Snapshot;
 
@@ -198,6 +200,7 @@ pub struct Module {
     functions: Vec<Function>,
     interned: HashTable<Id>,
     shapes: Vec<Option<Shape>>,
+    part_index: std::cell::OnceCell<struct_parts::PartIndex>,
     locations: Vec<Location>,
     imports: Vec<(Id, ExtSet)>,
     features: features::Features,

@@ -7,7 +7,7 @@ use super::Stage;
 use super::accesses::{self, Uses};
 use crate::grammar::{Decoration as D, ExecutionModel as Model, Op, StorageClass};
 use crate::interface::annotated::Annotated;
-use crate::ir::{Flags, Id, Module};
+use crate::ir::{Flags, Id, Module, StructPart};
 
 /// Far more leaves and composites than the locations of any device can hold.
 const MAX_PARTS: usize = 1024;
@@ -177,7 +177,7 @@ fn crosses(m: &Module, variable: Id, class: StorageClass) -> bool {
 /// On the variable, or on a member of its block.
 fn has_anywhere(m: &Module, variable: Id, kind: D) -> bool {
     let block = crate::analysis::element_type(m, variable).0;
-    m.is_decorated(variable, kind) || m.members_decorated(block, kind).next().is_some()
+    m.is_decorated(variable, kind) || m.is_part_decorated(block, StructPart::AnyMember, kind)
 }
 
 fn is_per_vertex(stage: &Stage, variable: Id) -> bool {

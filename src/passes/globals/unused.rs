@@ -3,7 +3,7 @@
 use crate::analysis::element_type;
 use crate::diagnostic::Error;
 use crate::grammar::{BuiltIn, Decoration, ExecutionModel, LinkageType, Op, StorageClass};
-use crate::ir::{Flags, Id, Module, Section};
+use crate::ir::{Flags, Id, Module, Section, StructPart};
 use crate::passes::{Context, Options};
 
 /// Only the functions: it is cheap enough to run before the other passes look at them.
@@ -199,7 +199,7 @@ fn matters_unused(m: &Module, stage: ExecutionModel, variable: Id) -> bool {
             matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
                 || [Decoration::Sample, Decoration::PassthroughNV].into_iter().any(|kind| {
                     m.is_decorated(variable, kind)
-                        || m.members_decorated(element_type(m, variable).0, kind).next().is_some()
+                        || m.is_part_decorated(element_type(m, variable).0, StructPart::AnyMember, kind)
                 })
         }
         // A payload's type and location must match across stages.

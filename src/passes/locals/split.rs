@@ -10,7 +10,7 @@ use crate::analysis::resources::holds_only_resources;
 use crate::analysis::{Behaviour, MemoryOperands, effects, is_access_chain, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op, StorageClass};
-use crate::ir::{Func, Id, Module, Operand, Operands};
+use crate::ir::{Func, Id, Module, Operand, Operands, StructPart};
 use crate::passes::Context;
 
 /// How many levels of nesting one run takes apart.
@@ -169,7 +169,7 @@ impl Splitter {
             if let Some(alignment) = m.decoration_value(variable, Decoration::Alignment) {
                 m.decorate(member, Decoration::Alignment, &[alignment]);
             }
-            if m.members_decorated(ty, Decoration::RelaxedPrecision).any(|decorated| decorated == index) {
+            if m.is_part_decorated(ty, StructPart::Member(index), Decoration::RelaxedPrecision) {
                 m.decorate(member, Decoration::RelaxedPrecision, &[]);
             }
             declares.iter().for_each(|&declare| m.note_member(declare, member, index));

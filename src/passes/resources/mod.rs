@@ -11,7 +11,7 @@ pub mod switch_on_index;
 use crate::analysis::pointers;
 use crate::grammar::{Decoration, Op, StorageClass};
 use crate::interface::usage::is_variable;
-use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section};
+use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section, StructPart};
 
 /// A descriptor set and a binding in it.
 pub type Slot = (u32, u32);
@@ -36,7 +36,7 @@ pub fn descriptors(m: &Module) -> impl Iterator<Item = Id> + '_ {
 /// Whether a struct only groups descriptors, and is not the contents of a buffer.
 fn is_group(m: &Module, ty: Id) -> bool {
     m.op(ty) == Op::TypeStruct
-        && m.members_decorated(ty, Decoration::Offset).next().is_none()
+        && !m.is_part_decorated(ty, StructPart::AnyMember, Decoration::Offset)
         && !m.is_decorated(ty, Decoration::Block)
         && !m.is_decorated(ty, Decoration::BufferBlock)
 }

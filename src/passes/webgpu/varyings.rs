@@ -5,7 +5,7 @@ use super::{built_in, built_in_member, fire_and_warn};
 use crate::analysis::is_access_chain;
 use crate::diagnostic::Error;
 use crate::grammar::{BuiltIn, Capability, Decoration, ExecutionModel, Op, StorageClass, Version};
-use crate::ir::{Id, Ids, Module, Operand, Operands, Section};
+use crate::ir::{Id, Ids, Module, Operand, Operands, Section, StructPart};
 use crate::passes::Context;
 use crate::passes::hlsl::types;
 use crate::passes::resources::paths::{copy_pointee, pointer_into};
@@ -30,7 +30,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             }
             Some(BuiltIn::ViewIndex) => make_unsigned(m, cx, variable),
             Some(_) => {}
-            None if m.members_decorated(m.pointee(variable), Decoration::BuiltIn).next().is_some() => {
+            None if m.is_part_decorated(m.pointee(variable), StructPart::AnyMember, Decoration::BuiltIn) => {
                 drop_point_size_member(m, cx, variable);
             }
             None => split(m, cx, variable).into_iter().for_each(|part| make_integers_flat(m, cx, part)),

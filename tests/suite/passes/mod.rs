@@ -7,6 +7,7 @@ mod device;
 mod flags;
 mod flow;
 mod globals;
+mod growth;
 mod hlsl;
 mod layout;
 mod loop_copies;
