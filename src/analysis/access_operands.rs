@@ -24,6 +24,7 @@ pub struct MemoryOperands {
 
 impl MemoryOperands {
     /// Those of the access through operand `pointer` of a load, a store or a copy.
+    #[inline(always)]
     pub fn of(m: &Module, id: Id, pointer: usize) -> Self {
         let start = match m.op(id) {
             Op::Load => 1,
@@ -35,6 +36,7 @@ impl MemoryOperands {
         if pointer == 1 && first.place.end < m.operand_count(id) { Self::at(m, id, first.place.end) } else { first }
     }
 
+    #[inline(always)]
     fn at(m: &Module, id: Id, start: usize) -> Self {
         const WITH_OPERAND: u32 = MemoryAccess::Aligned.0
             | MemoryAccess::MakePointerAvailable.0

@@ -1,5 +1,7 @@
 //! Who calls whom, and what each call may do.
 
+use smallvec::SmallVec;
+
 use super::opcodes::is_arithmetic;
 use super::uniformity::promises_uniformity;
 use super::{Behaviour, Effects, Memory, effects, needs_uniformity, pointers};
@@ -9,8 +11,8 @@ use crate::ir::{Flags, Func, Id, Module, Section};
 #[derive(Clone, Default)]
 struct Node {
     /// The calls of this function, each with the function that makes it.
-    sites: Vec<(Func, Id)>,
-    callees: Vec<Func>,
+    sites: SmallVec<[(Func, Id); 2]>,
+    callees: SmallVec<[Func; 4]>,
     has_fixed_signature: bool,
     /// Some instruction other than a call names it.
     is_named: bool,
@@ -26,10 +28,11 @@ pub struct CallGraph {
 
 impl CallGraph {
     pub fn new(m: &Module) -> Self {
-        let mut graph = Self { nodes: vec![Node::default(); m.func_limit()], order: Vec::new() };
-        let named = m.section(Section::Modes).chain(m.section(Section::Globals)).chain(m.late_globals());
-        for arg in named.filter(|&id| m.debug_op(id).is_none()).flat_map(|id| m.args(id)) {
-            graph.fix_signature(m, arg);
+        let mut graph =
+            Self { nodes: vec![Node::default(); m.func_limit()], order: Vec::with_capacity(m.func_limit()) };
+        m.section(Section::Modes).for_each(|id| graph.fix_signatures_named_by(m, id));
+        if m.may_have_function_values() {
+            graph.find_function_values(m);
         }
         for func in m.functions() {
             let function = m.function(func);
@@ -37,12 +40,10 @@ impl CallGraph {
                 || function.blocks.is_empty()
                 || m.linkage(function.def).is_some()
                 || m.has(function.def, Flags::UNKNOWN_DECORATION);
-            for id in m.instructions(func) {
-                if let Some(callee) = m.callee(id) {
-                    graph.nodes[callee.index()].sites.push((func, id));
+            for call in m.instructions_with(func, Op::FunctionCall) {
+                if let Some(callee) = m.callee(call) {
+                    graph.nodes[callee.index()].sites.push((func, call));
                     graph.nodes[func.index()].callees.push(callee);
-                } else if !is_arithmetic(m.op(id)) {
-                    m.args(id).for_each(|arg| graph.fix_signature(m, arg));
                 }
             }
         }
@@ -50,8 +51,16 @@ impl CallGraph {
         graph
     }
 
-    fn fix_signature(&mut self, m: &Module, id: Id) {
-        if let Some(func) = m.as_function(id) {
+    fn find_function_values(&mut self, m: &Module) {
+        let globals = m.section(Section::Globals).chain(m.late_globals()).filter(|&id| m.debug_op(id).is_none());
+        let code = m.functions().flat_map(|func| m.instructions(func));
+        for id in globals.chain(code.filter(|&id| m.callee(id).is_none() && !is_arithmetic(m.op(id)))) {
+            self.fix_signatures_named_by(m, id);
+        }
+    }
+
+    fn fix_signatures_named_by(&mut self, m: &Module, id: Id) {
+        for func in m.args(id).filter_map(|arg| m.as_function(arg)) {
             let node = &mut self.nodes[func.index()];
             (node.has_fixed_signature, node.is_named) = (true, true);
         }

@@ -1,5 +1,7 @@
 //! Predecessors and dominators of one function's blocks. Its buffers are reused from function to function.
 
+use smallvec::SmallVec;
+
 use crate::ir::{Func, Id, Module};
 
 const NONE: u32 = u32::MAX;
@@ -42,23 +44,25 @@ impl Cfg {
         let blocks = &m.function(func).blocks;
         self.nodes.clear();
         self.nodes.resize(blocks.len(), Node { dominator: NONE, size: 1, ..Node::default() });
-        for successor in blocks.iter().flat_map(|&block| m.successors(block)) {
-            self.nodes[m.position(successor)].edge_count += 1;
+        let mut found = SmallVec::<[(u32, u32); 64]>::new();
+        for (from, &block) in blocks.iter().enumerate() {
+            m.successors(block).for_each(|successor| {
+                self.nodes[m.position(successor)].edge_count += 1;
+                found.push((from as u32, m.position(successor) as u32));
+            });
         }
         let mut total = 0;
         for node in &mut self.nodes {
             node.first_edge = total;
             total += std::mem::take(&mut node.edge_count);
         }
-        self.edges.resize(total as usize, 0);
-        for (position, &block) in blocks.iter().enumerate() {
-            for successor in m.successors(block) {
-                let node = &mut self.nodes[m.position(successor)];
-                let end = (node.first_edge + node.edge_count) as usize;
-                if node.edge_count == 0 || self.edges[end - 1] != position as u32 {
-                    self.edges[end] = position as u32;
-                    node.edge_count += 1;
-                }
+        self.edges.resize(found.len(), 0);
+        for &(from, to) in &found {
+            let node = &mut self.nodes[to as usize];
+            let end = (node.first_edge + node.edge_count) as usize;
+            if node.edge_count == 0 || self.edges[end - 1] != from {
+                self.edges[end] = from;
+                node.edge_count += 1;
             }
         }
     }

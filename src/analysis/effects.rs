@@ -2,7 +2,7 @@
 
 use super::access_operands::{MemoryOperands, Strictness, texel_strictness};
 use super::memory::{Memory, declared_strictness};
-use super::opcodes;
+use super::opcodes::{self, by_opcode};
 use crate::grammar::{Capability, ExtSet, GlslOp, MemorySemantics, Op, OpenClOp, StorageClass};
 use crate::ir::{Ext, Flags, Id, Module};
 
@@ -107,13 +107,16 @@ impl Effects {
 /// A call is taken to do anything: [`CallGraph::effects`](super::CallGraph::effects) knows better.
 #[inline]
 pub fn effects(m: &Module, id: Id) -> Effects {
+    if m.has(id, Flags::OPAQUE | Flags::UNKNOWN_DECORATION) { unexplained(m, id) } else { listed(m, id) }
+}
+
+#[inline]
+fn listed(m: &Module, id: Id) -> Effects {
     let op = m.op(id);
-    if m.has(id, Flags::OPAQUE | Flags::UNKNOWN_DECORATION) {
-        unexplained(m, id)
-    } else if opcodes::is_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op) {
-        Effects::PURE
-    } else {
-        look_up(m, id, op)
+    match by_opcode!(of_opcode, Option<Effects>, op) {
+        Some(effects) => effects,
+        None if op == Op::Load || op == Op::Store => of_load_or_store(m, id),
+        None => of_operands(m, id),
     }
 }
 
@@ -123,17 +126,14 @@ fn unexplained(m: &Module, id: Id) -> Effects {
     if m.has(id, Flags::OPAQUE) {
         return Effects::ANYTHING;
     }
-    let known = look_up(m, id, m.op(id));
+    let known = listed(m, id);
     Effects { behaviour: (known.behaviour - Behaviour::SPECULATABLE) | Behaviour::UNREPEATABLE, ..known }
 }
 
+/// The effects that an opcode has whatever its operands are.
 #[rustfmt::skip]
-fn look_up(m: &Module, id: Id, op: Op) -> Effects {
-    match op {
-        Op::Load => through(m, id, 0, Effects::NONE.reading(0)),
-        Op::Store => through(m, id, 0, Effects::NONE.writing(0)),
-        Op::CopyMemory => through(m, id, 1, through(m, id, 0, Effects::NONE.writing(0).reading(1))),
-        Op::CopyMemorySized => through(m, id, 1, through(m, id, 0, Effects::UNBOUNDED.writing(0).reading(1))),
+const fn of_opcode(op: Op) -> Option<Effects> {
+    Some(match op {
         Op::LifetimeStart | Op::LifetimeStop => Effects::UNBOUNDED.writing(0),
         Op::Phi | Op::Nop | Op::SampledImage | Op::ImageTexelPointer | Op::ArrayLength => Effects::NONE,
         Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter => Effects::NONE.with(Behaviour::UNREPEATABLE),
@@ -144,19 +144,9 @@ fn look_up(m: &Module, id: Id, op: Op) -> Effects {
         // Some operands make these undefined behaviour.
         Op::VectorExtractDynamic | Op::VectorInsertDynamic | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat
         | Op::BitcastExtractEXT | Op::BitCastArrayQCOM | Op::ExtractSubArrayQCOM => Effects::NONE,
-        Op::ExtInst => extended(m, id),
 
-        Op::ImageSampleImplicitLod | Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjImplicitLod
-        | Op::ImageSampleProjDrefImplicitLod | Op::ImageSparseSampleImplicitLod | Op::ImageSparseSampleDrefImplicitLod
-        | Op::ImageQueryLod | Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather
-        | Op::ImageSparseDrefGather => sampling(m, id, Effects::DERIVATIVE),
-        Op::ImageSampleExplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageSampleProjExplicitLod
-        | Op::ImageSampleProjDrefExplicitLod | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod
-        | Op::ImageFetch | Op::ImageSparseFetch => sampling(m, id, Effects::NONE),
         Op::ImageQueryFormat | Op::ImageQueryOrder | Op::ImageQuerySizeLod | Op::ImageQuerySize | Op::ImageQueryLevels
         | Op::ImageQuerySamples => Effects::NONE,
-        Op::ImageRead | Op::ImageSparseRead => Effects { reads: Memory::IMAGE, ..Effects::NONE }
-            .held_to(texel_strictness(m, id).max(declared_strictness(m, m.arg(id, 0)))),
         Op::ImageWrite => Effects { writes: Memory::IMAGE, ..Effects::REQUIRED },
 
         Op::ControlBarrier => Effects::FENCE.with(Behaviour::CONVERGENT),
@@ -167,20 +157,50 @@ fn look_up(m: &Module, id: Id, op: Op) -> Effects {
             Effects { reads: Memory::OUTPUT, writes: Memory::OUTPUT, ..Effects::REQUIRED }
         }
 
-        _ if opcodes::is_integer_division(op) => division(m, id),
         _ if opcodes::is_derivative(op) => Effects::DERIVATIVE,
         _ if opcodes::is_subgroup_operation(op) => Effects::SUBGROUP,
-        _ if opcodes::is_atomic(op) => atomic(m, id),
-        _ if opcodes::is_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op)
+        _ if opcodes::is_listed_as_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op)
             || opcodes::is_other_pure(op) => Effects::PURE,
+        _ => return None,
+    })
+}
+
+fn of_load_or_store(m: &Module, id: Id) -> Effects {
+    let plain = if m.op(id) == Op::Load { Effects::NONE.reading(0) } else { Effects::NONE.writing(0) };
+    through(m, id, 0, plain)
+}
+
+/// For the opcodes whose effects depend on their operands, and for those that are not listed.
+#[rustfmt::skip]
+fn of_operands(m: &Module, id: Id) -> Effects {
+    match m.op(id) {
+        Op::ExtInst => extended(m, id),
+        Op::CopyMemory => through(m, id, 1, through(m, id, 0, Effects::NONE.writing(0).reading(1))),
+        Op::CopyMemorySized => through(m, id, 1, through(m, id, 0, Effects::UNBOUNDED.writing(0).reading(1))),
+
+        Op::ImageSampleImplicitLod | Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjImplicitLod
+        | Op::ImageSampleProjDrefImplicitLod | Op::ImageSparseSampleImplicitLod | Op::ImageSparseSampleDrefImplicitLod
+        | Op::ImageQueryLod | Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather
+        | Op::ImageSparseDrefGather => sampling(m, id, Effects::DERIVATIVE),
+        Op::ImageSampleExplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageSampleProjExplicitLod
+        | Op::ImageSampleProjDrefExplicitLod | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod
+        | Op::ImageFetch | Op::ImageSparseFetch => sampling(m, id, Effects::NONE),
+        Op::ImageRead | Op::ImageSparseRead => Effects { reads: Memory::IMAGE, ..Effects::NONE }
+            .held_to(texel_strictness(m, id).max(declared_strictness(m, m.arg(id, 0)))),
+
+        op if opcodes::is_integer_division(op) => division(m, id),
+        op if opcodes::is_atomic(op) => atomic(m, id),
         _ => Effects::ANYTHING,
     }
 }
 
 /// Narrows the effects of an access through operand `pointer` by its memory operands, and by Volatile and Coherent.
-#[inline]
+#[inline(always)]
 fn through(m: &Module, id: Id, pointer: usize, plain: Effects) -> Effects {
     let written = MemoryOperands::of(m, id, pointer).strictness();
+    if m.memory_qualifiers().is_empty() {
+        return plain.held_to(written);
+    }
     plain.held_to(written.max(declared_strictness(m, m.arg(id, pointer))))
 }
 

@@ -42,6 +42,7 @@ impl Feeders {
         if outputs.is_empty() {
             return;
         }
+        self.pending.reserve(64);
         self.causes.clear();
         self.writers.clear();
         for func in m.functions().filter(|&func| !m.function(func).blocks.is_empty()) {
@@ -108,12 +109,13 @@ impl Feeders {
     }
 
     fn link_instruction(&mut self, m: &Module, id: Id, outputs: &[Output]) {
+        let effects = effects(m, id);
         if m.op(id) == Op::FunctionCall {
             self.causes.add(m.arg(id, 0), id);
-        } else if !effects(m, id).writes.is_empty() {
+        } else if !effects.writes.is_empty() {
             self.writers.add(SHARED, id);
             // Emitting a vertex decides which of an output's values count.
-            self.pending.extend((effects(m, id).writes == Memory::OUTPUT).then_some(id));
+            self.pending.extend((effects.writes == Memory::OUTPUT).then_some(id));
         }
         pointers::for_each_use_by(m, id, |found| {
             if matches!(found.role, Role::Load | Role::Derive(_)) {
@@ -127,8 +129,8 @@ impl Feeders {
     }
 
     fn add_causes(&mut self, m: &Module, id: Id) {
-        let is_local = |&arg: &Id| !m.is_global(arg) || m.op(arg) == Op::Function;
-        self.pending.extend(m.args(id).chain([m.block_of(id)]).filter(is_local));
+        m.args(id).for_each(|arg| self.reach(m, arg));
+        self.reach(m, m.block_of(id));
         self.causes.take(id, &mut self.pending);
         if m.op(id) == Op::Phi {
             self.pending.extend(m.incoming(id).map(|(_, from)| m.terminator(from)));
@@ -140,14 +142,22 @@ impl Feeders {
             self.writers.take(SHARED, &mut self.pending);
         }
         pointers::for_each_use_by(m, id, |found| {
-            let is_read = !matches!(found.role, Role::Store | Role::Derive(_));
-            if is_read && !Aliases::default().access(m, found.pointer).memory.is_empty() {
-                self.writers.take(place(m, found.root), &mut self.pending);
+            let (place, is_read) = (place(m, found.root), !matches!(found.role, Role::Store | Role::Derive(_)));
+            let may_change = || !Aliases::default().access(m, found.pointer).memory.is_empty();
+            if is_read && self.writers.has_any(place) && may_change() {
+                self.writers.take(place, &mut self.pending);
             }
-            if found.role == Role::Escape || (found.role == Role::Argument && place(m, found.root) == SHARED) {
+            if found.role == Role::Escape || (found.role == Role::Argument && place == SHARED) {
                 self.writers.take(SHARED, &mut self.pending);
             }
         });
+    }
+
+    #[inline]
+    fn reach(&mut self, m: &Module, id: Id) {
+        if (!m.is_global(id) || m.op(id) == Op::Function) && !self.members.contains(id) {
+            self.pending.push(id);
+        }
     }
 }
 
@@ -195,9 +205,15 @@ impl Lists {
         }
     }
 
+    #[inline]
+    fn has_any(&self, key: Id) -> bool {
+        self.first.get(key).is_some_and(|link| link != 0)
+    }
+
     /// Empties a list, so that each link is followed once.
+    #[inline]
     fn take(&mut self, key: Id, into: &mut Vec<Id>) {
-        let mut link = if self.first.contains(key) { std::mem::take(self.first.entry(key)) } else { 0 };
+        let mut link = if self.has_any(key) { std::mem::take(self.first.entry(key)) } else { 0 };
         while let Some(&(item, next)) = link.checked_sub(1).map(|index| &self.links[index as usize]) {
             into.push(item);
             link = next;

@@ -51,6 +51,8 @@ pub struct FloatRules {
     mode: FpMode,
     /// For half, float, double and bfloat.
     types: [TypeRules; 4],
+    /// Every type has every permission, and the default rounding.
+    has_free_types: bool,
     has_invariant: bool,
     /// An invariant output must be computed alike in every shader that has the same expression, so what feeds it
     /// stays as it is written.
@@ -78,12 +80,16 @@ fn is_position(m: &Module, decoration: Id) -> bool {
 impl FloatRules {
     pub fn new(m: &Module, mode: FpMode) -> Self {
         let default = if m.is_kernel() { Permissions::empty() } else { Permissions::all() };
-        let [has_invariant, has_position] =
-            [is_invariance, is_position].map(|test| m.section(Section::Decorations).any(|id| test(m, id)));
+        let (mut has_invariant, mut has_position) = (false, false);
+        for decoration in m.section(Section::Decorations) {
+            has_invariant |= is_invariance(m, decoration);
+            has_position |= is_position(m, decoration);
+        }
         let types = [TypeRules { default, narrowed_by: None, default_rounding: true }; 4];
         let mut rules = Self {
             mode,
             types,
+            has_free_types: false,
             has_invariant,
             invariant: Feeders::default(),
             has_position,
@@ -110,6 +116,7 @@ impl FloatRules {
                 rules.default_rounding &= lost != Permissions::all();
             }
         }
+        rules.has_free_types = rules.types.iter().all(|rules| rules.default.is_all() && rules.default_rounding);
         rules
     }
 
@@ -166,8 +173,7 @@ impl FloatRules {
     /// Whether every undecorated operation has every permission, as in most shaders.
     #[inline]
     pub fn is_unrestricted(&self) -> bool {
-        let is_free = |rules: &TypeRules| rules.default.is_all() && rules.default_rounding;
-        self.mode != FpMode::Strict && self.invariant.is_empty() && self.types.iter().all(is_free)
+        self.has_free_types && self.mode != FpMode::Strict && self.invariant.is_empty()
     }
 
     pub fn mode(&self) -> FpMode {
@@ -195,6 +201,7 @@ impl FloatRules {
             FpMode::Module if !m.has(id, Flags::NO_CONTRACTION) && !self.invariant.may_contain(id) => {
                 match m.decoration_value(id, Decoration::FPFastMathMode) {
                     Some(bits) => Permissions::from_fast_math(bits),
+                    None if self.has_free_types && !m.is_kernel() => Permissions::all(),
                     None => {
                         let start = if m.is_kernel() { Permissions::empty() } else { Permissions::all() };
                         self.type_rules(m, id)
@@ -232,6 +239,6 @@ impl FloatRules {
     /// Whether `id` may be computed ahead of time with rounding to nearest, and subnormals kept.
     pub fn has_default_rounding(&self, m: &Module, id: Id) -> bool {
         let is_default = |rules: &TypeRules| rules.default_rounding;
-        self.types.iter().all(is_default) || self.type_rules(m, id).all(is_default)
+        self.has_free_types || self.types.iter().all(is_default) || self.type_rules(m, id).all(is_default)
     }
 }

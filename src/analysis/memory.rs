@@ -52,9 +52,11 @@ impl Memory {
 /// By the Volatile and Coherent decorations that the memory behind a pointer or an image may have.
 #[inline]
 pub fn declared_strictness(m: &Module, resource: Id) -> Strictness {
-    if m.memory_qualifiers().is_empty() {
-        return Strictness::Plain;
-    }
+    if m.memory_qualifiers().is_empty() { Strictness::Plain } else { strictness_of_declaration(m, resource) }
+}
+
+#[inline(never)]
+fn strictness_of_declaration(m: &Module, resource: Id) -> Strictness {
     let declaration = declaration_of(m, resource);
     let may_be = |flag| {
         m.memory_qualifiers().contains(flag)

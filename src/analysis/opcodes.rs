@@ -2,15 +2,45 @@
 
 use crate::grammar::{GlslOp, Op, OpenClOp};
 
+/// `$function(op)`, with the answers for the common opcodes worked out at compile time: to read a table is quicker
+/// than to branch on an opcode.
+macro_rules! by_opcode {
+    ($function:ident, $answer:ty, $op:expr) => {{
+        static ANSWERS: [$answer; 512] = {
+            let (mut answers, mut number) = ([$function(Op::Nop); 512], 0);
+            while number < answers.len() {
+                answers[number] = $function(Op(number as u16));
+                number += 1;
+            }
+            answers
+        };
+        match ANSWERS.get(usize::from($op.0)) {
+            Some(&answer) => answer,
+            None => $crate::analysis::opcodes::rarely($function, $op),
+        }
+    }};
+}
+pub(super) use by_opcode;
+
+#[cold]
+#[inline(never)]
+pub fn rarely<Answer>(function: fn(Op) -> Answer, op: Op) -> Answer {
+    function(op)
+}
+
 #[inline]
-pub fn is_access_chain(op: Op) -> bool {
+pub const fn is_access_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain)
 }
 
 /// A function of numbers that is harmless on any of them, and takes any value for each operand.
 #[inline]
-#[rustfmt::skip]
 pub fn is_arithmetic(op: Op) -> bool {
+    by_opcode!(is_listed_as_arithmetic, bool, op)
+}
+
+#[rustfmt::skip]
+pub const fn is_listed_as_arithmetic(op: Op) -> bool {
     matches!(
         op,
         Op::ConvertFToU | Op::ConvertFToS | Op::ConvertSToF | Op::ConvertUToF | Op::UConvert | Op::SConvert
@@ -38,7 +68,7 @@ pub fn is_arithmetic(op: Op) -> bool {
 /// Harmless on any operands, which need not be numbers. It only moves their bits.
 #[inline]
 #[rustfmt::skip]
-pub fn is_rearrangement(op: Op) -> bool {
+pub const fn is_rearrangement(op: Op) -> bool {
     matches!(
         op,
         Op::CompositeConstruct | Op::CompositeExtract | Op::CompositeInsert | Op::CopyObject | Op::CopyLogical
@@ -48,7 +78,7 @@ pub fn is_rearrangement(op: Op) -> bool {
 
 /// Harmless, but each has its own rules for its operands.
 #[rustfmt::skip]
-pub fn is_other_pure(op: Op) -> bool {
+pub const fn is_other_pure(op: Op) -> bool {
     matches!(
         op,
         Op::Undef | Op::PtrAccessChain | Op::InBoundsPtrAccessChain | Op::UntypedAccessChainKHR
@@ -61,12 +91,12 @@ pub fn is_other_pure(op: Op) -> bool {
 }
 
 #[inline]
-pub fn is_integer_division(op: Op) -> bool {
+pub const fn is_integer_division(op: Op) -> bool {
     matches!(op, Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod)
 }
 
 #[rustfmt::skip]
-pub fn is_derivative(op: Op) -> bool {
+pub const fn is_derivative(op: Op) -> bool {
     matches!(
         op,
         Op::DPdx | Op::DPdy | Op::Fwidth | Op::DPdxFine | Op::DPdyFine | Op::FwidthFine | Op::DPdxCoarse
@@ -76,7 +106,7 @@ pub fn is_derivative(op: Op) -> bool {
 
 /// Its result depends on the other invocations of the subgroup that run it, and it does nothing else.
 #[rustfmt::skip]
-pub fn is_subgroup_operation(op: Op) -> bool {
+pub const fn is_subgroup_operation(op: Op) -> bool {
     matches!(
         op,
         Op::GroupNonUniformElect | Op::GroupNonUniformAll | Op::GroupNonUniformAny | Op::GroupNonUniformAllEqual

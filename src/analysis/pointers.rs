@@ -3,11 +3,11 @@
 //! A root is found by walking back from the use, so a phi that names a pointer before its definition is seen like
 //! any other user.
 
-use super::opcodes::is_arithmetic;
+use super::opcodes::{by_opcode, is_arithmetic};
 use super::operands::is_tied_to_its_store;
 use super::{Behaviour, effects};
 use crate::grammar::Op;
-use crate::ir::{Edit, Flags, Func, Id, Ids, Module, Operand};
+use crate::ir::{Edit, Flags, Func, Id, Ids, Module};
 
 /// How many steps are followed back. The step that would go past this counts as an escape.
 const MAX_STEPS: usize = 32;
@@ -48,16 +48,20 @@ pub struct Use {
 /// The step by which `pointer` is made from its first operand.
 #[inline]
 pub fn step(m: &Module, pointer: Id) -> Option<Step> {
-    let is_pointer = |id| m.is_pointer_type(m.ty(id));
-    match m.op(pointer) {
+    let op = m.op(pointer);
+    by_opcode!(step_of_opcode, Option<Step>, op).filter(|&step| step != Step::Cast || casts_pointer(m, pointer))
+}
+
+fn casts_pointer(m: &Module, cast: Id) -> bool {
+    m.is_pointer_type(m.ty(cast)) && m.is_pointer_type(m.ty(m.arg(cast, 0)))
+}
+
+const fn step_of_opcode(op: Op) -> Option<Step> {
+    match op {
         Op::AccessChain | Op::InBoundsAccessChain => Some(Step::Member),
         Op::CopyObject => Some(Step::Copy),
         Op::PtrAccessChain | Op::InBoundsPtrAccessChain => Some(Step::Offset),
-        Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr
-            if is_pointer(pointer) && is_pointer(m.arg(pointer, 0)) =>
-        {
-            Some(Step::Cast)
-        }
+        Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr => Some(Step::Cast),
         _ => None,
     }
 }
@@ -114,31 +118,43 @@ pub fn for_each_use_by(m: &Module, user: Id, mut visit: impl FnMut(Use)) {
     if is_arithmetic(m.op(user)) {
         return;
     }
-    for (index, operand) in m.operands(user).enumerate() {
-        if let Operand::Id(pointer) | Operand::MaybeId(pointer) = operand
-            && m.is_pointer_type(m.ty(pointer))
-        {
+    m.for_each_arg(user, |index, pointer| {
+        if m.is_pointer_type(m.ty(pointer)) {
             let (root, steps) = root_and_steps(m, pointer);
             visit(Use { user, pointer, root, role: role(m, user, index, steps) });
         }
-    }
+    });
 }
 
 #[inline]
 fn role(m: &Module, user: Id, index: usize, steps: usize) -> Role {
+    let op = m.op(user);
+    if index == 0 && matches!(op, Op::Load | Op::Store) {
+        return role_of_load_or_store(m, user);
+    }
     if let Some(step) = step(m, user).filter(|_| index == 0) {
         let is_traceable = steps + 1 < MAX_STEPS && !m.has(user, Flags::PINNED) && m.allows(user, Edit::Replace);
         return if is_traceable { Role::Derive(step) } else { Role::Escape };
     }
     let effects = effects(m, user);
-    let is_accessed =
-        [effects.reads_through, effects.writes_through].into_iter().flatten().any(|at| usize::from(at) == index);
-    let is_plain = |value: Id| !effects.is(Behaviour::UNREPEATABLE) && m.ty(value) == m.pointee(m.arg(user, 0));
-    match m.op(user) {
+    let is_this = |operand: Option<u8>| operand.is_some_and(|at| usize::from(at) == index);
+    match op {
         Op::FunctionCall => Role::Argument,
-        _ if !is_accessed => Role::Escape,
-        Op::Load if is_plain(user) => Role::Load,
-        Op::Store if is_plain(m.arg(user, 1)) && !is_tied_to_its_store(m, m.arg(user, 1)) => Role::Store,
-        _ => Role::Access,
+        _ if is_this(effects.reads_through) || is_this(effects.writes_through) => Role::Access,
+        _ => Role::Escape,
+    }
+}
+
+#[inline]
+fn role_of_load_or_store(m: &Module, user: Id) -> Role {
+    let effects = effects(m, user);
+    let is_plain = |value: Id| !effects.is(Behaviour::UNREPEATABLE) && m.ty(value) == m.pointee(m.arg(user, 0));
+    if effects.reads_through.is_some() {
+        if is_plain(user) { Role::Load } else { Role::Access }
+    } else if effects.writes_through.is_some() {
+        let value = m.arg(user, 1);
+        if is_plain(value) && !is_tied_to_its_store(m, value) { Role::Store } else { Role::Access }
+    } else {
+        Role::Escape
     }
 }

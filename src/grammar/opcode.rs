@@ -21,6 +21,44 @@ static ROWS: [u16; OPCODE_LIMIT] = {
     rows
 };
 
+bitflags::bitflags! {
+    /// The facts about an opcode that are asked of nearly every instruction.
+    #[derive(Clone, Copy)]
+    struct Traits: u8 {
+        const KNOWN = 1;
+        const HAS_RESULT = 1 << 1;
+        const TYPE = 1 << 2;
+        const CONSTANT = 1 << 3;
+    }
+}
+
+impl Traits {
+    const fn of(spec: &InstructionSpec) -> Self {
+        let is_constant_by_name = matches!(
+            Op(spec.number),
+            Op::ConstantStringAMDX | Op::SpecConstantStringAMDX | Op::ConstantFunctionPointerINTEL
+        );
+        Self::KNOWN.union(match spec.class {
+            _ if !spec.has_result => Self::empty(),
+            _ if is_constant_by_name => Self::HAS_RESULT.union(Self::CONSTANT),
+            Class::ConstantCreation => Self::HAS_RESULT.union(Self::CONSTANT),
+            Class::TypeDeclaration => Self::HAS_RESULT.union(Self::TYPE),
+            _ => Self::HAS_RESULT,
+        })
+    }
+}
+
+/// By opcode. It stays in the cache, where `INSTRUCTIONS` does not.
+static TRAITS: [Traits; OPCODE_LIMIT] = {
+    let mut traits = [Traits::empty(); OPCODE_LIMIT];
+    let mut row = 0;
+    while row < INSTRUCTIONS.len() {
+        traits[INSTRUCTIONS[row].number as usize] = Traits::of(&INSTRUCTIONS[row]);
+        row += 1;
+    }
+    traits
+};
+
 impl Op {
     /// Every core instruction, by rising opcode.
     pub fn all() -> &'static [InstructionSpec] {
@@ -36,15 +74,32 @@ impl Op {
         self.spec().map(|spec| spec.class)
     }
 
+    #[inline]
+    fn has(self, wanted: Traits) -> bool {
+        TRAITS.get(usize::from(self.0)).is_some_and(|traits| traits.intersects(wanted))
+    }
+
+    /// Whether the grammar has this opcode.
+    #[inline]
+    pub fn is_known(self) -> bool {
+        self.has(Traits::KNOWN)
+    }
+
+    #[inline]
+    pub fn has_result(self) -> bool {
+        self.has(Traits::HAS_RESULT)
+    }
+
     /// Whether this defines a type; `OpTypeForwardPointer` does not.
+    #[inline]
     pub fn is_type(self) -> bool {
-        self.spec().is_some_and(|spec| spec.class == Class::TypeDeclaration && spec.has_result)
+        self.has(Traits::TYPE)
     }
 
     /// Whether this defines a constant, specialization constants included.
+    #[inline]
     pub fn is_constant(self) -> bool {
-        self.spec().is_some_and(|spec| spec.class == Class::ConstantCreation && spec.has_result)
-            || matches!(self, Op::ConstantStringAMDX | Op::SpecConstantStringAMDX | Op::ConstantFunctionPointerINTEL)
+        self.has(Traits::CONSTANT)
     }
 
     pub fn is_spec_constant(self) -> bool {

@@ -16,15 +16,16 @@ pub struct Cursor {
 impl Cursor {
     #[inline]
     pub fn next(&mut self, m: &Module) -> Option<Id> {
-        while m.has(self.next, Flags::DEAD | Flags::NOTE) && m.op(self.next) != Op::Label {
-            self.next = m.inst(self.next).next;
+        loop {
+            let (current, inst) = (self.next, m.inst(self.next));
+            if !inst.flags.intersects(Flags::DEAD | Flags::NOTE | Flags::BOUNDARY) {
+                self.next = inst.next;
+                return Some(current);
+            } else if inst.flags.contains(Flags::BOUNDARY) {
+                return None;
+            }
+            self.next = inst.next;
         }
-        let current = self.next;
-        if m.op(current) == Op::Label {
-            return None;
-        }
-        self.next = m.inst(current).next;
-        Some(current)
     }
 }
 
@@ -86,6 +87,12 @@ impl Module {
     #[inline]
     pub fn first_in(&self, block: Id) -> Id {
         self.inst(block).next
+    }
+
+    /// A block's last instruction, if it has any but notes.
+    #[inline]
+    pub fn last_in(&self, block: Id) -> Option<Id> {
+        self.preceding(block)
     }
 
     /// The instruction after `id` in its block.
@@ -219,10 +226,14 @@ impl Module {
     /// An empty block at the end of the function's list.
     pub fn add_block(&mut self, func: Func) -> Id {
         let label = self.create(Op::Label, Id::NONE, &[]);
+        self.start_block(func, label);
+        label
+    }
+
+    pub(super) fn start_block(&mut self, func: Func, label: Id) {
         let inst = self.inst_mut(label);
         (inst.prev, inst.next) = (label, label);
         self.adopt_block(func, label);
-        label
     }
 
     pub(super) fn adopt_block(&mut self, func: Func, label: Id) {
@@ -259,11 +270,17 @@ impl Module {
     pub fn link_before(&mut self, anchor: Id, id: Id) {
         let Some(prev) = self.inst(anchor).prev.some() else { return };
         let block = if self.op(anchor) == Op::Label { anchor } else { self.block_of(anchor) };
-        let inst = self.inst_mut(id);
-        (inst.parent, inst.prev, inst.next) = (block, prev, anchor);
-        self.inst_mut(prev).next = id;
-        self.inst_mut(anchor).prev = id;
+        self.splice(block, prev, id, anchor);
         self.changed(id);
+    }
+
+    /// Puts `id` between two neighbours in the ring of `block`, and records nothing.
+    #[inline]
+    pub(super) fn splice(&mut self, block: Id, prev: Id, id: Id, next: Id) {
+        let inst = self.inst_mut(id);
+        (inst.parent, inst.prev, inst.next) = (block, prev, next);
+        self.inst_mut(prev).next = id;
+        self.inst_mut(next).prev = id;
     }
 
     pub fn link_after(&mut self, anchor: Id, id: Id) {

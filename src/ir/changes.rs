@@ -42,11 +42,13 @@ impl Module {
         let mut owner = id;
         // At most from an annotation to its target, its block and its function.
         for _ in 0..3 {
-            owner = self.inst(owner).parent.some().unwrap_or(owner);
+            let Some(parent) = self.inst(owner).parent.some() else { break };
+            owner = parent;
         }
         if let Some(func) = self.as_function(owner) {
             let function = self.function_mut(func);
             function.version = count;
+            function.opcodes.insert(op);
             function.is_disordered |= op.is_branch() || matches!(op, Op::Label | Op::SelectionMerge | Op::LoopMerge);
             if op == Op::Function {
                 self.changes.signatures_version = count;
@@ -57,6 +59,17 @@ impl Module {
                 self.changes.shared_version = count;
             }
         }
+    }
+
+    /// Makes the module count as it was loaded.
+    pub(super) fn forget_edits(&mut self) {
+        self.changes = Changes::default();
+        self.functions.iter_mut().for_each(|function| function.version = 0);
+    }
+
+    #[cfg(test)]
+    pub fn forget_opcodes(&mut self, func: Func) {
+        self.function_mut(func).opcodes = Default::default();
     }
 
     /// For work that only makes constants in order to reason about them, which is no change to the code.

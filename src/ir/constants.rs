@@ -52,7 +52,12 @@ impl Module {
     }
 
     /// The lanes of a scalar or vector constant.
+    #[inline]
     pub fn constant_lanes(&self, id: Id) -> Option<Lanes> {
+        if self.op(id).is_constant() { self.lanes_of_constant(id) } else { None }
+    }
+
+    fn lanes_of_constant(&self, id: Id) -> Option<Lanes> {
         let lanes = || self.shape(self.ty(id)).map(|shape| shape.lanes as usize);
         match self.op(id) {
             Op::ConstantComposite if lanes()? == self.operand_count(id) => {

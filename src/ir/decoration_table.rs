@@ -138,7 +138,11 @@ impl Module {
     /// Whether the decorations of a value, a variable, a parameter or a function allow this edit.
     #[inline]
     pub fn allows(&self, id: Id, edit: Edit) -> bool {
-        !self.has(id, Flags::DECORATED) || self.decorations(id).all(|found| self.sort(found).fate(edit) != Fate::Blocks)
+        !self.has(id, Flags::DECORATED) || self.decorations_allow(id, edit)
+    }
+
+    fn decorations_allow(&self, id: Id, edit: Edit) -> bool {
+        self.decorations(id).all(|found| self.sort(found).fate(edit) != Fate::Blocks)
     }
 
     /// Removes the decorations that do not hold after this edit.

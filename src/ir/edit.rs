@@ -8,7 +8,7 @@ impl Inst {
         let none = Id::NONE;
         Self {
             op,
-            flags,
+            flags: if op == Op::Label { flags | Flags::BOUNDARY } else { flags },
             ty,
             start: start as u32,
             len: len as u32,
@@ -27,7 +27,7 @@ impl Inst {
 impl Module {
     /// A new instruction that is in no block or section yet.
     pub fn create(&mut self, op: Op, ty: Id, operands: &[Operand]) -> Id {
-        let has_result = !ty.is_none() || op.spec().is_some_and(|spec| spec.has_result);
+        let has_result = !ty.is_none() || op.has_result();
         let flags = if has_result { Flags::HAS_RESULT } else { Flags::empty() };
         let start = self.pool.len();
         self.pool.extend_from_slice(operands);
@@ -136,6 +136,8 @@ impl Module {
     pub fn set_opcode(&mut self, id: Id, op: Op) {
         self.changed(id);
         self.inst_mut(id).op = op;
+        // Once for what it was, and once for what it is.
+        self.changed(id);
     }
 
     /// A pointer, made before `anchor`, to the member of type `ty` that `indices` lead to from `base`.
@@ -171,6 +173,8 @@ impl Module {
     pub fn move_body(&mut self, from: Func, to: Func) -> Vec<Id> {
         let blocks = std::mem::take(&mut self.function_mut(from).blocks);
         blocks.iter().for_each(|&block| self.adopt_block(to, block));
+        let opcodes = self.function(from).opcodes;
+        self.function_mut(to).opcodes.insert_all(opcodes);
         self.remove_function(from);
         blocks
     }

@@ -29,16 +29,16 @@ pub(super) struct Features {
     pub default_fast_math: DefaultFastMath,
     pub has_opaque: bool,
     pub has_shapeless_numbers: bool,
-    pub has_sampled_images: bool,
     pub memory_qualifiers: Flags,
     pub has_aliased: bool,
     pub has_memory_copies: bool,
     pub has_continued: bool,
+    pub has_function_values: bool,
 }
 
 impl Module {
     pub(super) fn read_features(&mut self) {
-        let mut capabilities: Vec<Capability> = Vec::new();
+        let mut capabilities: Vec<Capability> = Vec::with_capacity(16);
         let mut pending: Vec<Capability> = self.declared_capabilities().map(|(_, capability)| capability).collect();
         while let Some(capability) = pending.pop() {
             if let Some(enumerant) = OperandKind::Capability.enumerant(capability.0)
@@ -138,6 +138,11 @@ impl Module {
         self.features.has_opaque
     }
 
+    /// False if no instruction [takes a function as a value](Module::takes_function_as_value).
+    pub fn may_have_function_values(&self) -> bool {
+        self.features.has_function_values || self.features.has_opaque
+    }
+
     /// Whether a long type or constant may run on into the next instruction.
     pub fn has_continued_instructions(&self) -> bool {
         self.features.has_continued
@@ -146,10 +151,6 @@ impl Module {
     /// Whether any instruction copies memory or marks a lifetime.
     pub fn has_memory_copies(&self) -> bool {
         self.features.has_memory_copies
-    }
-
-    pub fn has_sampled_images(&self) -> bool {
-        self.features.has_sampled_images
     }
 
     /// Which of [`Flags::VOLATILE`] and [`Flags::COHERENT`] anything in the module has.

@@ -32,8 +32,15 @@ impl<T: Copy + Default> IdMap<T> {
     /// Returns whether the id is new.
     #[inline]
     pub fn insert(&mut self, id: Id, value: T) -> bool {
+        self.replace(id, value).is_none()
+    }
+
+    /// Returns the value that the id had.
+    #[inline]
+    pub fn replace(&mut self, id: Id, value: T) -> Option<T> {
         let stamp = self.stamp;
-        std::mem::replace(self.slot(id), (stamp, value)).0 != stamp
+        let (old_stamp, old) = std::mem::replace(self.slot(id), (stamp, value));
+        (old_stamp == stamp).then_some(old)
     }
 
     /// The value for `id`, which starts as the default.
@@ -53,8 +60,12 @@ impl<T: Copy + Default> IdMap<T> {
 
     #[cold]
     fn grow(&mut self, index: usize) -> &mut (u32, T) {
-        self.slots.reserve(2 * index - self.slots.len());
-        self.slots.resize(index + 32, Default::default());
+        /// So many slots that a small module needs one allocation.
+        const STEP: usize = 256;
+        if index + STEP > self.slots.capacity() {
+            self.slots.reserve(2 * (index + STEP) - self.slots.len());
+        }
+        self.slots.resize(index + STEP, Default::default());
         &mut self.slots[index]
     }
 }

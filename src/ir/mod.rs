@@ -16,6 +16,7 @@ mod edit;
 mod features;
 mod id_map;
 mod load;
+mod op_set;
 mod order;
 mod remarks;
 mod struct_parts;
@@ -33,6 +34,7 @@ use debug::Location;
 pub use decoration_table::Edit;
 pub use features::FpMode;
 pub use id_map::IdMap;
+pub use op_set::OpSet;
 pub use remarks::{Remark, Remarks};
 pub use struct_parts::StructPart;
 pub use types::{Scalar, Shape};
@@ -105,6 +107,8 @@ bitflags::bitflags! {
         const SHARES_BINDING = 1 << 13;
         /// A decoration that `decoration_table.rs` does not list.
         const UNKNOWN_DECORATION = 1 << 14;
+        /// A label or [`Id::NONE`], where a walk of a block ends.
+        const BOUNDARY = 1 << 15;
     }
 }
 
@@ -149,6 +153,8 @@ pub struct Function {
     /// Labels. Empty for an import. See [`Module::order_blocks`] for their order.
     pub blocks: Vec<Id>,
     version: u64,
+    /// All that its blocks hold or have held.
+    opcodes: OpSet,
     /// An edge or a block has changed since the blocks were last ordered.
     is_disordered: bool,
     /// Holds an instruction with unexplained words, which cannot be copied.
@@ -220,8 +226,8 @@ impl Module {
 
     #[inline]
     fn raw_operands(&self, id: Id) -> &[Operand] {
-        let inst = self.inst(id);
-        self.pool.get(inst.start as usize..(inst.start + inst.len) as usize).unwrap_or_default()
+        let (start, len) = (self.inst(id).start as usize, self.inst(id).len as usize);
+        &self.pool[start..start + len]
     }
 
     #[inline]
@@ -323,9 +329,13 @@ impl Module {
         if self.op(id).is_ext_inst() { Some(self.extended_instruction(id)) } else { None }
     }
 
+    #[inline]
     fn extended_instruction(&self, id: Id) -> Ext {
-        let number = self.lit(id, 1);
-        match self.imported_set(self.arg(id, 0)) {
+        let &[Operand::Id(import), Operand::Lit(number), ..] = self.raw_operands(id) else {
+            return Ext::Other(ExtSet::Unknown, 0);
+        };
+        // An import is only ever replaced by one of the same set.
+        match self.imported_set(import) {
             ExtSet::Glsl => Ext::Glsl(GlslOp(number)),
             ExtSet::OpenCl => Ext::OpenCl(OpenClOp(number)),
             set => Ext::Other(set, number),
@@ -362,6 +372,16 @@ impl Module {
         &mut self.functions[func.index()]
     }
 
+    /// False if no block of `func` holds an `op`, so that a search for one can be left out.
+    #[inline]
+    pub fn may_hold(&self, func: Func, op: Op) -> bool {
+        self.function(func).opcodes.may_contain(op)
+    }
+
+    pub fn may_hold_any(&self, func: Func, ops: &[Op]) -> bool {
+        self.function(func).opcodes.may_contain_any(ops)
+    }
+
     /// The function that `id` defines, if it is an `OpFunction`.
     #[inline]
     pub fn as_function(&self, id: Id) -> Option<Func> {
@@ -372,6 +392,15 @@ impl Module {
     #[inline]
     pub fn callee(&self, id: Id) -> Option<Func> {
         if self.op(id) == Op::FunctionCall { self.as_function(self.arg(id, 0)) } else { None }
+    }
+
+    /// Whether `id` names a function other than to call it, to make it an entry point, or to describe it.
+    pub fn takes_function_as_value(&self, id: Id) -> bool {
+        let op = self.op(id);
+        let mut values = self.args(id).skip(usize::from(op == Op::FunctionCall));
+        values.any(|arg| self.op(arg) == Op::Function)
+            && !matches!(op, Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId)
+            && self.debug_op(id).is_none()
     }
 
     /// Whether `id` is defined outside every function.

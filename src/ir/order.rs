@@ -62,10 +62,13 @@ impl Module {
 
     /// Copies each `OpSampledImage` to the blocks that use it, as the specification asks.
     pub fn localize_sampled_images(&mut self, func: Func) {
-        if !self.has_sampled_images() {
+        if !self.may_hold(func, Op::SampledImage) || self.function(func).blocks.len() == 1 {
             return;
         }
         self.for_each_instruction(func, |m, id| {
+            if m.args(id).all(|arg| m.op(arg) != Op::SampledImage) {
+                return;
+            }
             for index in 0..m.operand_count(id) {
                 let arg = m.arg(id, index);
                 if m.op(arg) == Op::SampledImage && m.block_of(arg) != m.block_of(id) && m.op(id) != Op::Phi {
@@ -83,7 +86,7 @@ impl Module {
         while let Some(block) = stack.pop() {
             if self.inst(block).position == UNSEEN {
                 self.inst_mut(block).position = REACHED;
-                stack.extend(self.successors(block));
+                self.successors(block).for_each(|successor| stack.push(successor));
             }
         }
     }
@@ -101,7 +104,7 @@ impl Module {
     /// The blocks in order, and those among them that only a merge instruction keeps.
     fn reverse_postorder(&mut self, entry: Id, capacity: usize) -> (Vec<Id>, Ids) {
         let (mut order, mut stubs) = (Vec::with_capacity(capacity), Ids::new());
-        let mut stack = Vec::with_capacity(capacity);
+        let mut stack = Vec::with_capacity(2 * capacity);
         stack.push((entry, false));
         while let Some((block, finished)) = stack.pop() {
             if finished {
@@ -116,7 +119,7 @@ impl Module {
                 }
                 _ => {
                     stack.push((block, true));
-                    stack.extend(self.successors(block).map(|successor| (successor, false)));
+                    self.successors(block).for_each(|successor| stack.push((successor, false)));
                     if self.is_structured() {
                         // Searched first, so placed last.
                         let named = [self.continue_target(block), self.merge_block(block)];

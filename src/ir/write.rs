@@ -64,7 +64,7 @@ impl<'m> Emitter<'m> {
     fn new(m: &'m Module, numbering: Numbering) -> Self {
         Self {
             m,
-            out: Writer::with_capacity(m.numbers.len() * 4),
+            out: Writer::with_capacity(m.numbers.len() * 5),
             identities: Vec::new(),
             numbers: Numbers::new(m, numbering),
             written: vec![false; m.insts.len()],

@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use super::options::{Argument, Goal, Options, Request};
 use super::resources::bindings::MovedBinding;
 use super::table::{self, PASSES, Step};
+use super::visits::Visits;
 use crate::analysis::{CallGraph, FloatRules, Portability};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Func, Module, Remarks};
@@ -36,12 +37,13 @@ pub struct Context<'a> {
     /// How many more instructions inlining and unrolling may add.
     pub growth_budget: usize,
     pub engine: crate::rules::Engine,
-    /// For each pass and function, the version that the pass last left.
-    seen: Vec<Option<u64>>,
+    visits: Visits,
     /// What each pass keeps from one run to the next.
     buffers: Vec<Option<Box<dyn Any>>>,
+    /// An index into [`PASSES`].
     current_pass: usize,
-    revisit: bool,
+    /// The pass has [asked](Context::revisit) to see its current function again.
+    wants_revisit: bool,
     calls: OnceCell<CallGraph>,
     /// The module's [version of signatures](Module::signatures_version) that `calls` is for.
     calls_version: u64,
@@ -60,18 +62,19 @@ impl<'a> Context<'a> {
             moved_bindings: Vec::new(),
             growth_budget: growth_budget(m),
             engine: Default::default(),
-            seen: vec![None; PASSES.len() * m.func_limit()],
+            visits: Visits::none(m),
             buffers: PASSES.iter().map(|_| None).collect(),
             current_pass: 0,
-            revisit: false,
+            wants_revisit: false,
             calls: OnceCell::new(),
             calls_version: 0,
         }
     }
 
+    /// With another goal or an argument, a pass may decide otherwise about what it has seen.
     pub(super) fn start_request(&mut self, request: &'a Request) {
         if self.goal != request.goal || !matches!(request.argument, Argument::None) {
-            self.seen.fill(None);
+            self.visits.forget();
         }
         (self.goal, self.argument) = (request.goal, &request.argument);
     }
@@ -82,6 +85,7 @@ impl<'a> Context<'a> {
 
     pub(super) fn start_pass(&mut self, m: &Module, index: usize) {
         self.current_pass = index;
+        // The search needs the blocks in order.
         if Step::Run(index) != table::NORMALIZE {
             self.floats.find_invariant(m);
         }
@@ -90,7 +94,8 @@ impl<'a> Context<'a> {
     /// Restores the module's invariants, and forgets what is no longer true of it.
     pub(super) fn finish_pass(&mut self, m: &mut Module) {
         m.settle();
-        if std::mem::replace(&mut self.calls_version, m.signatures_version()) != m.signatures_version() {
+        if self.calls_version != m.signatures_version() {
+            self.calls_version = m.signatures_version();
             self.calls.take();
         }
     }
@@ -99,7 +104,7 @@ impl<'a> Context<'a> {
     pub fn forget_facts(&mut self, m: &Module) {
         self.floats = FloatRules::new(m, self.options.fp);
         self.portability = Portability::default();
-        self.seen = vec![None; PASSES.len() * m.func_limit()];
+        self.visits = Visits::none(m);
         self.calls.take();
     }
 
@@ -128,32 +133,33 @@ impl<'a> Context<'a> {
 
     fn each_changed_function(&mut self, m: &mut Module, work: &mut dyn FnMut(&mut Module, &mut Self, Func)) {
         for func in m.all_functions() {
-            let (function, before) = (m.function(func), Some(m.version(func)));
-            if function.blocks.is_empty() || function.frozen || *self.seen_by(self.current_pass, func) == before {
-                continue;
-            }
-            work(m, self, func);
-            m.settle_function(func);
-            let after = Some(m.version(func));
-            if !std::mem::take(&mut self.revisit) {
-                *self.seen_by(self.current_pass, func) = after;
-            }
-            if Step::Run(self.current_pass) == table::DEAD_CODE {
-                for pass in table::BLIND_TO_DEAD_CODE.iter().filter_map(|step| step.index()) {
-                    let seen = self.seen_by(pass, func);
-                    *seen = if *seen == before { after } else { *seen };
+            if self.must_visit(m, func) {
+                let before = m.version(func);
+                work(m, self, func);
+                m.settle_function(func);
+                if !std::mem::take(&mut self.wants_revisit) {
+                    self.visits.record(self.current_pass, func, before, m.version(func));
                 }
             }
         }
     }
 
-    fn seen_by(&mut self, pass: usize, func: Func) -> &mut Option<u64> {
-        &mut self.seen[func.index() * PASSES.len() + pass]
+    #[inline]
+    fn must_visit(&self, m: &Module, func: Func) -> bool {
+        let function = m.function(func);
+        !function.blocks.is_empty()
+            && !function.frozen
+            && !self.visits.has_seen(self.current_pass, func, m.version(func))
+    }
+
+    /// False if [`Context::each_function`] would do nothing, so that a pass need not prepare for it.
+    pub fn has_function_to_visit(&self, m: &Module) -> bool {
+        m.all_functions().any(|func| self.must_visit(m, func))
     }
 
     /// Says that the current pass may find more in this function the next time that it runs.
     pub fn revisit(&mut self) {
-        self.revisit = true;
+        self.wants_revisit = true;
     }
 
     /// For the effects of calls. An old summary stays true, unless a pass calls [`Context::forget_facts`].

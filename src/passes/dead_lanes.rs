@@ -16,7 +16,7 @@ const ALL: Lanes = Lanes::MAX;
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut demand = Demand::default();
     cx.each_function(m, |m, cx, func| {
-        if !m.function(func).blocks.iter().any(|&block| m.body(block).any(|id| may_leave_lanes_unread(m, id))) {
+        if !m.instructions(func).any(|id| may_leave_lanes_unread(m, id)) {
             return;
         }
         demand.sweep(m, func);

@@ -28,6 +28,9 @@ struct Part {
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |places: &mut IdMap<usize>, m, cx, func| {
+        if !m.may_hold_any(func, &[Op::CompositeExtract, Op::CopyLogical]) {
+            return;
+        }
         let mut parts = find_parts(m, func, places);
         parts.retain(|part| part.is_used);
         parts.sort_by(|a, b| (a.load, &a.path).cmp(&(b.load, &b.path)));
@@ -53,7 +56,7 @@ fn find_parts(m: &Module, func: Func, places: &mut IdMap<usize>) -> Vec<Part> {
     places.clear();
     for value in m.instructions(func) {
         let takes_apart = matches!(m.op(value), Op::CompositeExtract | Op::CopyLogical);
-        let whole = places.get(m.arg(value, 0)).filter(|_| takes_apart).map(|place| &parts[place]);
+        let whole = takes_apart.then(|| places.get(m.arg(value, 0))).flatten().map(|place| &parts[place]);
         let whole = whole.filter(|whole| is_aggregate(m, whole.value) && whole.path.len() < MAX_DEPTH);
         let (load, path) = match whole {
             Some(whole) => (whole.load, whole.path.iter().copied().chain(m.lits(value)).collect()),

@@ -21,13 +21,13 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     mark_shared_bindings(m);
     cx.each_function(m, |m, _, func| {
         m.order_blocks(func);
-        m.for_each_instruction(func, |m, id| {
+        for id in m.instructions_with(func, Op::Undef).collect::<Ids>() {
             // A constant may come to hold it, and cannot name what is in a function.
-            if m.is_undef(id) && m.is_plain_data(m.ty(id)) && m.allows(id, Edit::Replace) {
+            if m.is_plain_data(m.ty(id)) && m.allows(id, Edit::Replace) {
                 let shared = m.undef(m.ty(id));
                 m.replace(id, shared);
             }
-        });
+        }
         if m.has_debug_notes() {
             let blocks = m.function(func).blocks.iter();
             let markers: Vec<Id> =
@@ -131,7 +131,7 @@ pub fn merge_duplicates(m: &mut Module, cx: &mut Context) {
 fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
     let (mut merged_types, mut kept_nulls) = (false, None);
     m.forget_interned();
-    for id in m.section(Section::Globals).collect::<Vec<_>>() {
+    for id in m.section(Section::Globals).to_vec() {
         let (op, ty) = (m.op(id), m.resolve(m.ty(id)));
         m.set_type(id, ty);
         if m.is_marker(id) {
@@ -139,16 +139,7 @@ fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
         } else if op == Op::TypeForwardPointer {
             m.mark(m.arg(id, 0), Flags::PINNED);
         } else if op.is_type() {
-            // A type is qualified if anything inside it is.
-            for flag in [Flags::VOLATILE, Flags::COHERENT]
-                .into_iter()
-                .filter(|&flag| m.memory_qualifiers().contains(flag))
-                .collect::<smallvec::SmallVec<[_; 2]>>()
-            {
-                if !m.is_pointer_type(id) && m.args(id).any(|member| m.has(member, flag)) {
-                    m.mark(id, flag);
-                }
-            }
+            inherit_qualifiers(m, id);
         } else if op == Op::ConstantNull
             && let Some(scalar) = m.scalar(ty)
             && !kept_nulls.get_or_insert_with(|| workgroup_initializers(m)).contains(&id)
@@ -167,6 +158,15 @@ fn merge_globals(m: &mut Module, cx: &mut Context) -> bool {
         }
     }
     merged_types
+}
+
+/// A type is Volatile or Coherent if anything inside it is.
+fn inherit_qualifiers(m: &mut Module, ty: Id) {
+    for flag in [Flags::VOLATILE, Flags::COHERENT] {
+        if m.memory_qualifiers().contains(flag) && !m.is_pointer_type(ty) && m.args(ty).any(|part| m.has(part, flag)) {
+            m.mark(ty, flag);
+        }
+    }
 }
 
 /// Vulkan takes `OpConstantNull` there, and no other spelling of zero.

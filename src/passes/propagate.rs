@@ -16,8 +16,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function(m, |m, cx, func| {
         let blocks = &m.function(func).blocks;
         // Without a phi of a constant, plain folding finds as much.
-        let has_seed =
-            blocks[1..].iter().flat_map(|&block| m.phis(block)).any(|phi| m.args(phi).any(|arg| m.is_constant(arg)));
+        let is_seed = |phi| m.args(phi).any(|arg| m.is_constant(arg));
+        let has_seed = m.may_hold(func, Op::Phi) && blocks[1..].iter().any(|&block| m.phis(block).any(is_seed));
         if !has_seed || !m.without_counting_edits(|m| facts.solve(m, &cx.floats, func)) {
             return;
         }

@@ -18,6 +18,9 @@ pub fn fuse(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 }
 
 fn apply(m: &mut Module, cx: &mut Context, stage: Stage) -> Result<(), Error> {
+    if !cx.has_function_to_visit(m) {
+        return Ok(());
+    }
     cx.floats.find_position(m);
     cx.engine.is_for_speed = cx.goal == Goal::Speed;
     cx.each_function(m, |m, cx, func| cx.engine.run(stage, m, func, &mut cx.floats, &cx.portability, &mut cx.remarks));

@@ -138,8 +138,7 @@ impl Sieve {
     fn sights(self, m: &Module, id: Id, wants_zero: bool) -> Sights {
         let (mut sights, mut previous) = (if m.operand_count(id) == 1 { SEES_ALONE } else { 0 }, Id::NONE);
         let first = if m.op(id) == Op::ExtInst { 2 } else { 0 };
-        for index in first..m.operand_count(id).min(MAX_OPERANDS) {
-            let Some(arg) = m.arg(id, index).some() else { break };
+        for arg in m.run_of_ids(id, first..MAX_OPERANDS) {
             let shown = if arg == previous { SEES_SAME } else { self.shown[slot(ext::operation_of(m, arg))] };
             sights |= shown;
             if shown == SEES_CONSTANT && wants_zero && starts_with_zero(m, arg) {
@@ -191,18 +190,25 @@ impl Engine {
 
     /// Counts uses and lists what to visit, unless no rule can match.
     fn list(&mut self, sieve: Sieve, m: &Module, func: Func, floats: &FloatRules, is_position: bool) -> bool {
-        let is_visited = |id: Id| floats.position().contains(id) == is_position;
+        let position = floats.position();
+        let is_visited = |id: Id| position.contains(id) == is_position;
         self.order.clear();
         self.order.reserve(m.id_limit().min(1024));
-        self.order.extend(m.instructions(func).filter(|&id| !is_position || is_visited(id)));
+        for id in m.instructions(func) {
+            if !is_position || position.contains(id) {
+                self.order.push(id);
+            }
+        }
         let Some(start) = self.order.iter().position(|&id| is_visited(id) && sieve.candidate(m, id).is_some()) else {
             return false;
         };
-        self.uses.count(m, &m.function(func).params, &self.order);
+        self.uses.count(m, func, &self.order);
         self.uses.ignore_blocks_of(m, is_position.then_some(func));
         self.noise.start(func);
         self.order.drain(..start);
-        self.order.retain(|&id| is_visited(id));
+        if !is_position && !position.is_empty() {
+            self.order.retain(|&id| is_visited(id));
+        }
         true
     }
 

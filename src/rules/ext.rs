@@ -28,6 +28,16 @@ functions! {
     Length = length, Distance = distance, Normalize = normalize, Cross, FaceForward, Reflect
 }
 
+/// [`IN_OPENCL`] the other way round, by the number of the function.
+static FROM_OPENCL: [Option<Op>; 256] = {
+    let (mut operations, mut row) = ([None; 256], IN_OPENCL.len());
+    while row > 0 {
+        row -= 1;
+        operations[IN_OPENCL[row].1.0 as usize] = Some(IN_OPENCL[row].0);
+    }
+    operations
+};
+
 pub(super) fn glsl(op: Op) -> Option<GlslOp> {
     op.0.checked_sub(FIRST).map(|number| GlslOp(number.into()))
 }
@@ -36,14 +46,15 @@ pub(super) fn glsl(op: Op) -> Option<GlslOp> {
 #[inline]
 pub fn operation_of(m: &Module, id: Id) -> Op {
     let op = m.op(id);
-    if op == Op::ExtInst { extended_operation(m, id).unwrap_or(op) } else { op }
+    if op == Op::ExtInst { extended_operation(m, id) } else { op }
 }
 
-fn extended_operation(m: &Module, id: Id) -> Option<Op> {
-    match m.ext(id)? {
-        Ext::Glsl(GlslOp(number)) => (number < COUNT.into()).then(|| Op(FIRST + number as u16)),
-        Ext::OpenCl(function) => IN_OPENCL.iter().find(|row| row.1 == function).map(|row| row.0),
-        Ext::Other(..) => None,
+#[inline(never)]
+fn extended_operation(m: &Module, id: Id) -> Op {
+    match m.ext(id) {
+        Some(Ext::Glsl(GlslOp(number))) if number < COUNT.into() => Op(FIRST + number as u16),
+        Some(Ext::OpenCl(function)) => FROM_OPENCL.get(function.0 as usize).copied().flatten().unwrap_or(Op::ExtInst),
+        _ => Op::ExtInst,
     }
 }
 

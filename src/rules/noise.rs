@@ -38,10 +38,9 @@ impl Noise {
     fn search(&mut self, m: &Module, floats: &FloatRules, func: Func) {
         self.sources.clear();
         let mut pending = Vec::new();
-        for &block in &m.function(func).blocks {
-            pending.extend(
-                m.body(block).filter(|&id| matches!(ext::operation_of(m, id), ext::Fract | Op::FMod | Op::FRem)),
-            );
+        if m.may_hold_any(func, &[Op::ExtInst, Op::FMod, Op::FRem]) {
+            let is_fraction = |&id: &Id| matches!(ext::operation_of(m, id), ext::Fract | Op::FMod | Op::FRem);
+            pending.extend(m.instructions(func).filter(is_fraction));
         }
         while let Some(user) = pending.pop() {
             for id in m.args(user) {

@@ -16,14 +16,16 @@ pub struct Uses {
 
 impl Uses {
     /// Counts the uses among a function's instructions, apart from those by dead code.
-    pub fn count(&mut self, m: &Module, params: &[Id], order: &[Id]) {
+    pub fn count(&mut self, m: &Module, func: Func, order: &[Id]) {
         self.counts.resize(m.id_limit(), 0);
-        params.iter().for_each(|id| self.counts[id.index()] = 0);
-        order.iter().for_each(|id| self.counts[id.index()] = 0);
-        order.iter().filter(|&&id| m.op(id) == Op::Phi).for_each(|&phi| self.add(m, phi));
+        let counts = &mut self.counts[..];
+        m.function(func).params.iter().chain(order).for_each(|id| counts[id.index()] = 0);
+        if m.may_hold(func, Op::Phi) {
+            order.iter().filter(|&&id| m.op(id) == Op::Phi).for_each(|&phi| add(counts, m, phi));
+        }
         for &id in order.iter().rev() {
-            if m.op(id) != Op::Phi && (self.counts[id.index()] > 0 || !is_disposable(m, id)) {
-                self.add(m, id);
+            if m.op(id) != Op::Phi && (counts[id.index()] > 0 || !is_disposable(m, id)) {
+                add(counts, m, id);
             }
         }
     }
@@ -50,17 +52,10 @@ impl Uses {
         self.counts.get(id.index()).copied().unwrap_or(0)
     }
 
-    #[inline(always)]
-    fn add(&mut self, m: &Module, user: Id) {
-        for arg in m.args(user) {
-            self.counts[arg.index()] = self.counts[arg.index()].wrapping_add(1);
-        }
-    }
-
     /// Counts the uses that a new or rewritten instruction makes.
     pub fn acquire(&mut self, m: &Module, user: Id) {
         self.counts.resize(m.id_limit(), 0);
-        self.add(m, user);
+        add(&mut self.counts, m, user);
     }
 
     /// Gives `new` the uses of `old`.
@@ -80,6 +75,13 @@ impl Uses {
                 self.released.extend(m.args(id));
             }
         }
+    }
+}
+
+#[inline(always)]
+fn add(counts: &mut [u32], m: &Module, user: Id) {
+    for arg in m.args(user) {
+        counts[arg.index()] = counts[arg.index()].wrapping_add(1);
     }
 }
 

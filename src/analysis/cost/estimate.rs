@@ -25,8 +25,8 @@ struct Walk {
     /// By function.
     costs: Vec<f32>,
     frequencies: Frequencies,
-    /// The values that an instruction further on needs.
-    needed: IdMap<()>,
+    /// The values that an instruction further on needs, each with its number of scalars.
+    needed: IdMap<u32>,
     live: u32,
 }
 
@@ -39,18 +39,15 @@ impl Walk {
         }
         self.frequencies.compute(m, func);
         self.live = 0;
-        // A value that goes round a loop is needed before the walk meets its phi.
-        for &block in &function.blocks {
-            let round = m.phis(block).flat_map(|phi| m.incoming(phi));
-            let round = round.filter(|&(_, from)| m.position(from) >= m.position(block));
-            round.for_each(|(value, _)| self.need(m, value));
+        if m.may_hold(func, Op::Phi) {
+            function.blocks.iter().for_each(|&block| self.need_returning_values(m, block));
         }
         let (mut total, mut most_live) = (0.0, 0);
         for &block in function.blocks.iter().rev() {
             let mut work = 0.0;
             for id in std::iter::successors(Some(m.terminator(block)), |&id| m.preceding(id)) {
-                if self.needed.contains(id) {
-                    self.live = self.live.saturating_sub(scalars(m, m.ty(id)));
+                if let Some(scalars) = self.needed.get(id) {
+                    self.live = self.live.saturating_sub(scalars);
                 } else if effects(m, id).is_removable() {
                     continue;
                 }
@@ -63,16 +60,34 @@ impl Walk {
         self.costs[func.index()] = total + (most_live.saturating_sub(FREE_SCALARS) / LIVE_SCALARS_PER_OPERATION) as f32;
     }
 
+    /// A value that goes round a loop is needed before the walk meets its phi.
+    fn need_returning_values(&mut self, m: &Module, block: Id) {
+        for phi in m.phis(block) {
+            let returning = m.incoming(phi).filter(|&(_, from)| m.position(from) >= m.position(block));
+            returning.for_each(|(value, _)| self.need(m, value));
+        }
+    }
+
+    /// A sum takes the operands of the product that it fuses with, which then costs nothing.
+    #[inline]
     fn need_operands(&mut self, m: &Module, id: Id) {
         let is_sum = matches!(m.op(id), Op::FAdd | Op::FSub);
-        let fused = m.args(id).find(|&arg| is_sum && is_fusable(m, arg)).unwrap_or(Id::NONE);
-        m.args(id).filter(|&arg| arg != fused).chain(m.args(fused)).for_each(|arg| self.need(m, arg));
+        let fused = if is_sum { m.args(id).find(|&arg| is_fusable(m, arg)) } else { None };
+        for arg in m.args(id) {
+            if Some(arg) == fused {
+                m.args(arg).for_each(|factor| self.need(m, factor));
+            } else {
+                self.need(m, arg);
+            }
+        }
     }
 
     #[inline]
     fn need(&mut self, m: &Module, value: Id) {
-        if !m.is_global(value) && self.needed.insert(value, ()) {
-            self.live = self.live.saturating_add(scalars(m, m.ty(value)));
+        if !m.is_global(value) && !self.needed.contains(value) {
+            let scalars = scalars(m, m.ty(value));
+            self.needed.insert(value, scalars);
+            self.live = self.live.saturating_add(scalars);
         }
     }
 }

@@ -32,13 +32,18 @@ const MAX_SCALARS: u32 = 1 << 20;
 /// How many numbers a value of this type holds. Pointers and handles count for none.
 #[inline]
 pub fn scalars(m: &Module, ty: Id) -> u32 {
-    match m.op(ty) {
-        Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => scalars_of_aggregate(m, ty),
-        _ => m.shape(ty).map_or(0, |shape| shape.lanes),
+    match m.shape(ty) {
+        Some(shape) => shape.lanes,
+        None if matches!(m.op(ty), Op::TypeMatrix | Op::TypeArray | Op::TypeStruct) => scalars_of_aggregate(m, ty),
+        None => 0,
     }
 }
 
+#[inline(never)]
 fn scalars_of_aggregate(m: &Module, ty: Id) -> u32 {
+    if let Some(column) = m.shape(m.arg(ty, 0)).filter(|_| m.op(ty) == Op::TypeMatrix) {
+        return m.lit(ty, 1).saturating_mul(column.lanes).min(MAX_SCALARS);
+    }
     let (mut total, mut pending) = (0u32, smallvec::SmallVec::<[(Id, u32); 8]>::from_slice(&[(ty, 1)]));
     for _ in 0..TYPE_BUDGET {
         let Some((ty, copies)) = pending.pop() else { break };

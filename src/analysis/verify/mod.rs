@@ -54,7 +54,10 @@ impl Verifier {
 
     fn function(&mut self, m: &Module, func: Func) -> Verdict {
         let def = m.function(func).def;
-        m.instructions(func).try_for_each(|id| references(m, id))?;
+        m.instructions(func).try_for_each(|id| {
+            require(m.may_hold(func, m.op(id)), id, "its function's set of opcodes lacks it")?;
+            references(m, id)
+        })?;
         let now = (m.version(func), fingerprint(m, func));
         match self.verified[func.index()].replace(now) {
             Some(before) if before == now => return Ok(()),
@@ -71,6 +74,8 @@ impl Verifier {
 
 fn references(m: &Module, id: Id) -> Verdict {
     require(!m.is_dead(m.ty(id)), id, "its type has been removed")?;
+    let is_known_of = m.may_have_function_values() || !m.takes_function_as_value(id);
+    require(is_known_of, id, "it takes a function as a value, which nothing in the input did")?;
     let is_live = |operand| !matches!(operand, Operand::Id(arg) if arg.is_none() || m.is_dead(arg));
     require(m.operands(id).all(is_live), id, "an operand has been removed")
 }

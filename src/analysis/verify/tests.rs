@@ -54,6 +54,12 @@ fn dominance_phis_and_structure() {
 }
 
 #[test]
+fn what_lets_a_search_be_left_out() {
+    is_caught("as a value", |m, id| m.set_operand(id("inner"), 0, id("f")));
+    is_caught("set of opcodes", |m, id| m.forget_opcodes(m.function_of(id("inner"))));
+}
+
+#[test]
 fn a_summary_that_no_longer_holds() {
     is_caught("summary", |m, id| {
         m.insert_before(id("inner"), Op::Store, Id::NONE, &[id("global").into(), id("one").into()]);

@@ -56,7 +56,9 @@ pub struct Formulas {
 impl Formulas {
     pub fn clear(&mut self) {
         self.nodes.clear();
+        self.nodes.reserve(128);
         self.values.clear();
+        self.values.reserve(32);
     }
 
     fn node(&self, formula: Formula) -> &Node {

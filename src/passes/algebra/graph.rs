@@ -3,7 +3,7 @@
 use crate::analysis::cost::{self, Frequencies};
 use crate::analysis::{FloatRules, effects};
 use crate::grammar::Op;
-use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Scalar};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, OpSet, Operand, Operands, Scalar};
 use crate::passes::Context;
 use crate::rules::{Noise, ext, real_lanes};
 
@@ -26,6 +26,7 @@ pub struct Buffers {
     /// An index into `lists`.
     list_of: IdMap<u32>,
     lists: Vec<Users>,
+    order: Vec<Id>,
     frequencies: Frequencies,
     noise: Noise,
 }
@@ -35,6 +36,8 @@ pub struct Graph<'a, 'c> {
     pub cx: &'a mut Context<'c>,
     buffers: &'a mut Buffers,
     func: Func,
+    /// Those of all that are or have been members.
+    operations: OpSet,
     has_products: bool,
 }
 
@@ -51,15 +54,26 @@ impl<'a, 'c> Graph<'a, 'c> {
         buffers.lists.clear();
         buffers.frequencies.compute(m, func);
         buffers.noise.start(func);
-        let order: Vec<Id> = m.instructions(func).filter(|&id| is_in_sight(&cx.floats, id)).collect();
-        let mut graph = Self { m, cx, buffers, func, has_products: false };
-        let (phis, rest) = (order.iter(), order.iter().rev());
-        for (&id, wants_phi) in phis.map(|id| (id, true)).chain(rest.map(|id| (id, false))) {
-            let is_phi = graph.m.op(id) == Op::Phi;
-            if is_phi == wants_phi && (is_phi || graph.use_count(id) > 0 || !effects(graph.m, id).is_removable()) {
+        let mut order = std::mem::take(&mut buffers.order);
+        order.clear();
+        order.reserve(m.id_limit().min(1024));
+        order.extend(m.instructions(func).filter(|&id| is_in_sight(&cx.floats, id)));
+        buffers.lists.reserve(order.len());
+        let mut graph = Self { m, cx, buffers, func, operations: OpSet::default(), has_products: false };
+        // Backwards, so that dead code stays out. A phi may use a later value, so it counts as needed.
+        if graph.m.may_hold(func, Op::Phi) {
+            for &id in &order {
+                if graph.m.op(id) == Op::Phi {
+                    graph.join(id);
+                }
+            }
+        }
+        for &id in order.iter().rev() {
+            if graph.m.op(id) != Op::Phi && (graph.use_count(id) > 0 || !effects(graph.m, id).is_removable()) {
                 graph.join(id);
             }
         }
+        graph.buffers.order = order;
         graph
     }
 
@@ -69,13 +83,25 @@ impl<'a, 'c> Graph<'a, 'c> {
     }
 
     /// In the order of the code.
-    pub fn members(&self) -> Vec<Id> {
-        self.m.instructions(self.func).filter(|&id| self.is_member(id)).collect()
+    pub fn members(&self) -> impl Iterator<Item = Id> {
+        self.m.instructions(self.func).filter(|&id| self.is_member(id))
     }
 
     /// The members whose operation is one of these.
     pub fn all(&self, operations: &[Op]) -> Vec<Id> {
-        self.m.instructions(self.func).filter(|&id| operations.contains(&self.op(id)) && self.is_member(id)).collect()
+        let mut found = Vec::new();
+        if self.operations.may_contain_any(operations) {
+            let mut wanted = OpSet::default();
+            operations.iter().for_each(|&op| wanted.insert(op));
+            found.reserve(self.buffers.order.len());
+            for id in self.members() {
+                let op = self.op(id);
+                if wanted.may_contain(op) && operations.contains(&op) {
+                    found.push(id);
+                }
+            }
+        }
+        found
     }
 
     pub fn is_member(&self, id: Id) -> bool {
@@ -127,9 +153,13 @@ impl<'a, 'c> Graph<'a, 'c> {
 
     /// `None` if there are too many to tell.
     pub fn users(&self, value: Id) -> Option<Ids> {
-        let Some(list) = self.buffers.list_of.get(value) else { return Some(Ids::new()) };
+        self.user_list(value).map(Ids::from_slice)
+    }
+
+    fn user_list(&self, value: Id) -> Option<&[Id]> {
+        let Some(list) = self.buffers.list_of.get(value) else { return Some(&[]) };
         let users = &self.buffers.lists[list as usize];
-        users.ids.get(..users.count).map(Ids::from_slice)
+        users.ids.get(..users.count)
     }
 
     /// Whether `id` is a member that dies with its one user, and runs in the same loop as `site`.
@@ -161,8 +191,8 @@ impl<'a, 'c> Graph<'a, 'c> {
 
     /// An epsilon that guards a division, or a scale that keeps a value in range, works only where it is written.
     pub fn is_delicate(&self, constant: Id) -> bool {
-        let reals = real_lanes(self.m, constant).unwrap_or_default();
-        reals.iter().any(|&real| real != 0.0 && !(1.0 / ORDINARY..=ORDINARY).contains(&real.abs()))
+        let is_extreme = |&real: &f64| real != 0.0 && !(1.0 / ORDINARY..=ORDINARY).contains(&real.abs());
+        self.m.is_global(constant) && real_lanes(self.m, constant).is_some_and(|reals| reals.iter().any(is_extreme))
     }
 
     /// Whether it is cut to a whole number at once, so that its last bit may choose another texel or cell.
@@ -170,7 +200,7 @@ impl<'a, 'c> Graph<'a, 'c> {
         let truncates = |&user: &Id| {
             matches!(self.op(user), ext::Floor | ext::Ceil | ext::Trunc | Op::ConvertFToS | Op::ConvertFToU)
         };
-        self.users(id).is_some_and(|users| users.iter().any(truncates))
+        self.user_list(id).is_some_and(|users| users.iter().any(truncates))
     }
 
     /// A float constant of a scalar or vector type.
@@ -227,6 +257,7 @@ impl<'a, 'c> Graph<'a, 'c> {
     fn join(&mut self, id: Id) {
         let Buffers { members, list_of, lists, .. } = &mut *self.buffers;
         members.insert(id, true);
+        self.operations.insert(ext::operation_of(self.m, id));
         self.has_products |=
             matches!(self.m.op(id), Op::FDiv | Op::MatrixTimesMatrix | Op::MatrixTimesScalar | Op::ExtInst)
                 || cost::is_fusable(self.m, id);

@@ -29,7 +29,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if cx.floats.position().contains(m.function(func).def) {
             let mut graph = Graph::new(m, cx, &mut buffers, func, &|floats, id| floats.position().contains(id));
             arrange_position(&mut graph);
-            graph.members().into_iter().for_each(|id| _ = of_position.insert(id, ()));
+            graph.members().for_each(|id| _ = of_position.insert(id, ()));
         }
         arrange_all(&mut Graph::new(m, cx, &mut buffers, func, &|_, id| !of_position.contains(id)));
     });

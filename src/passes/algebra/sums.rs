@@ -88,8 +88,7 @@ impl Tree<'_, '_, '_> {
 
     fn read_value(&mut self, id: Id) -> Formula {
         let m = &*self.graph.m;
-        let reals = real_lanes(m, id).unwrap_or_default();
-        if !reals.is_empty() && reals.iter().all(|&real| real == 1.0) {
+        if m.is_global(id) && real_lanes(m, id).is_some_and(|reals| reals.iter().all(|&real| real == 1.0)) {
             return self.formulas.one();
         }
         let is_one_lane = m.op(id) == Op::VectorShuffle && m.lits(id).all(|lane| lane == m.lit(id, 2));

@@ -55,6 +55,7 @@ impl Place<'_> {
     fn mend(&mut self, m: &mut Module, user: Id, index: usize, depth: u32) {
         let value = m.arg(user, index);
         if depth == 0
+            || m.block_of(value) == m.block_of(self.anchor)
             || !needs_own_scope(m, value)
             || m.position(m.block_of(self.anchor)) < self.end_of_scope(m, m.block_of(value))
         {

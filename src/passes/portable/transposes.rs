@@ -2,14 +2,13 @@
 //! is inserted into it, unless the matrix is copied first.
 
 use crate::grammar::Op;
-use crate::ir::{Func, Module};
+use crate::ir::{Func, Ids, Module};
 use crate::passes::Context;
 
 pub fn copy_before_insertion(m: &mut Module, cx: &mut Context, func: Func) {
-    m.for_each_instruction(func, |m, id| {
+    for id in m.instructions_with(func, Op::CompositeInsert).collect::<Ids>() {
         let matrix = m.arg(id, 1);
-        if m.op(id) == Op::CompositeInsert
-            && m.op(matrix) == Op::Transpose
+        if m.op(matrix) == Op::Transpose
             && cx.portability.may_suit_webgl1(m)
             && cx.remarks.fire(
                 "portable.transposed",
@@ -21,5 +20,5 @@ pub fn copy_before_insertion(m: &mut Module, cx: &mut Context, func: Func) {
             m.copy_value_decorations(matrix, copy);
             m.set_operand(id, 1, copy);
         }
-    });
+    }
 }
