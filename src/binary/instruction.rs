@@ -1,7 +1,5 @@
 //! One instruction of a parsed module.
 
-use std::ops::Range;
-
 use super::{Module, Record, decode_string};
 use crate::grammar::{ExtSet, Op, OperandKind};
 
@@ -9,7 +7,7 @@ use crate::grammar::{ExtSet, Op, OperandKind};
 #[derive(Clone, Copy)]
 pub struct Instruction<'m> {
     pub(super) module: &'m Module<'m>,
-    pub(super) record: &'m Record,
+    pub(super) record: &'m Record<'m>,
 }
 
 /// One logical operand: a word, or the several words of a string or a wide number. A pair is two operands.
@@ -29,7 +27,13 @@ impl<'m> Instruction<'m> {
     /// The position of the first word in the module.
     #[inline]
     pub fn word_offset(self) -> usize {
-        self.record.offset as usize
+        self.arg_offset() - self.first_arg()
+    }
+
+    /// Which of the instruction's words is the first of its `args`.
+    #[inline]
+    pub fn first_arg(self) -> usize {
+        self.record.first_operand.into()
     }
 
     #[inline]
@@ -52,34 +56,31 @@ impl<'m> Instruction<'m> {
     /// All the words, from the opcode on.
     #[inline]
     pub fn words(self) -> &'m [u32] {
-        self.module.words.get(self.word_offset()..self.arg_span().end).unwrap_or_default()
+        self.module.words.get(self.word_offset()..self.arg_offset() + self.args().len()).unwrap_or_default()
     }
 
     #[inline]
-    fn arg_span(self) -> Range<usize> {
-        let first = self.word_offset() + usize::from(self.record.first_operand);
-        first..first + usize::from(self.record.operand_words)
+    fn arg_offset(self) -> usize {
+        (self.record.args.as_ptr().addr() - self.module.words.as_ptr().addr()) / size_of::<u32>()
     }
 
     /// The words after the result type and the result.
     #[inline]
     pub fn args(self) -> &'m [u32] {
-        self.module.words.get(self.arg_span()).unwrap_or_default()
+        self.record.args
     }
 
     /// The kind of each of [`Self::args`].
     #[inline]
     pub fn arg_kinds(self) -> &'m [OperandKind] {
-        self.module.kinds.get(self.arg_span()).unwrap_or_default()
+        let first = self.arg_offset();
+        self.module.kinds.get(first..first + self.args().len()).unwrap_or_default()
     }
 
     /// One of [`Self::args`], or zero past their end.
     #[inline]
     pub fn arg(self, index: usize) -> u32 {
-        if index >= self.record.operand_words.into() {
-            return 0;
-        }
-        self.module.words.get(self.arg_span().start + index).copied().unwrap_or(0)
+        self.record.args.get(index).copied().unwrap_or(0)
     }
 
     /// The string that starts at this one of [`Self::args`].

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{ExtSet, Op, OperandKind, Version};
 pub use instruction::{Instruction, Operand};
-pub use strings::{decode_string, encode_string};
+pub use strings::{decode_string, encode_string, string_bytes};
 pub use writer::Writer;
 
 pub const MAGIC: u32 = 0x0723_0203;
@@ -33,13 +33,13 @@ pub struct Header {
 }
 
 #[derive(Clone, Copy)]
-struct Record {
+struct Record<'w> {
+    /// The words after the result type and the result.
+    args: &'w [u32],
     index: u32,
-    offset: u32,
     type_id: u32,
     result_id: u32,
     op: Op,
-    operand_words: u16,
     /// Where the operands start, past the opcode, the result type and the result.
     first_operand: u8,
     set: Option<ExtSet>,
@@ -49,7 +49,7 @@ pub struct Module<'w> {
     pub header: Header,
     words: &'w [u32],
     kinds: Vec<OperandKind>,
-    records: Vec<Record>,
+    records: Vec<Record<'w>>,
     definitions: Definitions,
     first_unknown: Option<Diagnostic>,
 }
@@ -100,6 +100,11 @@ impl<'w> Module<'w> {
     /// The error for the first opcode, extended instruction or enumerant that the grammar lacks.
     pub fn first_unknown(&self) -> Option<&Diagnostic> {
         self.first_unknown.as_ref()
+    }
+
+    /// Whether any result id may be at or past the header's bound.
+    pub fn may_exceed_bound(&self) -> bool {
+        !self.definitions.sparse.is_empty()
     }
 
     pub fn check_id_bound(&self, limit: u32) -> Result<(), Error> {

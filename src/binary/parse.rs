@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::strings::string_length;
 use super::{Definitions, HEADER_WORDS, Header, MAGIC, MAX_BINARY_BYTES, Module, Record, decode_string};
 use crate::diagnostic::{Diagnostic, Error, Place};
-use crate::grammar::{Category, ExtSet, Op, OperandKind as Kind, OperandSpec, Quantifier, Version};
+use crate::grammar::{Category, ExtSet, Op, OpTable, OperandKind as Kind, OperandSpec, Quantifier, Version};
 
 pub fn parse(words: &[u32]) -> Result<Module<'_>, Error> {
     let header = parse_header(words)?;
@@ -22,9 +22,7 @@ pub fn parse(words: &[u32]) -> Result<Module<'_>, Error> {
         first_unknown: None,
     };
     let mut parser = Parser { module, start: HEADER_WORDS, at: HEADER_WORDS, end: HEADER_WORDS, set: None };
-    while parser.end < words.len() {
-        parser.instruction()?;
-    }
+    parser.instructions(&words[HEADER_WORDS..])?;
     Ok(parser.module)
 }
 
@@ -70,35 +68,121 @@ enum Stop {
     Unknown(Box<Diagnostic>),
 }
 
-impl Parser<'_> {
-    fn instruction(&mut self) -> Result<(), Error> {
-        (self.start, self.at, self.set) = (self.end, self.end + 1, None);
-        self.end = self.start + (self.module.words[self.start] >> 16) as usize;
-        let mut record = Record {
-            index: self.module.records.len() as u32,
-            offset: self.start as u32,
-            type_id: 0,
-            result_id: 0,
-            op: self.op(),
-            operand_words: 0,
-            first_operand: 1,
-            set: None,
-        };
-        match self.match_instruction(&mut record) {
-            Ok(()) => {}
-            Err(Stop::Malformed(diagnostic)) => return Err((*diagnostic).into()),
-            Err(Stop::Unknown(diagnostic)) => {
-                self.module.kinds[self.at..self.end].fill(Kind::Unknown);
-                self.module.first_unknown.get_or_insert(*diagnostic);
+/// The ids that an opcode's words start with, and what follows them.
+struct Form {
+    has_type: bool,
+    has_result: bool,
+    first_operand: u8,
+    /// The words up to the first operand that is not a plain, required id.
+    ids_end: usize,
+    tail: Tail,
+    rest: &'static [OperandSpec],
+}
+
+/// The commonest kinds of `rest` need no walk of the grammar.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tail {
+    Ids,
+    Literals,
+    String,
+    Optional,
+    Required,
+}
+
+static FORMS: OpTable<Option<Form>> = OpTable::new(|op| {
+    let spec = op.spec()?;
+    let (ids, rest) = spec.split_ids();
+    let tail = match rest {
+        [OperandSpec { kind: Kind::IdRef, quantifier: Quantifier::Many, .. }] => Tail::Ids,
+        [OperandSpec { kind: Kind::LiteralInteger, quantifier: Quantifier::Many, .. }] => Tail::Literals,
+        _ if op == Op::Name => Tail::String,
+        _ if rest.iter().all(|it| it.quantifier != Quantifier::One) => Tail::Optional,
+        _ => Tail::Required,
+    };
+    let (has_type, has_result) = (spec.has_type, spec.has_result);
+    let first_operand = 1 + u8::from(has_type) + u8::from(has_result);
+    Some(Form { has_type, has_result, first_operand, ids_end: usize::from(first_operand) + ids, tail, rest })
+});
+
+/// Whether the instruction has the ids of its form, and none of them is zero.
+#[inline(always)]
+fn has_ids(words: &[u32], form: &Form) -> bool {
+    let ids = if form.tail == Tail::Ids { words.len() } else { form.ids_end };
+    let mut at = 1;
+    while at < words.len() && at < ids && words[at] != 0 {
+        at += 1;
+    }
+    at >= ids && form.ids_end <= words.len()
+}
+
+impl<'w> Parser<'w> {
+    #[inline(never)]
+    fn instructions(&mut self, mut all: &'w [u32]) -> Result<(), Error> {
+        let forms = FORMS.lookup();
+        while let [first, ..] = *all {
+            let (op, count) = (Op(first as u16), (first >> 16) as usize);
+            (self.start, self.end) = (self.end, self.end + count);
+            match (all.split_at_checked(count), forms(op)) {
+                (Some((words, _)), Some(form)) if has_ids(words, form) => self.instruction(op, words, form)?,
+                _ => self.irregular()?,
             }
+            all = &all[count..];
         }
-        let operand_words = (self.end - self.start) as u16 - u16::from(record.first_operand);
-        self.module.records.push(Record { operand_words, set: self.set, ..record });
         Ok(())
     }
 
-    fn match_instruction(&mut self, record: &mut Record) -> Result<(), Stop> {
-        let (op, count, left) = (record.op, self.end - self.start, self.module.words.len() - self.start);
+    #[inline(always)]
+    fn instruction(&mut self, op: Op, words: &'w [u32], form: &Form) -> Result<(), Error> {
+        let (index, first_operand) = (self.module.records.len() as u32, form.first_operand);
+        let (head, args) = words.split_at(first_operand.into());
+        let type_id = if form.has_type { head[1] } else { 0 };
+        let result_id = if form.has_result { head[head.len() - 1] } else { 0 };
+        if form.has_result {
+            self.define(result_id).map_err(|error| *error)?;
+        }
+        (self.at, self.set) = (self.start + form.ids_end, None);
+        let left = words.len() - form.ids_end;
+        match form.tail {
+            Tail::Ids => {}
+            Tail::Optional if left == 0 => {}
+            Tail::Literals => self.module.kinds[self.at..self.end].fill(Kind::LiteralInteger),
+            Tail::String if string_length(&words[form.ids_end..]) == Some(left) => self.mark(Kind::LiteralString, left),
+            _ => self.finish(op, form.rest)?,
+        }
+        self.module.records.push(Record { args, index, type_id, result_id, op, first_operand, set: self.set });
+        Ok(())
+    }
+
+    /// Matches the rest of the instruction.
+    #[inline(never)]
+    fn finish(&mut self, op: Op, rest: &[OperandSpec]) -> Result<(), Error> {
+        if let Err(stop) = self.operands(rest) {
+            return self.stop(stop);
+        }
+        if self.at < self.end {
+            let (count, used) = (self.end - self.start, self.at - self.start);
+            let fault = format_args!("has {count} words, but its operands end after {used}");
+            return Err(self.diagnostic("binary.word-count", fault).into());
+        }
+        if op == Op::ExtInstImport {
+            self.set = Some(ExtSet::from_import_name(&decode_string(&self.module.words[self.start + 2..self.end])));
+        }
+        Ok(())
+    }
+
+    /// An instruction that lacks its opcode's form: it is malformed, or the grammar lacks the opcode.
+    #[cold]
+    fn irregular(&mut self) -> Result<(), Error> {
+        self.at = self.start + 1;
+        self.find_fault().or_else(|stop| self.stop(stop))?;
+        let (args, index) = (&self.module.words[self.at..self.end], self.module.records.len() as u32);
+        let op = self.op();
+        self.module.records.push(Record { args, index, type_id: 0, result_id: 0, op, first_operand: 1, set: None });
+        Ok(())
+    }
+
+    fn find_fault(&mut self) -> Result<(), Stop> {
+        let (count, left) = (self.end - self.start, self.module.words.len() - self.start);
         if count == 0 {
             return Err(self.malformed("binary.word-count", format_args!("has a word count of zero")));
         }
@@ -107,26 +191,27 @@ impl Parser<'_> {
                 self.malformed("binary.truncated", format_args!("has {count} words, but the module ends after {left}"))
             );
         }
-        let Some(spec) = op.spec() else {
+        let Some(spec) = self.op().spec() else {
             return Err(self.unknown("binary.unknown-opcode", format_args!("is not an instruction of SPIR-V")));
         };
         if spec.has_type {
-            record.type_id = self.id(Kind::IdResultType, "result type")?;
+            self.id(Kind::IdResultType, "result type")?;
         }
         if spec.has_result {
-            record.result_id = self.id(Kind::IdResult, "result id")?;
-            self.define(record.result_id)?;
+            let id = self.id(Kind::IdResult, "result id")?;
+            self.define(id).map_err(Stop::Malformed)?;
         }
-        record.first_operand = (self.at - self.start) as u8;
-        self.operands(spec.operands)?;
-        if self.at < self.end {
-            let used = self.at - self.start;
-            return Err(self
-                .malformed("binary.word-count", format_args!("has {count} words, but its operands end after {used}")));
+        self.nested_operands(spec.operands)
+    }
+
+    /// Goes on past what is only unknown.
+    #[cold]
+    fn stop(&mut self, stop: Stop) -> Result<(), Error> {
+        match stop {
+            Stop::Malformed(diagnostic) => return Err((*diagnostic).into()),
+            Stop::Unknown(diagnostic) => _ = self.module.first_unknown.get_or_insert(*diagnostic),
         }
-        if op == Op::ExtInstImport {
-            self.set = Some(ExtSet::from_import_name(&decode_string(&self.module.words[self.start + 2..self.end])));
-        }
+        self.module.kinds[self.at..self.end].fill(Kind::Unknown);
         Ok(())
     }
 
@@ -134,10 +219,10 @@ impl Parser<'_> {
         Op(self.module.words[self.start] as u16)
     }
 
-    fn define(&mut self, id: u32) -> Result<(), Stop> {
+    #[inline(always)]
+    fn define(&mut self, id: u32) -> Result<(), Box<Diagnostic>> {
         if let Some(earlier) = self.module.definitions.get(id) {
-            let error = self.diagnostic("binary.duplicate-id", format_args!("defines %{id}, which is already defined"));
-            return Err(Stop::Malformed(Box::new(error.note("the first definition", Place::instruction(earlier)))));
+            return Err(self.duplicate(id, earlier));
         }
         self.module.definitions.insert(id, self.module.records.len());
         Ok(())
@@ -152,34 +237,28 @@ impl Parser<'_> {
     #[inline(always)]
     fn operands(&mut self, specs: &[OperandSpec]) -> Result<(), Stop> {
         for spec in specs {
-            let left = self.end - self.at;
-            let count = match spec.quantifier {
-                Quantifier::One => 1,
-                _ if left == 0 => continue,
-                Quantifier::Optional => 1,
-                Quantifier::Many => left,
-            };
-            // Most operands are ids. What is wrong with them is found by the long way.
-            let span = self.at..self.at + count;
-            match spec.kind {
-                Kind::IdRef if count <= left && self.module.words[span.clone()].iter().all(|&id| id != 0) => {
-                    self.at = span.end;
-                    continue;
+            if self.at == self.end && spec.quantifier != Quantifier::One {
+                continue;
+            }
+            loop {
+                match spec.kind {
+                    Kind::IdRef => _ = self.id(Kind::IdRef, spec.name)?,
+                    Kind::LiteralInteger => _ = self.take(Kind::LiteralInteger, 1, spec.name)?,
+                    Kind::LiteralContextDependentNumber => self.number(self.module.words[self.start + 1], false)?,
+                    // The extended instruction's own operands stand in for the core grammar's list of ids.
+                    Kind::LiteralExtInstInteger => return self.extended_instruction(),
+                    kind if kind.is_enumeration() => self.enumeration(kind, spec.name)?,
+                    kind => self.operand(kind, spec.name)?,
                 }
-                Kind::LiteralInteger => _ = self.take(spec.kind, 1, spec.name)?,
-                _ => self.operand(spec.kind, spec.name)?,
-            }
-            while spec.quantifier == Quantifier::Many && self.at < self.end {
-                self.operand(spec.kind, spec.name)?;
-            }
-            if spec.kind == Kind::LiteralExtInstInteger {
-                // The extended instruction's own operands stand in for the core grammar's list of ids.
-                break;
+                if spec.quantifier != Quantifier::Many || self.at == self.end {
+                    break;
+                }
             }
         }
         Ok(())
     }
 
+    /// The rarer kinds of operand, and the halves of a pair.
     fn operand(&mut self, kind: Kind, name: &str) -> Result<(), Stop> {
         match kind {
             Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => self.id(kind, name).map(drop),
@@ -193,13 +272,11 @@ impl Parser<'_> {
                     length => self.take(kind, length.unwrap_or(1), name).map(drop),
                 }
             }
-            Kind::LiteralContextDependentNumber => self.number(self.module.words[self.start + 1], false),
             Kind::PairLiteralIntegerIdRef if self.op() == Op::Switch => {
                 let selector = self.earlier(self.module.words[self.start + 1]);
                 self.number(selector.map_or(0, |selector| selector.type_id()), true)?;
                 self.id(Kind::IdRef, "target").map(drop)
             }
-            Kind::LiteralExtInstInteger => self.extended_instruction(),
             Kind::LiteralSpecConstantOpInteger => {
                 let word = self.take(kind, 1, name)?;
                 match u16::try_from(word).map(Op).ok().filter(|op| op.is_spec_constant_operation()).and_then(Op::spec) {
@@ -209,29 +286,33 @@ impl Parser<'_> {
                     }
                 }
             }
-            _ => match kind.spec().category {
-                Category::Composite => kind.spec().parts.iter().try_for_each(|&part| self.operand(part, name)),
-                Category::BitEnum => {
-                    let mut bits = self.take(kind, 1, name)?;
-                    while bits != 0 {
-                        self.enumerant(kind, 1 << bits.trailing_zeros())?;
-                        bits &= bits - 1;
-                    }
-                    Ok(())
-                }
-                _ => {
-                    let value = self.take(kind, 1, name)?;
-                    self.enumerant(kind, value)
-                }
-            },
+            _ => kind.spec().parts.iter().try_for_each(|&part| self.operand(part, name)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn enumeration(&mut self, kind: Kind, name: &str) -> Result<(), Stop> {
+        let mut word = self.take(kind, 1, name)?;
+        if kind.spec().category != Category::BitEnum {
+            return self.enumerant(kind, word);
+        }
+        while word != 0 {
+            self.enumerant(kind, 1 << word.trailing_zeros())?;
+            word &= word - 1;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn enumerant(&mut self, kind: Kind, value: u32) -> Result<(), Stop> {
         match kind.enumerant(value) {
-            Some(enumerant) if enumerant.parameters.is_empty() => Ok(()),
-            Some(enumerant) => self.nested_operands(enumerant.parameters),
+            Some(enumerant) => match *enumerant.parameters {
+                [] => Ok(()),
+                [OperandSpec { kind: Kind::LiteralInteger, quantifier: Quantifier::One, name }] => {
+                    self.take(Kind::LiteralInteger, 1, name).map(drop)
+                }
+                _ => self.nested_operands(enumerant.parameters),
+            },
             None => {
                 let name = kind.spec().name;
                 Err(self.unknown(
@@ -266,9 +347,17 @@ impl Parser<'_> {
         self.set = Some(set);
         let number = self.take(Kind::LiteralExtInstInteger, 1, "instruction")?;
         if let Some(spec) = set.instruction(number) {
-            self.nested_operands(spec.operands)?;
+            let (ids, rest) = spec.split_ids();
+            if self.module.words[self.at..self.end].get(..ids).is_some_and(|ids| ids.iter().all(|&id| id != 0)) {
+                self.at += ids;
+                if !rest.is_empty() {
+                    self.nested_operands(rest)?;
+                }
+            } else {
+                self.nested_operands(spec.operands)?;
+            }
             // A newer version of a non-semantic set may add operands.
-            if !set.is_non_semantic() {
+            if self.at == self.end || !set.is_non_semantic() {
                 return Ok(());
             }
         } else if !set.is_non_semantic() {
@@ -304,12 +393,18 @@ impl Parser<'_> {
         if count > self.end - at {
             return Err(self.missing(kind, name));
         }
+        self.mark(kind, count);
+        Ok(self.module.words[at])
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, kind: Kind, count: usize) {
+        let at = self.at;
         self.module.kinds[at] = kind;
         if count > 1 {
             self.module.kinds[at + 1..at + count].fill(Kind::Continuation);
         }
         self.at += count;
-        Ok(self.module.words[at])
     }
 
     #[cold]
@@ -321,6 +416,12 @@ impl Parser<'_> {
     #[cold]
     fn malformed(&self, code: &'static str, fault: std::fmt::Arguments<'_>) -> Stop {
         Stop::Malformed(Box::new(self.diagnostic(code, fault)))
+    }
+
+    #[cold]
+    fn duplicate(&self, id: u32, earlier: usize) -> Box<Diagnostic> {
+        let error = self.diagnostic("binary.duplicate-id", format_args!("defines %{id}, which is already defined"));
+        Box::new(error.note("the first definition", Place::instruction(earlier)))
     }
 
     #[cold]

@@ -2,8 +2,17 @@
 
 /// The string at the start of `words`. Bytes that are not UTF-8 become U+FFFD.
 pub fn decode_string(words: &[u32]) -> String {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8(string_bytes(words))
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// The bytes of the string at the start of `words`.
+pub fn string_bytes(words: &[u32]) -> Vec<u8> {
+    let words = &words[..string_length(words).unwrap_or(words.len())];
+    let mut bytes = words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    let last_word = bytes.len().saturating_sub(4);
+    bytes.truncate(last_word + bytes[last_word..].iter().take_while(|&&byte| byte != 0).count());
+    bytes
 }
 
 pub fn encode_string(bytes: &[u8]) -> impl Iterator<Item = u32> + '_ {

@@ -4,11 +4,13 @@
 //! enums, so that a value newer than the tables is still representable.
 
 mod generated;
+mod op_table;
 mod opcode;
 mod spec;
 mod target;
 
 pub use generated::vocabulary::*;
+pub use op_table::OpTable;
 pub use opcode::Op;
 pub use spec::{Availability, Category, Enumerant, InstructionSpec, OperandSpec, Quantifier};
 pub use target::{Api, TargetEnv, Version};

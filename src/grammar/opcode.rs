@@ -67,7 +67,13 @@ impl Op {
 
     #[inline]
     pub fn spec(self) -> Option<&'static InstructionSpec> {
-        INSTRUCTIONS.get(usize::from(*ROWS.get(usize::from(self.0))?))
+        INSTRUCTIONS.get(self.row())
+    }
+
+    /// The position in [`Self::all`], or one past its end.
+    #[inline(always)]
+    pub(super) fn row(self) -> usize {
+        if (self.0 as usize) < OPCODE_LIMIT { ROWS[self.0 as usize] as usize } else { usize::MAX }
     }
 
     pub fn class(self) -> Option<Class> {

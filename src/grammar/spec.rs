@@ -18,6 +18,11 @@ pub struct Availability {
 }
 
 impl Availability {
+    /// Whether every module may use it.
+    pub fn is_universal(&self) -> bool {
+        self.capabilities.is_empty() && self.version == Some(Version::V1_0) && self.last_version.is_none()
+    }
+
     pub fn is_core_in(&self, version: Version) -> bool {
         self.version.is_some_and(|first| first <= version)
     }
@@ -36,6 +41,15 @@ pub struct InstructionSpec {
     /// The operands after the result type and the result.
     pub operands: &'static [OperandSpec],
     pub availability: Availability,
+}
+
+impl InstructionSpec {
+    /// How many plain ids the operands must start with, and the operands after those.
+    pub fn split_ids(&self) -> (usize, &'static [OperandSpec]) {
+        let is_id = |it: &&OperandSpec| it.kind == OperandKind::IdRef && it.quantifier == Quantifier::One;
+        let ids = self.operands.iter().take_while(is_id).count();
+        (ids, &self.operands[ids..])
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -119,7 +133,14 @@ impl OperandKind {
         &KINDS[self as usize]
     }
 
+    /// Whether a word of this kind is an enumerant or a mask.
+    #[inline(always)]
+    pub fn is_enumeration(self) -> bool {
+        matches!(KINDS[self as usize].category, Category::BitEnum | Category::ValueEnum)
+    }
+
     /// Whether a word of this kind refers to an id; the result id, which defines one, does not.
+    #[inline(always)]
     pub fn is_id_use(self) -> bool {
         matches!(self, Self::IdRef | Self::IdResultType | Self::IdScope | Self::IdMemorySemantics)
     }

@@ -19,7 +19,7 @@ mod structure;
 
 use crate::binary::Module;
 use crate::diagnostic::Diagnostic;
-use crate::grammar::Class;
+use crate::grammar::{Class, OpTable};
 pub use cut::explain_cut;
 #[cfg(any(feature = "c", all(test, not(target_arch = "wasm32"))))]
 pub use options::DescriptorLayout;
@@ -30,12 +30,15 @@ use prelude::*;
 
 /// What a file of checks needs.
 mod prelude {
-    pub use super::context::{Applied, Contents, Context, EntryPoint, Function, Stages, Type, Use};
+    pub use super::context::{Applied, Concerns, Contents, Context, EntryPoint, Function, Stages, Type, Use};
     pub use super::message::{related, vuid};
     pub use super::rule::{Check, Rule, Stop, WholeModule};
     pub(crate) use super::rule::{bail, fail, require, rules, verify};
     pub use crate::binary::Instruction;
     pub use crate::grammar::{Capability, Decoration, Op, StorageClass, Version};
+
+    /// Checks one instruction, whose ids are all defined and not faulty.
+    pub type Checker = fn(&Context, Instruction) -> Check;
 }
 
 /// Everything that is wrong with the module. `names` gives an id's name, without its `%`; it is called only
@@ -47,13 +50,17 @@ pub fn validate(module: &Module, options: &Options, names: &dyn Fn(u32) -> Strin
     let cx = Context::new(module, options, names);
     structure::check(&cx);
     declarations::types::check_unique(&cx);
+    let checkers = CHECKERS.lookup();
     for inst in module.instructions() {
+        let [first, second] = *checkers(inst.op());
         if cx.touches_faulty(inst) {
             // What is built on a faulty type is as doubtful; a value computed from a faulty value is not.
             if inst.op().is_type() || cx.is_faulty(inst.type_id()) {
                 cx.mark_faulty(inst);
             }
-        } else if check_instruction(&cx, inst).is_err() {
+        } else if first.is_some_and(|check| check(&cx, inst).is_err())
+            || second.is_some_and(|check| check(&cx, inst).is_err())
+        {
             cx.mark_faulty(inst);
         }
     }
@@ -66,33 +73,23 @@ pub fn validate(module: &Module, options: &Options, names: &dyn Fn(u32) -> Strin
     cx.finish()
 }
 
-#[inline]
-fn check_instruction(cx: &Context, inst: Instruction) -> Check {
-    match inst.op() {
-        // These are most of any module, and no operation's rules concern them.
-        Op::Label | Op::Name => Ok(()),
-        Op::Load | Op::Store | Op::AccessChain | Op::Variable => memory::check(cx, inst),
-        _ => check_framework(cx, inst).and_then(|()| ops::check(cx, inst)),
-    }
-}
+/// For each opcode, its rules as a part of the module's framework, and then as an operation.
+static CHECKERS: OpTable<[Option<Checker>; 2]> = OpTable::new(|op| [framework_checker(op), ops::checker(op)]);
 
-/// The rules of the instructions that are not operations.
-#[inline]
-fn check_framework(cx: &Context, inst: Instruction) -> Check {
-    match (inst.op(), inst.op().class()) {
-        (Op::Function, _) => declarations::functions::function(cx, inst),
-        (Op::FunctionCall, _) => declarations::functions::call(cx, inst),
-        (Op::ExecutionMode | Op::ExecutionModeId, _) => interface::check_mode(cx, inst),
-        (_, Some(Class::TypeDeclaration)) => declarations::types::check(cx, inst),
-        (Op::ConstantFunctionPointerINTEL, _) | (_, Some(Class::ConstantCreation)) => {
-            declarations::constants::check(cx, inst)
-        }
-        (_, Some(Class::Debug)) => declarations::names::check(cx, inst),
-        (_, Some(Class::Annotation)) => annotations::check(cx, inst),
-        (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR, _) | (_, Some(Class::ControlFlow)) => flow::check(cx, inst),
-        (_, Some(Class::Memory | Class::Reserved)) => memory::check(cx, inst),
-        _ => Ok(()),
-    }
+fn framework_checker(op: Op) -> Option<Checker> {
+    Some(match (op, op.class()?) {
+        (Op::Label | Op::Name, _) => return None,
+        (Op::Function, _) => declarations::functions::function,
+        (Op::FunctionCall, _) => declarations::functions::call,
+        (Op::ExecutionMode | Op::ExecutionModeId, _) => interface::check_mode,
+        (_, Class::TypeDeclaration) => declarations::types::check,
+        (Op::ConstantFunctionPointerINTEL, _) | (_, Class::ConstantCreation) => declarations::constants::check,
+        (_, Class::Debug) => declarations::names::check,
+        (_, Class::Annotation) => annotations::check,
+        (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR, _) | (_, Class::ControlFlow) => flow::check,
+        (_, Class::Memory | Class::Reserved) => memory::checker(op),
+        _ => return None,
+    })
 }
 
 fn all_rules() -> impl Iterator<Item = &'static Rule> {

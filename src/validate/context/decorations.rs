@@ -59,21 +59,24 @@ impl<'m> Collector<'m> {
         if !self.group_uses.is_empty() {
             self.expand_groups(module);
         }
-        self.sort();
-        Lists::new(module.len(), &self.applied)
+        self.sorted(module)
     }
 
     /// By target, member and kind, and then in the order of the instructions.
-    fn sort(&mut self) {
-        self.applied.sort_by_key(|(index, it)| (*index, it.member, it.decoration));
+    fn sorted(&self, module: &Module) -> Lists<Applied<'m>> {
+        let mut lists = Lists::new(module.len(), &self.applied);
+        for list in lists.items_mut().chunk_by_mut(|a, b| a.target == b.target) {
+            list.sort_by_key(|it| (it.member, it.decoration));
+        }
+        lists
     }
 
     fn expand_groups(&mut self, module: &Module) {
         // One of each kind is all that the rules look at, and bounds what a group can add to each target.
-        self.sort();
-        let is_whole = |(_, it): &&(u32, Applied)| it.member.is_none();
-        let runs = self.applied.chunk_by(|a, b| a.0 == b.0 && a.1.decoration == b.1.decoration);
-        let kept: Vec<_> = runs.flat_map(|run| run.iter().find(is_whole)).copied().collect();
+        let all = self.sorted(module);
+        let runs = all.items().chunk_by(|a, b| a.target == b.target && a.decoration == b.decoration);
+        let firsts = runs.flat_map(|run| run.iter().find(|it| it.member.is_none()));
+        let kept: Vec<_> = firsts.filter_map(|&it| Some((module.definition_index(it.target)? as u32, it))).collect();
         let groups = Lists::new(module.len(), &kept);
         for inst in std::mem::take(&mut self.group_uses) {
             let Some(group) = module.definition(inst.arg(0)).filter(|def| def.op() == Op::DecorationGroup) else {
@@ -102,6 +105,9 @@ impl<'m> Context<'m> {
     /// A decoration of one member, or with `None` of `id` itself.
     pub fn decoration_at(&self, id: u32, member: Option<u32>, decoration: Decoration) -> Option<&Applied<'m>> {
         let all = self.decorations(id);
+        if all.is_empty() {
+            return None;
+        }
         let first = all.partition_point(|it| (it.member, it.decoration) < (member, decoration));
         all.get(first).filter(|it| it.member == member && it.decoration == decoration)
     }

@@ -11,11 +11,15 @@ pub struct Features {
     /// One bit for each capability, implied ones included.
     capabilities: Vec<u64>,
     extensions: FxHashSet<String>,
+    /// The index after the last capability, extension, import or memory model.
+    settings_end: usize,
 }
 
 impl Features {
     pub fn declare(&mut self, inst: Instruction) {
+        self.settings_end = inst.index() + 1;
         match inst.op() {
+            Op::ExtInstImport | Op::MemoryModel => {}
             Op::Capability => self.add(Capability(inst.arg(0))),
             Op::ConditionalCapabilityINTEL => self.add(Capability(inst.arg(1))),
             op => _ = self.extensions.insert(inst.string(usize::from(op != Op::Extension))),
@@ -39,7 +43,12 @@ impl Features {
     }
 }
 
-impl Context<'_> {
+impl<'m> Context<'m> {
+    /// The instructions up to the last capability, extension, import or memory model.
+    pub fn settings(&self) -> impl Iterator<Item = Instruction<'m>> {
+        self.module.instructions().take(self.features.settings_end)
+    }
+
     /// Whether the capability is declared, or implied by one that is.
     pub fn has(&self, capability: Capability) -> bool {
         self.features.has(capability)

@@ -41,10 +41,8 @@ pub struct Functions<'m> {
     all: Vec<Function<'m>>,
     entry_points: Vec<EntryPoint<'m>>,
     entry_stages: FxHashMap<u32, Stages>,
-    /// For each instruction, the number of its function.
-    owners: Vec<u32>,
-    /// For each instruction, the number of its block.
-    blocks: Vec<u32>,
+    /// For each instruction.
+    places: Vec<Place>,
     /// For each block, the index of its label.
     labels: Vec<u32>,
     callees: Lists<u32>,
@@ -57,9 +55,18 @@ pub struct Functions<'m> {
 pub struct Collector<'m> {
     functions: Functions<'m>,
     calls: Vec<(u32, u32)>,
-    owner: u32,
+    /// That of the instructions past the end of `places`.
+    place: Place,
+}
+
+/// The numbers of a function and of a block.
+#[derive(Clone, Copy)]
+struct Place {
+    function: u32,
     block: u32,
 }
+
+const OUTSIDE: Place = Place { function: NONE, block: NONE };
 
 impl<'m> Collector<'m> {
     pub fn new(instructions: usize) -> Self {
@@ -67,48 +74,48 @@ impl<'m> Collector<'m> {
             all: Vec::new(),
             entry_points: Vec::new(),
             entry_stages: FxHashMap::default(),
-            owners: Vec::with_capacity(instructions),
-            blocks: Vec::with_capacity(instructions),
+            places: Vec::with_capacity(instructions),
             labels: Vec::new(),
             callees: Lists::new(0, &[]),
             modes: Vec::new(),
             reached: RefCell::default(),
         };
-        Self { functions, calls: Vec::new(), owner: NONE, block: NONE }
+        Self { functions, calls: Vec::new(), place: OUTSIDE }
     }
 
     #[inline]
     pub fn visit(&mut self, inst: Instruction<'m>) {
-        let Functions { all, entry_points, owners, blocks, labels, modes, .. } = &mut self.functions;
-        let index = inst.index();
+        let Functions { all, entry_points, places, labels, modes, .. } = &mut self.functions;
+        let (index, owner) = (inst.index(), self.place.function);
         match inst.op() {
             Op::EntryPoint | Op::ConditionalEntryPointINTEL => entry_points.push(EntryPoint::new(inst)),
             Op::ExecutionMode | Op::ExecutionModeId => modes.push(inst),
             Op::Function => {
                 let (number, stages) = (all.len(), Stages::default());
-                (self.owner, self.block) = (number as u32, NONE);
+                places.resize(index, self.place);
+                self.place = Place { function: number as u32, block: NONE };
                 all.push(Function { number, inst, range: index..index + 1, has_body: false, stages });
             }
-            Op::Label if self.owner != NONE => {
-                self.block = labels.len() as u32;
+            Op::Label if owner != NONE => {
+                places.resize(index, self.place);
+                self.place.block = labels.len() as u32;
                 labels.push(index as u32);
-                all[self.owner as usize].has_body = true;
+                all[owner as usize].has_body = true;
             }
-            Op::FunctionCall if self.owner != NONE => self.calls.push((self.owner, inst.arg(0))),
-            Op::FunctionEnd if self.owner != NONE => {
-                all[self.owner as usize].range.end = index + 1;
-                owners.push(std::mem::replace(&mut self.owner, NONE));
-                self.block = NONE;
-                return blocks.push(NONE);
+            Op::FunctionCall if owner != NONE => self.calls.push((owner, inst.arg(0))),
+            Op::FunctionEnd if owner != NONE => {
+                all[owner as usize].range.end = index + 1;
+                places.resize(index, self.place);
+                places.push(Place { function: owner, block: NONE });
+                self.place = OUTSIDE;
             }
             _ => {}
         }
-        owners.push(self.owner);
-        blocks.push(self.block);
     }
 
     pub fn finish(self, module: &Module) -> Functions<'m> {
         let mut functions = self.functions;
+        functions.places.resize(module.len(), self.place);
         let numbered = |&(caller, callee): &(u32, u32)| Some((caller, functions.number_of(module, callee)? as u32));
         let calls: Vec<_> = self.calls.iter().filter_map(numbered).collect();
         functions.callees = Lists::new(functions.all.len(), &calls);
@@ -117,8 +124,8 @@ impl<'m> Collector<'m> {
         for entry in &functions.entry_points {
             let own = functions.entry_stages.entry(entry.function).or_default();
             *own = *own | entry.stage;
-            work.extend(functions.number_of(module, entry.function).map(|number| number as u32));
-            while let Some(number) = work.pop() {
+            let mut root = functions.number_of(module, entry.function).map(|number| number as u32);
+            while let Some(number) = root.take().or_else(|| work.pop()) {
                 let stages = &mut functions.all[number as usize].stages;
                 if !stages.intersects(entry.stage) {
                     *stages = *stages | entry.stage;
@@ -132,7 +139,10 @@ impl<'m> Collector<'m> {
 
 impl Functions<'_> {
     fn number_of(&self, module: &Module, id: u32) -> Option<usize> {
-        module.definition(id).filter(|def| def.op() == Op::Function).map(|def| self.owners[def.index()] as usize)
+        module
+            .definition(id)
+            .filter(|def| def.op() == Op::Function)
+            .map(|def| self.places[def.index()].function as usize)
     }
 }
 
@@ -155,6 +165,11 @@ impl<'m> Context<'m> {
         &self.functions.all
     }
 
+    /// The index of the first `OpFunction`, or the module's length.
+    pub fn code_start(&self) -> usize {
+        self.functions().first().map_or(self.module.len(), |function| function.range.start)
+    }
+
     pub fn entry_points(&self) -> &[EntryPoint<'m>] {
         &self.functions.entry_points
     }
@@ -172,13 +187,13 @@ impl<'m> Context<'m> {
 
     #[inline]
     pub fn function_at(&self, index: usize) -> Option<&Function<'m>> {
-        self.functions.all.get(self.functions.owners[index] as usize)
+        self.functions.all.get(self.functions.places[index].function as usize)
     }
 
     /// The number of the block that holds the instruction at `index`.
     #[inline]
     pub fn block_at(&self, index: usize) -> Option<usize> {
-        Some(self.functions.blocks[index]).filter(|&block| block != NONE).map(|block| block as usize)
+        Some(self.functions.places[index].block).filter(|&block| block != NONE).map(|block| block as usize)
     }
 
     /// For each block of the module, the index of its label.

@@ -8,26 +8,22 @@ pub struct Lists<T> {
 impl<T: Copy> Lists<T> {
     /// Groups items by their keys, which are below `count`. Each list keeps the order of `keyed`.
     pub fn new(count: usize, keyed: &[(u32, T)]) -> Self {
-        let count = keyed.iter().map(|&(key, _)| key as usize).max().unwrap_or(0).min(count);
-        Self::group(count, keyed, |&(key, item)| (key as usize, item))
-    }
-
-    /// `split` gives each entry's key, which is at most `last_key`, and its item.
-    pub fn group<E>(last_key: usize, entries: &[E], split: impl Fn(&E) -> (usize, T)) -> Self {
-        let Some(first) = entries.first() else { return Self { starts: Vec::new(), items: Vec::new() } };
+        let last_key = keyed.iter().map(|&(key, _)| key as usize).max().unwrap_or(0).min(count);
+        let Some(&(_, first)) = keyed.first() else { return Self { starts: Vec::new(), items: Vec::new() } };
         let mut starts = vec![0; last_key + 2];
-        for entry in entries {
-            starts[split(entry).0] += 1;
+        for &(key, _) in keyed {
+            starts[key as usize] += 1;
         }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        let mut items = vec![split(first).1; entries.len()];
-        for (key, item) in entries.iter().rev().map(split) {
-            starts[key] -= 1;
-            items[starts[key] as usize] = item;
+        let mut items = vec![first; keyed.len()];
+        for &(key, item) in keyed.iter().rev() {
+            let start = &mut starts[key as usize];
+            *start -= 1;
+            items[*start as usize] = item;
         }
         Self { starts, items }
     }
@@ -38,6 +34,10 @@ impl<T: Copy> Lists<T> {
             Some(&[start, end]) => &self.items[start as usize..end as usize],
             _ => &[],
         }
+    }
+
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
     }
 
     /// Every item, by rising key.

@@ -28,7 +28,9 @@ pub use matching::Likeness;
 pub use search::{NONE, Search};
 pub use stages::Stages;
 pub use types::{Contents, Type};
-pub use uses::Use;
+pub use uses::{Concerns, Use};
+
+const OP_SLOTS: usize = 512;
 
 pub struct Context<'m> {
     pub module: &'m Module<'m>,
@@ -40,6 +42,8 @@ pub struct Context<'m> {
     pub sampler_address_bits: Option<u32>,
     /// Each instruction's opcode, so that looking for a few of them is a short scan.
     ops: Vec<Op>,
+    /// By the low bits of the opcode.
+    held_ops: [bool; OP_SLOTS],
     operands: uses::Operands,
     features: features::Features,
     types: types::Types<'m>,
@@ -47,7 +51,8 @@ pub struct Context<'m> {
     /// For a struct and a decoration, where in `decorations` the first member with it is.
     member_kinds: OnceCell<FxHashMap<(u32, u32), usize>>,
     functions: functions::Functions<'m>,
-    users: OnceCell<Lists<u32>>,
+    /// The users of any id, and of those that are followed.
+    users: [OnceCell<Lists<u32>>; 2],
     shapes: [OnceCell<Vec<u32>>; 2],
     findings: report::Findings<'m>,
 }
@@ -59,22 +64,30 @@ impl<'m> Context<'m> {
         let mut decorations = decorations::Collector::new();
         let mut functions = functions::Collector::new(module.len());
         let (mut models, mut sampler_address_bits) = (None, None);
-        let (mut ops, mut operands) = (Vec::with_capacity(module.len()), uses::Operands::new(module));
+        let mut held_ops = [false; OP_SLOTS];
         for inst in module.instructions() {
-            ops.push(inst.op());
-            operands.visit(module, inst);
-            match inst.op() {
-                Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::ConditionalExtensionINTEL => {
-                    features.declare(inst);
-                }
-                Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
-                Op::MemoryModel => _ = models.get_or_insert((inst.arg(0), inst.arg(1))),
-                _ => {
-                    types.visit(module, inst);
-                    decorations.visit(module, inst);
+            held_ops[usize::from(inst.op().0) % OP_SLOTS] = true;
+            // Most instructions have a result type, and few of those are in any other table.
+            if inst.type_id() != 0 {
+                types.visit_value(module, inst);
+                if !matches!(inst.op(), Op::Function | Op::FunctionCall) {
+                    continue;
                 }
             }
-            functions.visit(inst);
+            match inst.op() {
+                Op::Capability | Op::ConditionalCapabilityINTEL => features.declare(inst),
+                Op::Extension | Op::ConditionalExtensionINTEL | Op::ExtInstImport => features.declare(inst),
+                Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
+                Op::MemoryModel => {
+                    features.declare(inst);
+                    models.get_or_insert((inst.arg(0), inst.arg(1)));
+                }
+                op if inst.result_id() != 0 && op.is_type() => types.declare(module, inst),
+                _ => {
+                    decorations.visit(module, inst);
+                    functions.visit(inst);
+                }
+            }
         }
         let (addressing_model, memory_model) = models.unwrap_or_default();
         Self {
@@ -84,13 +97,14 @@ impl<'m> Context<'m> {
             addressing_model: AddressingModel(addressing_model),
             memory_model: MemoryModel(memory_model),
             sampler_address_bits,
-            ops,
-            operands,
+            ops: module.instructions().map(Instruction::op).collect(),
+            held_ops,
+            operands: uses::Operands::new(module),
             features,
             types,
             decorations: decorations.finish(module),
             functions: functions.finish(module),
-            users: OnceCell::new(),
+            users: Default::default(),
             member_kinds: OnceCell::new(),
             shapes: Default::default(),
             findings: report::Findings::new(names),
@@ -122,6 +136,7 @@ impl<'m> Context<'m> {
     }
 
     /// The opcode that defines `id`.
+    #[inline]
     pub fn op_of(&self, id: u32) -> Op {
         self.module.definition_index(id).map_or(Op::Nop, |index| self.ops[index])
     }
@@ -129,6 +144,11 @@ impl<'m> Context<'m> {
     /// Each instruction's opcode.
     pub fn ops(&self) -> &[Op] {
         &self.ops
+    }
+
+    /// False only if no instruction has the opcode.
+    pub fn may_hold(&self, op: Op) -> bool {
+        self.held_ops[usize::from(op.0) % OP_SLOTS]
     }
 
     /// The instructions whose opcodes pass the test, in order.
@@ -154,6 +174,7 @@ impl<'m> Context<'m> {
     }
 
     /// The type of what a variable holds. An untyped variable may not say.
+    #[inline]
     pub fn data_type(&self, variable: Instruction) -> &Type<'m> {
         match variable.op() {
             Op::UntypedVariableKHR => self.ty(variable.arg(1)),

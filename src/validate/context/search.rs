@@ -28,35 +28,41 @@ impl Search {
 
     /// Goes on from each root that has not been reached.
     pub fn extend(&mut self, successors: &Lists<u32>, roots: &mut dyn Iterator<Item = u32>) {
-        let mut stack = Vec::with_capacity(self.numbers.len().min(64));
+        let mut stack = Vec::new();
         for root in roots {
-            if !self.reaches(root) {
-                self.open(root, NONE, &mut stack);
+            if self.reaches(root) {
+                continue;
             }
-            while let Some((node, position)) = stack.last_mut() {
-                let (node, next) = (*node, successors.get(*node as usize).get(*position).copied());
-                *position += 1;
-                match next {
-                    Some(next) if !self.reaches(next) => self.open(next, node, &mut stack),
-                    Some(next) if self.is_open[next as usize] => self.back_edges.push((node, next)),
+            stack.reserve(self.numbers.len().min(64));
+            let (mut node, mut rest) = (root, self.open(root, NONE, successors));
+            loop {
+                match rest.next() {
+                    Some(&next) if !self.reaches(next) => {
+                        stack.push(std::mem::replace(&mut rest, self.open(next, node, successors)));
+                        node = next;
+                    }
+                    Some(&next) if self.is_open[next as usize] => self.back_edges.push((node, next)),
                     Some(_) => {}
                     None => {
                         self.is_open[node as usize] = false;
                         self.postorder.push(node);
-                        stack.pop();
+                        let Some(outer) = stack.pop() else { break };
+                        (node, rest) = (self.parents[node as usize], outer);
                     }
                 }
             }
         }
     }
 
-    fn open(&mut self, node: u32, parent: u32, stack: &mut Vec<(u32, usize)>) {
+    #[inline]
+    fn open<'s>(&mut self, node: u32, parent: u32, successors: &'s Lists<u32>) -> std::slice::Iter<'s, u32> {
         let at = node as usize;
         (self.numbers[at], self.parents[at], self.is_open[at]) = (self.preorder.len() as u32, parent, true);
         self.preorder.push(node);
-        stack.push((node, 0));
+        successors.get(at).iter()
     }
 
+    #[inline]
     pub fn reaches(&self, node: u32) -> bool {
         self.numbers[node as usize] != NONE
     }

@@ -55,8 +55,12 @@ impl Stages {
 
     pub const fn of(models: &[Model]) -> Self {
         let (mut bits, mut at) = (0, 0);
-        while at < models.len() * MODELS.len() {
-            bits |= ((MODELS[at % MODELS.len()].0 == models[at / MODELS.len()].0) as u32) << (at % MODELS.len());
+        while at < models.len() {
+            let mut bit = 0;
+            while bit < MODELS.len() && MODELS[bit].0 != models[at].0 {
+                bit += 1;
+            }
+            bits |= ((bit < MODELS.len()) as u32) << bit;
             at += 1;
         }
         Self(bits)

@@ -206,15 +206,16 @@ impl<'m> Types<'m> {
         Self { all, slots: vec![[0; 2]; instructions] }
     }
 
-    #[inline]
-    pub fn visit(&mut self, module: &'m Module, inst: Instruction<'m>) {
-        if inst.type_id() != 0 {
-            self.slots[inst.index()][1] = self.slot(module, inst.type_id(), 0);
-        } else if inst.result_id() != 0 && inst.op().is_type() {
-            let ty = self.describe(module, inst);
-            self.slots[inst.index()][0] = self.all.len() as u32;
-            self.all.push(ty);
-        }
+    #[inline(always)]
+    pub fn visit_value(&mut self, module: &Module, inst: Instruction) {
+        self.slots[inst.index()][1] = self.slot(module, inst.type_id(), 0);
+    }
+
+    #[inline(never)]
+    pub fn declare(&mut self, module: &'m Module, inst: Instruction<'m>) {
+        let ty = self.describe(module, inst);
+        self.slots[inst.index()][0] = self.all.len() as u32;
+        self.all.push(ty);
     }
 
     #[inline]

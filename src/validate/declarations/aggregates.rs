@@ -84,7 +84,8 @@ fn opaque_members(cx: &Context, inst: Instruction, ty: &Type) -> Check {
 
 pub fn check_nested_blocks(cx: &Context) {
     // For each type, a block that it is or holds.
-    let mut blocks = vec![0];
+    let mut blocks = Vec::with_capacity(cx.types().len() + 1);
+    blocks.push(0);
     for ty in cx.types() {
         let inner =
             ty.parts().iter().filter_map(|&part| blocks.get(cx.type_slot(part)).copied()).find(|&block| block != 0);

@@ -55,7 +55,8 @@ impl Constructs {
         let count = graph.blocks.len();
         let (header, start, parent, in_loop, in_switch, in_continue) = (NONE, NONE, NONE, NONE, NONE, NONE);
         let root = Construct { kind: Kind::Function, header, start, parent, in_loop, in_switch, in_continue, depth: 0 };
-        let mut tree = Self { all: vec![root], around: vec![0; count], innermost: vec![0; count] };
+        let mut tree = Self { all: Vec::with_capacity(count), around: vec![0; count], innermost: vec![0; count] };
+        tree.all.push(root);
         let mut switch_of = vec![NONE; count];
         for &block in &search.preorder {
             let around = dominators.immediate(block).map_or(0, |above| tree.below(graph, above, block, &switch_of));

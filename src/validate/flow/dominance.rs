@@ -1,5 +1,7 @@
 //! Definitions dominate their uses, and each OpPhi matches its block's predecessors.
 
+use std::cell::LazyCell;
+
 use super::branches::reconverges_maximally;
 use super::dominators::Dominators;
 use super::graph::{Graph, block_of};
@@ -16,15 +18,46 @@ rules! {
 }
 
 pub fn check(cx: &Context, graph: &Graph) {
-    let search = Search::new(graph.blocks.len(), &graph.successors, &graph.entries);
-    let dominators = Dominators::new(&search, &graph.predecessors);
-    let mut parents = Parents { branches_to: vec![NONE; graph.blocks.len()], named_by: vec![NONE; graph.blocks.len()] };
+    let search = LazyCell::new(|| Search::new(graph.blocks.len(), &graph.successors, &graph.entries));
+    let dominators = LazyCell::new(|| Dominators::new(&search, &graph.predecessors));
+    // A block's dominators are among its ancestors in the search.
+    let is_before_parent = |&block: &u32| (block + 1..NONE).contains(&search.parents[block as usize]);
+    if !graph.successors.items().is_empty() && search.preorder.iter().any(is_before_parent) {
+        block_order(cx, graph, &dominators);
+    }
+    if cx.may_hold(Op::Phi) {
+        phis(cx, graph, &dominators);
+    }
+    for it in distant_uses(cx) {
+        distant_use(cx, graph, &dominators, it);
+    }
+    if cx.has_extension("SPV_KHR_maximal_reconvergence") {
+        reconvergence(cx, graph);
+    }
+}
+
+/// Forward references, and uses within a block, have been judged by their order.
+pub fn distant_uses<'c>(cx: &'c Context) -> impl Iterator<Item = &'c Use> {
+    cx.uses_in_code(Concerns::DISTANT).filter(|it| {
+        let (def, user) = (it.def as usize, it.user as usize);
+        def < user
+            && cx.function_at(def).is_some()
+            && !matches!(cx.ops()[def], Op::Label | Op::Function)
+            && cx.block_at(def) != cx.block_at(user)
+    })
+}
+
+fn block_order(cx: &Context, graph: &Graph, dominators: &Dominators) {
     for block in graph.sound_blocks() {
         if let Some(dominator) = dominators.immediate(block).filter(|&dominator| dominator > block) {
             let template = "the block {id} must come before {def}, since every path to that one passes it";
             _ = fail!(cx, graph.label(dominator), BLOCK_ORDER, template, graph.id(dominator), graph.id(block));
         }
     }
+}
+
+fn phis(cx: &Context, graph: &Graph, dominators: &Dominators) {
+    let mut parents = Parents { branches_to: vec![NONE; graph.blocks.len()], named_by: vec![NONE; graph.blocks.len()] };
     let mut entered = (NONE, 0);
     for inst in cx.with_op(|op| op == Op::Phi).filter(|&inst| !cx.touches_faulty(inst)) {
         let Some(block) = cx.block_at(inst.index()).map(|block| block as u32).filter(|&it| graph[it].is_sound) else {
@@ -34,20 +67,8 @@ pub fn check(cx: &Context, graph: &Graph) {
             entered = (block, parents.enter(graph, block));
         }
         if parents.check(cx, inst, block, entered.1).is_ok() {
-            phi_uses(cx, &dominators, block, inst);
+            phi_uses(cx, dominators, block, inst);
         }
-    }
-    // Forward references and uses within a block have been judged by their order.
-    let code = cx.functions().first().map_or(u32::MAX, |function| function.range.start as u32);
-    let leaves_block = |it: &&Use| {
-        let def = it.def.min(it.user);
-        (def >= code) & (cx.block_at(def as usize) != cx.block_at(it.user as usize))
-    };
-    for it in cx.uses().iter().filter(leaves_block) {
-        distant_use(cx, graph, &dominators, it);
-    }
-    if cx.has_extension("SPV_KHR_maximal_reconvergence") {
-        reconvergence(cx, graph);
     }
 }
 
@@ -58,7 +79,7 @@ fn distant_use(cx: &Context, graph: &Graph, dominators: &Dominators, it: &Use) {
     };
     match cx.block_at(def).map(|home| home as u32) {
         Some(home) if !dominators.reaches(block) || dominators.dominates(home, block) => {}
-        _ if cx.ops()[user] == Op::Phi || cx.ops()[def] == Op::Label => {}
+        _ if cx.ops()[user] == Op::Phi => {}
         Some(home) if cx.is_first(DOMINANCE, it.def) => {
             let template = "{def} is used in the block {id}, which can be reached without passing its block {id}";
             let here = related(cx.at(user), "used here");

@@ -49,24 +49,29 @@ impl Dominators {
 /// Works in preorder numbers throughout.
 fn immediate_dominators(search: &Search, predecessors: &Lists<u32>) -> Vec<u32> {
     let count = search.preorder.len();
-    let own = |number| Node { ancestor: NONE, best: number, semi: number };
+    let own = |number| Node { ancestor: NONE, best: number, semi: number, bucket: NONE, link: NONE };
     let mut forest = Forest { nodes: (0..count as u32).map(own).collect(), path: Vec::new() };
     let mut dominators = vec![NONE; count];
-    // Linked lists of the nodes that have each node as their semidominator.
-    let (mut buckets, mut links) = (vec![NONE; count], vec![NONE; count]);
     for (node, &block) in search.preorder.iter().enumerate().rev() {
         let Some(&parent) = search.numbers.get(search.parents[block as usize] as usize) else { continue };
-        for &from in predecessors.get(block as usize).iter().filter(|&&from| search.reaches(from)) {
-            let best = forest.evaluate(search.numbers[from as usize]);
-            forest.nodes[node].semi = forest.nodes[node].semi.min(forest.nodes[best as usize].semi);
+        let mut semi = parent;
+        for &from in predecessors.get(block as usize) {
+            semi = semi.min(match search.numbers[from as usize] {
+                from if from == NONE || from as usize <= node => from,
+                from => forest.evaluate(from).1,
+            });
         }
-        links[node] = std::mem::replace(&mut buckets[forest.nodes[node].semi as usize], node as u32);
-        forest.nodes[node].ancestor = parent;
-        let mut waiting = std::mem::replace(&mut buckets[parent as usize], NONE);
+        (forest.nodes[node].semi, forest.nodes[node].ancestor) = (semi, parent);
+        if semi == parent {
+            dominators[node] = parent;
+        } else {
+            forest.nodes[node].link = std::mem::replace(&mut forest.nodes[semi as usize].bucket, node as u32);
+        }
+        let mut waiting = std::mem::replace(&mut forest.nodes[parent as usize].bucket, NONE);
         while waiting != NONE {
-            let best = forest.evaluate(waiting);
-            dominators[waiting as usize] = if forest.nodes[best as usize].semi < parent { best } else { parent };
-            waiting = links[waiting as usize];
+            let (best, semi) = forest.evaluate(waiting);
+            dominators[waiting as usize] = if semi < parent { best } else { parent };
+            waiting = forest.nodes[waiting as usize].link;
         }
     }
     for node in 0..count {
@@ -82,6 +87,9 @@ struct Node {
     ancestor: u32,
     best: u32,
     semi: u32,
+    /// The first of the nodes that have this one as their semidominator, and the next in such a list.
+    bucket: u32,
+    link: u32,
 }
 
 struct Forest {
@@ -90,8 +98,8 @@ struct Forest {
 }
 
 impl Forest {
-    /// The node of least semidominator on the way to the root, which is left out. Shortens the way.
-    fn evaluate(&mut self, node: u32) -> u32 {
+    /// The node of least semidominator on the way to the root, which is left out, and that semidominator. Shortens the way.
+    fn evaluate(&mut self, node: u32) -> (u32, u32) {
         let mut at = node;
         while self.nodes.get(self.nodes[at as usize].ancestor as usize).is_some_and(|above| above.ancestor != NONE) {
             self.path.push(at);
@@ -104,7 +112,8 @@ impl Forest {
             let best = if is_better { above.best } else { own.best };
             self.nodes[below as usize] = Node { ancestor: above.ancestor, best, ..own };
         }
-        self.nodes[node as usize].best
+        let best = self.nodes[node as usize].best;
+        (best, self.nodes[best as usize].semi)
     }
 }
 

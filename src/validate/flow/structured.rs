@@ -1,5 +1,7 @@
 //! The structured rules: how loops close, and how each construct may be entered and left.
 
+use std::cell::OnceCell;
+
 use super::cases::FallThroughs;
 use super::constructs::{CONTINUE_TARGET, Construct, Constructs, Kind, function_number};
 use super::dominators::Dominators;
@@ -25,7 +27,7 @@ struct Structure<'a> {
     /// For each loop header, the block that branches back to it.
     latches: Vec<u32>,
     /// The blocks that real branches lead to from the start of some case.
-    from_cases: Search,
+    from_cases: OnceCell<Search>,
 }
 
 pub fn check(cx: &Context, graph: &Graph) {
@@ -37,9 +39,7 @@ pub fn check(cx: &Context, graph: &Graph) {
     let mut is_sound = vec![true; cx.functions().len()];
     let latches = latches(cx, graph, &search, &mut is_sound);
     let constructs = Constructs::new(cx, graph, &search, &dominators, &mut is_sound);
-    let cases: Vec<_> = constructs.all.iter().filter(|it| it.kind == Kind::Case).map(|it| it.start).collect();
-    let from_cases = Search::new(count, &graph.successors, &cases);
-    let structure = Structure { cx, graph, dominators, constructs, latches, from_cases };
+    let structure = Structure { cx, graph, dominators, constructs, latches, from_cases: OnceCell::new() };
     let mut fall_throughs = FallThroughs::default();
     // One wrong branch upsets the constructs around it, so each function gets one error.
     let mut each_block = |order: &[u32], check: &mut dyn FnMut(u32) -> Check| {
@@ -48,11 +48,15 @@ pub fn check(cx: &Context, graph: &Graph) {
             is_sound[function] = is_sound[function] && check(block).is_ok();
         }
     };
-    let last_first: Vec<_> = (0..count as u32).rev().filter(|&block| search.reaches(block)).collect();
+    let mut last_first = Vec::with_capacity(count);
+    last_first.extend((0..count as u32).rev().filter(|&block| search.reaches(block)));
     each_block(&last_first, &mut |block| structure.block(block, &mut fall_throughs));
     each_block(&search.postorder, &mut |block| fall_throughs.check_order(cx, graph, block));
     let mut is_named = vec![false; count];
     each_block(&search.postorder, &mut |block| selection(cx, graph, block, &mut is_named));
+    if search.preorder.len() == count {
+        return;
+    }
     search.back_edges.clear();
     let is_source = |&block: &u32| predecessors.get(block as usize).is_empty();
     search.extend(&successors, &mut graph.sound_blocks().filter(is_source).chain(graph.sound_blocks()));
@@ -65,11 +69,11 @@ pub fn check(cx: &Context, graph: &Graph) {
 
 /// The branches, and an edge from each header to its merge block and continue target.
 fn structural_successors(graph: &Graph) -> Lists<u32> {
-    let mut edges = Vec::with_capacity(graph.blocks.len() * 2);
+    let mut edges = Vec::with_capacity(graph.blocks.len() * 3);
     for block in graph.sound_blocks() {
         let named = [graph[block].merge, graph[block].continue_target];
-        let all = named.iter().chain(graph.successors.get(block as usize));
-        edges.extend(all.filter(|&&to| to != NONE).map(|&to| (block, to)));
+        named.iter().filter(|&&to| to != NONE).for_each(|&to| edges.push((block, to)));
+        graph.successors.get(block as usize).iter().for_each(|&to| edges.push((block, to)));
     }
     Lists::new(graph.blocks.len(), &edges)
 }
@@ -158,7 +162,7 @@ impl Structure<'_> {
         let (from_id, to_id) = (graph.id(from), graph.id(to));
         match own.kind {
             // What no branch from the case leads to, such as the end of an endless loop, falls nowhere.
-            Kind::Case if (is_sibling || beyond == own.parent) && !self.from_cases.reaches(from) => Ok(()),
+            Kind::Case if (is_sibling || beyond == own.parent) && !self.follows_a_case(from) => Ok(()),
             Kind::Case if is_sibling => fall_throughs.add(cx, graph, own.start, to),
             Kind::Case if beyond == own.parent => super::cases::strays(cx, graph, own.start, from, to),
             _ if entered.kind == Kind::Continue && entered.start == to && !self.holds(entered.header, from) => {
@@ -171,6 +175,14 @@ impl Structure<'_> {
             }
             _ => self.leaves(own, from, to),
         }
+    }
+
+    fn follows_a_case(&self, block: u32) -> bool {
+        let search = self.from_cases.get_or_init(|| {
+            let cases = self.constructs.all.iter().filter(|it| it.kind == Kind::Case).map(|it| it.start);
+            Search::new(self.graph.blocks.len(), &self.graph.successors, &cases.collect::<Vec<_>>())
+        });
+        search.reaches(block)
     }
 
     /// Whether the block lies between the header and its merge block.

@@ -74,7 +74,8 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
         let here = related(cx.at(linkage.index()), "the decoration");
         _ = fail!(cx, function, FUNCTION, "{id} is an entry point, so it cannot have LinkageAttributes", id, here);
     }
-    for choice in CHOICES.iter().filter(|choice| choice.stages.intersects(entry.stage)) {
+    let given = cx.modes(id);
+    for choice in CHOICES.iter().filter(|it| it.stages.intersects(entry.stage) && (it.is_required || given.len() > 1)) {
         let count = choice.modes.iter().filter(|&&mode| cx.has_mode(id, mode)).count();
         if count > 1 || (count == 0 && choice.is_required) {
             let names =

@@ -120,6 +120,9 @@ fn fast_math_default(cx: &Context, inst: Instruction) -> Check {
 
 #[rustfmt::skip]
 pub fn check_repeats(cx: &Context) {
+    if cx.all_modes().len() < 2 {
+        return;
+    }
     let mut seen = FxHashMap::default();
     for &inst in cx.all_modes() {
         let (id, mode) = (inst.arg(0), M(inst.arg(1)));

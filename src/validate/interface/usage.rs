@@ -1,6 +1,6 @@
 //! The global variables and the storage classes that each entry point's call tree really uses.
 
-use rustc_hash::FxHashMap;
+use std::collections::BinaryHeap;
 
 use crate::grammar::StorageClass as S;
 use crate::validate::context::{Lists, NONE, Search};
@@ -32,23 +32,20 @@ pub fn check(cx: &Context) {
     if uses.items().is_empty() {
         return;
     }
-    let roots: Vec<_> =
-        cx.entry_points().iter().filter_map(|it| cx.function(it.function)).map(|it| it.number as u32).collect();
-    let search = Search::new(cx.functions().len(), cx.callees(), &roots);
+    let mut reach = Reach::new(cx);
     // One bit for each entry point, so that many of them share each walk of the call graph.
+    let mut listed_by = vec![0u64; cx.code_start()];
     for entries in cx.entry_points().chunks(u64::BITS as usize) {
-        let mut listed_by: FxHashMap<u32, u64> =
-            FxHashMap::with_capacity_and_hasher(entries[0].interface.len(), Default::default());
         for (bit, entry) in entries.iter().enumerate() {
-            entry.interface.iter().for_each(|&id| *listed_by.entry(id).or_default() |= 1 << bit);
+            listed(cx, entry).for_each(|index| listed_by[index] |= 1 << bit);
         }
         let sound = entries.iter().enumerate().filter(|(_, entry)| !cx.is_faulty_at(entry.inst.index()));
         let sound = sound.fold(0, |all, (bit, _)| all | 1 << bit);
         let mut push_constants = [0; u64::BITS as usize];
-        for (number, reached_by) in reach(cx, &search, entries).into_iter().enumerate().filter(|(_, bits)| *bits != 0) {
+        for (number, reached_by) in reach.of(cx, entries) {
             for inst in uses.get(number).iter().map(|&index| cx.at(index as usize)) {
                 let (id, storage) = (inst.result_id(), S(inst.arg(0)));
-                let unlisted = reached_by & sound & !listed_by.get(&id).unwrap_or(&0);
+                let unlisted = reached_by & sound & !listed_by[inst.index()];
                 let must_be_listed = cx.version >= Version::V1_4 || matches!(storage, S::Input | S::Output);
                 if let Some(entry) = entries.get(unlisted.trailing_zeros() as usize).filter(|_| must_be_listed) {
                     let (template, here) =
@@ -67,52 +64,86 @@ pub fn check(cx: &Context) {
                 }
             }
         }
+        if entries.len() == u64::BITS as usize {
+            entries.iter().flat_map(|entry| listed(cx, entry)).for_each(|index| listed_by[index] = 0);
+        }
     }
 }
 
-/// For each function, a bit for each of the entry points that reach it.
-fn reach(cx: &Context, search: &Search, entries: &[EntryPoint]) -> Vec<u64> {
-    let mut bits = vec![0; cx.functions().len()];
-    for (bit, function) in
-        entries.iter().enumerate().filter_map(|(bit, entry)| Some((bit, cx.function(entry.function)?)))
-    {
-        bits[function.number] |= 1 << bit;
+/// The indices of the global declarations in the entry point's interface.
+fn listed(cx: &Context, entry: &EntryPoint) -> impl Iterator<Item = usize> {
+    entry.interface.iter().filter_map(|&id| cx.module.definition_index(id)).filter(|&index| index < cx.code_start())
+}
+
+/// Walks of the call graph, each of which costs only as much as it reaches.
+struct Reach(Vec<Mark>);
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// Higher than those of the function's callees, short of recursion.
+    rank: u32,
+    entries: u64,
+    is_waiting: bool,
+}
+
+impl Reach {
+    fn new(cx: &Context) -> Self {
+        let mut marks = Vec::new();
+        if cx.entry_points().len() > 1 {
+            marks.resize(cx.functions().len(), Mark::default());
+            let search = Search::new(marks.len(), cx.callees(), &Vec::from_iter(0..marks.len() as u32));
+            (0..).zip(search.postorder).for_each(|(rank, number)| marks[number as usize].rank = rank);
+        }
+        Self(marks)
     }
-    // Callers come off the stack before their callees, so only recursion visits a function again.
-    let mut work = search.postorder.clone();
-    let mut is_waiting = vec![true; bits.len()];
-    while let Some(caller) = work.pop().map(|caller| caller as usize) {
-        is_waiting[caller] = false;
-        for &callee in cx.callees().get(caller) {
-            let added = bits[caller] & !bits[callee as usize];
-            bits[callee as usize] |= added;
-            if added != 0 && !std::mem::replace(&mut is_waiting[callee as usize], true) {
-                work.push(callee);
+
+    /// The numbers of the functions that these entry points reach, in order, with a bit for each that does.
+    fn of(&mut self, cx: &Context, entries: &[EntryPoint]) -> Vec<(usize, u64)> {
+        if cx.entry_points().len() == 1 {
+            return cx.functions().iter().filter(|it| !it.stages.is_empty()).map(|it| (it.number, 1)).collect();
+        }
+        let (mut reached, mut work) = (Vec::new(), BinaryHeap::new());
+        let mut add = |mark: &mut Mark, number: u32, entries: u64, work: &mut BinaryHeap<(u32, u32)>| {
+            reached.extend((mark.entries == 0).then_some(number));
+            if entries & !mark.entries != 0 && !std::mem::replace(&mut mark.is_waiting, true) {
+                work.push((mark.rank, number));
+            }
+            mark.entries |= entries;
+        };
+        for (bit, entry) in entries.iter().enumerate() {
+            if let Some(function) = cx.function(entry.function) {
+                add(&mut self.0[function.number], function.number as u32, 1 << bit, &mut work);
             }
         }
+        // Callers come before their callees, so only recursion visits a function again.
+        while let Some((_, caller)) = work.pop() {
+            self.0[caller as usize].is_waiting = false;
+            let entries = self.0[caller as usize].entries;
+            for &callee in cx.callees().get(caller as usize) {
+                add(&mut self.0[callee as usize], callee, entries, &mut work);
+            }
+        }
+        reached.sort_unstable();
+        reached
+            .into_iter()
+            .map(|number| (number as usize, std::mem::take(&mut self.0[number as usize].entries)))
+            .collect()
     }
-    bits
 }
 
 /// For each function that some entry point reaches, the indices of the global variables that it names. Checks on
 /// the way that its stages have the storage classes that it uses.
 fn global_uses(cx: &Context) -> Lists<u32> {
-    let globals = cx.functions().first().map_or(0, |function| function.range.start);
-    let (mut last_user, mut uses) = (vec![NONE; globals], Vec::with_capacity(32));
-    let is_variable = |&op: &Op| (op == Op::Variable) | (op == Op::UntypedVariableKHR);
-    let mut is_global_storage: Vec<_> = cx.ops()[..globals].iter().map(is_variable).chain([false]).collect();
-    for pointer in cx.types().iter().filter(|ty| ty.op == Op::TypePointer && stages_with(cx, ty.storage).is_some()) {
-        cx.module
-            .definition_index(pointer.id)
-            .filter(|&at| at < globals)
-            .into_iter()
-            .for_each(|at| is_global_storage[at] = true);
-    }
-    let in_code = &cx.uses()[cx.uses().partition_point(|it| (it.user as usize) < globals)..];
-    for it in in_code.iter().filter(|it| is_global_storage[(it.def as usize).min(globals)]) {
+    let (mut last_user, mut uses) = (vec![NONE; cx.code_start()], Vec::with_capacity(32));
+    let globals = &cx.ops()[..cx.code_start()];
+    let is_global_storage = |index: usize| match globals.get(index) {
+        Some(&Op::TypePointer) => stages_with(cx, S(cx.at(index).arg(0))).is_some(),
+        op => matches!(op, Some(&Op::Variable | &Op::UntypedVariableKHR)),
+    };
+    for it in cx.uses_in_code(Concerns::FOLLOWED).filter(|it| is_global_storage(it.def as usize)) {
         let Some(function) = cx.function_at(it.user as usize).filter(|it| !it.stages.is_empty()) else { continue };
         let (number, mut next) = (function.number as u32, Some(it.def as usize));
-        while let Some(index) = next.take().filter(|&index| index < globals && is_global_storage[index]) {
+        while let Some(index) = next.take().filter(|&index| is_global_storage(index)) {
             if std::mem::replace(&mut last_user[index], number) != number && !cx.is_faulty_at(index) {
                 let def = cx.at(index);
                 _ = storage_class(cx, cx.at(it.user as usize), S(def.arg(0)));

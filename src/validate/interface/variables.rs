@@ -94,7 +94,7 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
 }
 
 fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
-    let (mut blocks, mut singles) = (FxHashMap::default(), FxHashMap::default());
+    let (mut blocks, mut singles) = ([None; 2], FxHashMap::default());
     for &inst in variables {
         let (id, storage) = (inst.result_id(), S(inst.arg(0)));
         let rule = match storage {
@@ -105,7 +105,7 @@ fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
         let data = cx.data_type(inst);
         let is_block = data.is_struct() && cx.member_decoration(data.id, D::BuiltIn).is_some();
         if let (true, Some(function)) = (is_block, cx.def(entry.function))
-            && let Some(first) = blocks.insert(storage, id)
+            && let Some(first) = blocks[usize::from(storage == S::Output)].replace(id)
         {
             let template = "{id} has two {} structs of built-ins, {def} and {def}, but may have one";
             _ = fail!(cx, function, BUILT_IN_BLOCKS, template, entry.function, storage, first, id);

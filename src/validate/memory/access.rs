@@ -21,13 +21,15 @@ rules! {
 }
 
 /// The type of the pointer that is this one of the instruction's `args`.
-#[inline]
+#[inline(always)]
 pub fn pointer<'c>(cx: &'c Context, inst: Instruction, position: usize) -> Check<&'c Type<'c>> {
-    let (id, ty) = (inst.arg(position), cx.arg_type(inst, position));
-    if !ty.is_pointer() {
-        bail!(cx, inst, POINTER, "the {operand} of {op} must be a pointer, but is {value}", position, id);
-    }
-    Ok(ty)
+    let ty = cx.arg_type(inst, position);
+    if ty.is_pointer() { Ok(ty) } else { no_pointer(cx, inst, position).map(|()| ty) }
+}
+
+#[cold]
+fn no_pointer(cx: &Context, inst: Instruction, position: usize) -> Check {
+    bail!(cx, inst, POINTER, "the {operand} of {op} must be a pointer, but is {value}", position, inst.arg(position))
 }
 
 /// As [`pointer`], and in logical addressing it must come from an instruction that yields such pointers.

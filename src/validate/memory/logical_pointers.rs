@@ -27,22 +27,17 @@ pub fn check(cx: &Context) {
         return;
     }
     let mut sources = Vec::new();
-    let is_pointer: Vec<_> = (0..cx.module.len()).map(|index| is_logical(cx.type_at(index))).collect();
-    let is_usual = |op| (Op::Load..=Op::AccessChain).contains(&op) | (op == Op::Name) | (op == Op::Decorate);
-    // Not `&&`: most pointers are made and used in the usual ways, and one test that rarely passes beats two.
-    let is_made_unusually =
-        |&(index, &op): &(usize, &Op)| is_pointer[index] & (op != Op::Variable) & (op != Op::AccessChain);
-    for (index, &op) in cx.ops().iter().enumerate().filter(is_made_unusually) {
-        let permission = to_give(op);
-        if matches!(permission, Permission::WithVariablePointers) && op != Op::Function {
-            sources.push(index as u32);
+    for index in cx.uses(Concerns::POINTER).filter(|it| it.is_result_type).map(|it| it.user as usize) {
+        let (op, pointer) = (cx.ops()[index], cx.type_at(index));
+        if is_logical(pointer) {
+            let permission = to_give(op);
+            if matches!(permission, Permission::WithVariablePointers) && op != Op::Function {
+                sources.push(index as u32);
+            }
+            require(cx, index, permission, RESULT, pointer);
         }
-        require(cx, index, permission, RESULT, cx.type_at(index));
     }
-
-    let is_unusual =
-        |it: &&Use| (is_pointer.get(it.def as usize) == Some(&true)) & !is_usual(cx.ops()[it.user as usize]);
-    for it in cx.uses().iter().filter(is_unusual) {
+    for it in cx.uses(Concerns::POINTER).filter(|it| is_logical(cx.type_at(it.def as usize))) {
         require(cx, it.user as usize, to_take(cx.ops()[it.user as usize]), OPERAND, cx.type_at(it.def as usize));
     }
     if !sources.is_empty() && !cx.has_errors() {

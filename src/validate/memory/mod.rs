@@ -31,20 +31,19 @@ pub const RULES: &[&[&Rule]] = &[
     explicit_layout::RULES,
 ];
 
-#[inline]
-pub fn check(cx: &Context, inst: Instruction) -> Check {
-    match inst.op() {
-        Op::Variable | Op::UntypedVariableKHR => variables::check(cx, inst),
-        Op::Load => access::load(cx, inst),
-        Op::Store => access::store(cx, inst),
-        Op::CopyMemory | Op::CopyMemorySized => access::copy(cx, inst),
-        Op::ArrayLength | Op::UntypedArrayLengthKHR => chains::array_length(cx, inst),
-        Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => chains::comparison(cx, inst),
-        Op::RawAccessChainNV => chains::raw(cx, inst),
-        Op::BufferPointerEXT => heaps::buffer_pointer(cx, inst),
-        op => match chains::Chain::of(inst) {
+pub fn checker(op: Op) -> Checker {
+    match op {
+        Op::Variable | Op::UntypedVariableKHR => variables::check,
+        Op::Load => access::load,
+        Op::Store => access::store,
+        Op::CopyMemory | Op::CopyMemorySized => access::copy,
+        Op::ArrayLength | Op::UntypedArrayLengthKHR => chains::array_length,
+        Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => chains::comparison,
+        Op::RawAccessChainNV => chains::raw,
+        Op::BufferPointerEXT => heaps::buffer_pointer,
+        _ => |cx, inst| match chains::Chain::of(inst) {
             Some(chain) => chain.check(cx, inst),
-            None if op.0 > Op::PtrDiff.0 => cooperative::check(cx, inst),
+            None if inst.op().0 > Op::PtrDiff.0 => cooperative::check(cx, inst),
             None => Ok(()),
         },
     }

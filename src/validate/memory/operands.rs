@@ -31,10 +31,15 @@ impl Access<'_> {
 }
 
 /// The mask, if there is one, is at `position` in the instruction's `args`.
-#[inline]
+#[inline(always)]
 pub fn check(cx: &Context, inst: Instruction, position: usize, access: Access) -> Check {
-    let is_physical = access.classes().any(|class| class == S::PhysicalStorageBuffer);
-    if inst.arg(position) == 0 && !is_physical { Ok(()) } else { mask(cx, inst, position, access, is_physical) }
+    let is_physical = |pointer: &Type| pointer.storage == S::PhysicalStorageBuffer;
+    let is_physical = access.reads.is_some_and(is_physical) || access.writes.is_some_and(is_physical);
+    let is_plain = match M(inst.arg(position)) {
+        M::Aligned => inst.arg(position + 1).is_power_of_two(),
+        mask => mask.0 == 0,
+    };
+    if is_plain && !is_physical { Ok(()) } else { mask(cx, inst, position, access, is_physical) }
 }
 
 pub fn check_copy(cx: &Context, inst: Instruction, first: usize, access: Access) -> Check {

@@ -75,11 +75,9 @@ pub fn check(cx: &Context) {
         matches!(op, Op::Store | Op::CopyObject | Op::FConvert | Op::UConvert | Op::SConvert)
             || matches!(op.class(), Some(Class::Annotation | Class::Debug))
     };
-    for it in cx.uses().iter().filter(|it| cx.has_limited_use(cx.type_at(it.def as usize))) {
-        let inst = cx.at(it.user as usize);
+    for inst in cx.with_op(|op| !is_allowed(op)) {
+        let Some(id) = inst.used_ids().find(|&id| cx.has_limited_use(cx.type_of(id))) else { continue };
         let template = "{op} cannot use {value}: without Int8, Int16 or Float16 it can only be stored or converted";
-        if !is_allowed(inst.op()) && !cx.touches_faulty(inst) && cx.is_first(USE, it.user) {
-            _ = fail!(cx, inst, USE, template, cx.used_id(it));
-        }
+        verify!(cx, inst, cx.touches_faulty(inst), USE, template, id);
     }
 }

@@ -78,7 +78,7 @@ pub const RULES: &[&[&Rule]] = &[
 ];
 
 /// Each passes an instruction that is not its own.
-const AREAS: [fn(&Context, Instruction) -> Check; 20] = [
+const AREAS: [Checker; 20] = [
     arithmetic::check,
     atomics::check,
     barriers::check,
@@ -104,32 +104,28 @@ const AREAS: [fn(&Context, Instruction) -> Check; 20] = [
 /// Opcodes from here on come from extensions, whose classes in the grammar say little.
 const FIRST_EXTENSION_OPCODE: u16 = 4096;
 
-/// Checks one instruction, whose ids are all defined and not faulty.
-pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let op = inst.operation();
-    if op.0 >= FIRST_EXTENSION_OPCODE {
-        return AREAS.iter().try_for_each(|area| area(cx, inst));
-    }
-    match op.class() {
-        Some(Class::Arithmetic) => arithmetic::check(cx, inst),
-        Some(Class::Atomic) => atomics::check(cx, inst),
-        Some(Class::Barrier) => barriers::check(cx, inst),
-        Some(Class::Bit) => bitwise::check(cx, inst),
-        Some(Class::Composite) => composites::check(cx, inst),
-        Some(Class::ConstantCreation) => tensors::check(cx, inst),
-        Some(Class::Conversion) => conversions::check(cx, inst),
-        Some(Class::Derivative) => derivatives::check(cx, inst),
-        Some(Class::Extension) => extended::check(cx, inst),
-        Some(Class::Group) => groups::check(cx, inst),
-        Some(Class::Image | Class::TypeDeclaration) => images::check(cx, inst),
-        Some(Class::NonUniform) => non_uniform::check(cx, inst),
-        Some(Class::Pipe) => pipes::check(cx, inst),
-        Some(Class::Primitive) => geometry::check(cx, inst),
-        Some(Class::RelationalAndLogical) => logical::check(cx, inst),
-        Some(Class::Memory) if op == Op::ImageTexelPointer => images::check(cx, inst),
-        Some(Class::Miscellaneous | Class::ControlFlow) => miscellaneous::check(cx, inst),
-        _ => Ok(()),
-    }
+pub fn checker(op: Op) -> Option<Checker> {
+    Some(match (op, op.class()?) {
+        (Op::SpecConstantOp, _) => |cx, inst| checker(inst.operation()).map_or(Ok(()), |check| check(cx, inst)),
+        (Op(FIRST_EXTENSION_OPCODE..), _) => |cx, inst| AREAS.iter().try_for_each(|area| area(cx, inst)),
+        (Op::ConstantComposite | Op::SpecConstantComposite, _) => tensors::check,
+        (Op::TypeImage | Op::TypeSampledImage | Op::ImageTexelPointer, _) | (_, Class::Image) => images::check,
+        (Op::LifetimeStart | Op::LifetimeStop, _) | (_, Class::Miscellaneous) => miscellaneous::check,
+        (_, Class::Arithmetic) => arithmetic::check,
+        (_, Class::Atomic) => atomics::check,
+        (_, Class::Barrier) => barriers::check,
+        (_, Class::Bit) => bitwise::check,
+        (_, Class::Composite) => composites::check,
+        (_, Class::Conversion) => conversions::check,
+        (_, Class::Derivative) => derivatives::check,
+        (_, Class::Extension) => extended::check,
+        (_, Class::Group) => groups::check,
+        (_, Class::NonUniform) => non_uniform::check,
+        (_, Class::Pipe) => pipes::check,
+        (_, Class::Primitive) => geometry::check,
+        (_, Class::RelationalAndLogical) => logical::check,
+        _ => return None,
+    })
 }
 
 /// The rules that span instructions.

@@ -18,12 +18,16 @@ macro_rules! sig {
 pub(crate) use sig;
 
 pub fn check_signature(cx: &Context, inst: Instruction, rule: &Rule, signature: Signature) -> Check {
-    let mut wants = signature.iter();
-    if let Some(want) = (inst.type_id() != 0).then(|| wants.next()).flatten() {
-        check_result(cx, inst, rule, want)?;
+    let (mut wants, result) = (signature.iter(), cx.result_type(inst));
+    if let Some(want) = (inst.type_id() != 0).then(|| wants.next()).flatten()
+        && want.subject(cx, result).is_none()
+    {
+        report_result(cx, inst, rule, want)?;
     }
     for (index, want) in (inst.first_input()..inst.args().len()).zip(wants) {
-        check_operand(cx, inst, rule, index, want)?;
+        if let Some(mismatch) = mismatch(cx, inst, result, index, want) {
+            report_operand(cx, inst, rule, index, "", mismatch)?;
+        }
     }
     Ok(())
 }
@@ -60,12 +64,14 @@ impl<'m> Operation<'m> for Instruction<'m> {
 }
 
 pub fn check_result(cx: &Context, inst: Instruction, rule: &Rule, want: &Want) -> Check {
+    if want.subject(cx, cx.result_type(inst)).is_some() { Ok(()) } else { report_result(cx, inst, rule, want) }
+}
+
+#[cold]
+fn report_result(cx: &Context, inst: Instruction, rule: &Rule, want: &Want) -> Check {
     let ty = cx.result_type(inst);
-    if want.subject(cx, ty).is_none() {
-        let wanted = want.describe_against(ty.encoding.is_some());
-        return fail!(cx, inst, rule, "the result of {op} must be {}, but its type is {type}", &wanted, ty);
-    }
-    Ok(())
+    let wanted = want.describe_against(ty.encoding.is_some());
+    fail!(cx, inst, rule, "the result of {op} must be {}, but its type is {type}", &wanted, ty)
 }
 
 /// `index` counts the instruction's `args`.
@@ -75,25 +81,60 @@ pub fn check_operand(cx: &Context, inst: Instruction, rule: &Rule, index: usize,
 
 /// As [`check_operand`], for an operand that the grammar has no name for.
 pub fn check_named(cx: &Context, inst: Instruction, rule: &Rule, index: usize, name: &str, want: &Want) -> Check {
-    let (id, ty) = (inst.arg(index), cx.arg_type(inst, index));
-    let name = || if name.is_empty() { noun(inst, index) } else { name.to_owned() };
-    let Some(subject) = want.subject(cx, ty) else {
-        let wanted = want.describe_against(ty.encoding.is_some());
-        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", &name(), &wanted, id);
-    };
+    let mismatch = mismatch(cx, inst, cx.result_type(inst), index, want);
+    mismatch.map_or(Ok(()), |mismatch| report_operand(cx, inst, rule, index, name, mismatch))
+}
+
+/// How an operand falls short of what is wanted.
+enum Mismatch<'a> {
+    Type(&'a Want),
+    Origin(&'static str),
+    /// In this respect, it is not like the result or the other operand.
+    Unlike(&'a Want, &'static str),
+}
+
+#[inline(always)]
+fn mismatch<'a>(cx: &Context, inst: Instruction, result: &Type, index: usize, want: &'a Want) -> Option<Mismatch<'a>> {
+    let id = inst.arg(index);
+    let Some(subject) = want.subject(cx, cx.type_of(id)) else { return Some(Mismatch::Type(want)) };
     if let Some(origin) = unmet_origin(cx, id, want.origin) {
-        return fail!(cx, inst, rule, "the {} of {op} must be {}, but is {def}", &name(), origin, id);
+        return Some(Mismatch::Origin(origin));
     }
     if want.likeness == 0 || (subject.is_none() && want.is_pointer()) {
-        return Ok(());
+        return None;
     }
-    let other_index = inst.first_input() + usize::from(want.other);
-    let other = if want.other == RESULT { cx.result_type(inst) } else { cx.arg_type(inst, other_index) };
-    let Some(difference) = difference(cx, subject, other, want.likeness) else { return Ok(()) };
-    let other_name = if want.other == RESULT { "result".into() } else { noun(inst, other_index) };
-    let verb = if want.is_pointer() { "point to something with" } else { "have" };
-    let template = "the {} of {op} must {} the same {} as the {}, {type}, but is {value}";
-    fail!(cx, inst, rule, template, &name(), verb, difference, &other_name, other, id)
+    let other = other_index(inst, want).map_or(result, |other| cx.arg_type(inst, other));
+    if subject == other {
+        return None;
+    }
+    difference(cx, subject, other, want.likeness).map(|difference| Mismatch::Unlike(want, difference))
+}
+
+/// Which of the `args` the operand must be like, unless that is the result.
+#[inline]
+fn other_index(inst: Instruction, want: &Want) -> Option<usize> {
+    (want.other != RESULT).then(|| inst.first_input() + usize::from(want.other))
+}
+
+#[cold]
+fn report_operand(cx: &Context, inst: Instruction, rule: &Rule, index: usize, name: &str, mismatch: Mismatch) -> Check {
+    let (id, name) = (inst.arg(index), if name.is_empty() { noun(inst, index) } else { name.to_owned() });
+    match mismatch {
+        Mismatch::Type(want) => {
+            let wanted = want.describe_against(cx.type_of(id).encoding.is_some());
+            fail!(cx, inst, rule, "the {} of {op} must be {}, but is {value}", &name, &wanted, id)
+        }
+        Mismatch::Origin(origin) => fail!(cx, inst, rule, "the {} of {op} must be {}, but is {def}", &name, origin, id),
+        Mismatch::Unlike(want, difference) => {
+            let (other_name, other) = match other_index(inst, want) {
+                Some(other) => (noun(inst, other), cx.arg_type(inst, other)),
+                None => ("result".into(), cx.result_type(inst)),
+            };
+            let verb = if want.is_pointer() { "point to something with" } else { "have" };
+            let template = "the {} of {op} must {} the same {} as the {}, {type}, but is {value}";
+            fail!(cx, inst, rule, template, &name, verb, difference, &other_name, other, id)
+        }
+    }
 }
 
 /// The extended sets name their operands `x` or `p0`, which is no noun alone.
@@ -116,15 +157,12 @@ fn unmet_origin(cx: &Context, id: u32, origin: Origin) -> Option<&'static str> {
     (!holds).then_some(description)
 }
 
-/// The first way in which the types are not alike.
-#[inline]
+/// The first way in which two distinct types are not alike.
 fn difference(cx: &Context, a: &Type, b: &Type, likeness: u8) -> Option<&'static str> {
     let has = |flag| likeness & flag != 0;
     let is_sized_by_id =
         || a.op == b.op && (a.op == Op::TypeVectorIdEXT || (a.is_cooperative_matrix() && a.scalar_op == b.scalar_op));
-    if a == b {
-        None
-    } else if has(TYPE) || (has(SHAPE) && !is_sized_by_id()) {
+    if has(TYPE) || (has(SHAPE) && !is_sized_by_id()) {
         Some("type")
     } else if has(COMPONENT) && a.scalar != b.scalar {
         Some("component type")

@@ -175,20 +175,22 @@ impl Want {
     }
 
     /// The type itself, or its pointee or element, if all is as wanted. An untyped pointer's is no type.
-    #[inline]
+    #[inline(always)]
     pub fn subject<'c, 'm>(&self, cx: &'c Context<'m>, ty: &'c Type<'m>) -> Option<&'c Type<'m>> {
-        let subject = match self.holder {
-            Holder::None => ty,
-            Holder::Pointer(storage) if ty.is_pointer() && (storage.is_empty() || storage.contains(&ty.storage)) => {
-                if ty.op == Op::TypeUntypedPointerKHR && self.op == Op::Nop {
-                    return Some(cx.element(ty));
-                }
-                cx.element(ty)
-            }
-            Holder::Array(length) if ty.op == Op::TypeArray && (length == 0 || length == ty.count) => cx.element(ty),
-            _ => return None,
+        match self.holder {
+            Holder::None => self.admits(cx, ty).then_some(ty),
+            _ => self.held(cx, ty),
+        }
+    }
+
+    fn held<'c, 'm>(&self, cx: &'c Context<'m>, ty: &'c Type<'m>) -> Option<&'c Type<'m>> {
+        let is_holder = match self.holder {
+            Holder::Pointer(storage) => ty.is_pointer() && (storage.is_empty() || storage.contains(&ty.storage)),
+            Holder::Array(length) => ty.op == Op::TypeArray && (length == 0 || length == ty.count),
+            Holder::None => false,
         };
-        self.admits(cx, subject).then_some(subject)
+        let is_untyped = ty.op == Op::TypeUntypedPointerKHR && self.op == Op::Nop;
+        Some(cx.element(ty)).filter(|subject| is_holder && (is_untyped || self.admits(cx, subject)))
     }
 
     pub fn accepts(&self, cx: &Context, id: u32) -> bool {
@@ -199,11 +201,12 @@ impl Want {
         matches!(self.holder, Holder::Pointer(_))
     }
 
-    #[inline]
+    #[inline(always)]
     fn admits(&self, cx: &Context, ty: &Type) -> bool {
-        if self.forms == 0 {
-            return self.op == Op::Nop || self.op == ty.op;
-        }
+        if self.forms == 0 { self.op == Op::Nop || self.op == ty.op } else { self.admits_scalars(cx, ty) }
+    }
+
+    fn admits_scalars(&self, cx: &Context, ty: &Type) -> bool {
         let (form, count) = match ty.op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => (SCALAR, None),
             Op::TypeVector | Op::TypeVectorIdEXT => (VECTOR, Some(ty.count)),

@@ -20,13 +20,7 @@ rules! {
 
 pub fn check(cx: &Context) {
     header(cx);
-    let is_setting = |op| {
-        matches!(
-            op,
-            Op::Capability | Op::ConditionalCapabilityINTEL | Op::Extension | Op::MemoryModel | Op::ExtInstImport
-        )
-    };
-    for inst in cx.with_op(is_setting).filter(|inst| !cx.is_faulty_at(inst.index())) {
+    for inst in cx.settings().filter(|inst| !cx.is_faulty_at(inst.index())) {
         _ = setting(cx, inst);
     }
 }

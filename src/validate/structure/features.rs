@@ -48,10 +48,7 @@ pub fn check(cx: &Context) {
 #[inline(never)]
 fn operand(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
     match (kind, kind.spec().category) {
-        (Kind::Opcode, _) => match inst.op().spec() {
-            Some(spec) if !is_universal(&spec.availability) => opcode(cx, inst, spec.name, &spec.availability),
-            _ => Ok(()),
-        },
+        (Kind::Opcode, _) => inst.op().spec().map_or(Ok(()), |spec| opcode(cx, inst, spec.name, &spec.availability)),
         (_, Category::ValueEnum) => enumerant(cx, inst, kind, value),
         (_, Category::BitEnum) => {
             let mut bits = (0..u32::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(|bit| value & bit != 0);
@@ -59,11 +56,6 @@ fn operand(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
         }
         _ => Ok(()),
     }
-}
-
-#[inline]
-fn is_universal(needs: &Availability) -> bool {
-    needs.capabilities.is_empty() && needs.version == Some(Version::V1_0) && needs.last_version.is_none()
 }
 
 fn opcode(cx: &Context, inst: Instruction, name: &str, needs: &Availability) -> Check {
@@ -94,7 +86,7 @@ fn enumerant(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
         }
         _ => false,
     };
-    if is_exempt || is_universal(needs) {
+    if is_exempt || needs.is_universal() {
         return Ok(());
     }
     if kind != Kind::Capability {

@@ -18,55 +18,32 @@ rules! {
     GROUP_USE = "id.decoration-group-use", "A decoration group is only named, decorated and applied.";
 }
 
-/// What a definition is, as far as the commonest uses care.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
-    Value,
-    Type,
-    Other,
-}
-
 pub fn check(cx: &Context) {
     let bound = cx.module.header.bound;
-    let mut sorts = Vec::with_capacity(cx.module.len());
     let mut forward_pointers = FxHashMap::default();
-    for inst in cx.module.instructions() {
-        let (id, op) = (inst.result_id(), inst.op());
-        if id >= bound && id != 0 && cx.is_first(BOUND, 0) {
-            _ = fail!(cx, inst, BOUND, "the id {} is not below the header's bound of {}", id, bound);
-        }
-        let is_value = (inst.type_id() != 0) & (op != Op::Function) & !is_non_semantic(inst);
-        sorts.push(if is_value { Sort::Value } else { Sort::Other });
-        match op {
-            Op::TypeForwardPointer => _ = forward_pointers.entry(inst.arg(0)).or_insert(inst.index()),
-            Op::ExtInstWithForwardRefsKHR if forward_form(cx, inst).is_err() => cx.mark_faulty(inst),
-            _ => {}
+    let looks_ahead = cx.may_hold(Op::TypeForwardPointer) || cx.may_hold(Op::ExtInstWithForwardRefsKHR);
+    if looks_ahead || cx.module.may_exceed_bound() {
+        for inst in cx.module.instructions() {
+            let id = inst.result_id();
+            if id >= bound && id != 0 && cx.is_first(BOUND, 0) {
+                _ = fail!(cx, inst, BOUND, "the id {} is not below the header's bound of {}", id, bound);
+            }
+            match inst.op() {
+                Op::TypeForwardPointer => _ = forward_pointers.entry(inst.arg(0)).or_insert(inst.index()),
+                Op::ExtInstWithForwardRefsKHR if forward_form(cx, inst).is_err() => cx.mark_faulty(inst),
+                _ => {}
+            }
         }
     }
-    for ty in cx.types().iter().filter(|ty| ty.op != Op::TypeFunction) {
-        cx.module.definition_index(ty.id).into_iter().for_each(|index| sorts[index] = Sort::Type);
-    }
-    let is_ordinary = |it: &&Use| {
-        let expected = if it.is_result_type { Sort::Type } else { Sort::Value };
-        (it.def < it.user) & (sorts[it.def.min(it.user) as usize] == expected)
-    };
     // An undefined id is better blamed where it is really used than where it is named or decorated.
     let mut unresolved = Vec::new();
-    for it in cx.uses().iter().filter(|it| !is_ordinary(it)) {
+    for it in cx.uses(Concerns::WRONG_SORT) {
         let (user, def) = (cx.ops()[it.user as usize], cx.ops().get(it.def as usize).copied());
-        let is_target = def == Some(Op::Label) && matches!(user, Op::Branch | Op::SelectionMerge | Op::LoopMerge);
-        let is_fine = match sorts.get(it.def as usize) {
-            Some(_) if user == Op::Name => true,
-            Some(Sort::Value) => matches!(user, Op::Decorate | Op::EntryPoint),
-            Some(Sort::Type) if matches!(user, Op::Decorate | Op::MemberDecorate | Op::MemberName) => true,
-            Some(Sort::Type) => it.def < it.user && (Op::TypeVector..=Op::TypeFunction).contains(&user),
-            _ => false,
-        };
-        if is_target || is_fine {
+        if def.is_some() && is_usual_look_ahead(user, cx.at(it.def as usize)) {
             continue;
         }
         let inst = cx.at(it.user as usize);
-        let position = usize::from(it.word).saturating_sub(inst.words().len() - inst.args().len());
+        let position = usize::from(it.word).saturating_sub(inst.first_arg());
         let result = match def {
             _ if it.is_result_type => result_type(cx, inst),
             Some(_) => operand(cx, inst, position, cx.at(it.def as usize), &forward_pointers),
@@ -83,6 +60,22 @@ pub fn check(cx: &Context) {
     for it in unresolved {
         _ = undefined(cx, cx.at(it.user as usize), cx.used_id(it));
     }
+}
+
+/// Names, decorations, interfaces and branches, which are most of the references to what is no earlier value.
+#[inline]
+fn is_usual_look_ahead(user: Op, def: Instruction) -> bool {
+    match user {
+        Op::Name => true,
+        Op::Decorate | Op::MemberDecorate | Op::MemberName if is_data_type(def.op()) => true,
+        Op::Decorate | Op::EntryPoint => def.type_id() != 0 && def.op() != Op::Function && !is_non_semantic(def),
+        Op::Branch | Op::SelectionMerge | Op::LoopMerge => def.op() == Op::Label,
+        _ => false,
+    }
+}
+
+fn is_data_type(op: Op) -> bool {
+    op.is_type() && op != Op::TypeFunction
 }
 
 /// `forward_pointers` has the index of each pointer type's announcement.

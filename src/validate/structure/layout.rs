@@ -1,6 +1,6 @@
 //! The order of a module's sections, and of the instructions in a function.
 
-use crate::grammar::{Class, ExtSet, ShaderDebugInfoOp as Debug};
+use crate::grammar::{Class, ExtSet, OpTable, ShaderDebugInfoOp as Debug};
 use crate::validate::prelude::*;
 
 rules! {
@@ -108,26 +108,58 @@ fn home(op: Op) -> Option<Section> {
 }
 
 pub fn check(cx: &Context) {
-    let mut layout = Layout::default();
+    let (mut layout, habits) = (Layout::default(), HABITS.lookup());
+    let mut settled = layout.settled();
     for (index, &op) in cx.ops().iter().enumerate() {
-        let is_settled = layout.position == Position::Body && is_plain_code(op);
-        if !is_settled && layout.check(cx, cx.at(index)).is_err() {
-            cx.mark_faulty(cx.at(index));
+        let &(home, routine) = habits(op);
+        if routine & settled == 0 {
+            if layout.check(cx, cx.at(index), home).is_err() {
+                cx.mark_faulty(cx.at(index));
+            }
+            settled = layout.settled();
         }
     }
     layout.finish(cx);
 }
 
-/// A quick test for most of the opcodes that need only be in a block: the runs that hold access chains, loads,
-/// stores and the operations.
-fn is_plain_code(op: Op) -> bool {
-    (Op::ImageTexelPointer..=Op::InBoundsPtrAccessChain).contains(&op)
-        | (Op::VectorExtractDynamic..=Op::AtomicXor).contains(&op)
+// A set of places has a bit for each section, and these.
+const AMONG_GLOBALS: u32 = 1 << 16;
+const AMONG_LOCALS: u32 = 1 << 17;
+const AMONG_PHIS: u32 = 1 << 18;
+const IN_BODY: u32 = 1 << 19;
+
+static HABITS: OpTable<(Option<Section>, u32)> = OpTable::new(|op| (home(op), routine(op)));
+
+/// The places where an opcode is right, and changes nothing for the next.
+fn routine(op: Op) -> u32 {
+    match (op, home(op)) {
+        (_, Some(Section::MemoryModel | Section::SamplerAddressing | Section::Sources | Section::Graphs)) => 0,
+        (_, Some(section)) => 1 << section as u32,
+        (Op::Variable, _) => AMONG_GLOBALS | AMONG_LOCALS,
+        (Op::Phi, _) => AMONG_PHIS,
+        (Op::Line | Op::NoLine, _) => AMONG_LOCALS | AMONG_PHIS | IN_BODY,
+        (Op::FunctionCall, _) => IN_BODY,
+        _ if (Op::ImageTexelPointer..=Op::AtomicXor).contains(&op) => IN_BODY,
+        _ => 0,
+    }
 }
 
 impl Layout {
-    fn check(&mut self, cx: &Context, inst: Instruction) -> Check {
-        match (home(inst.op()), self.position) {
+    /// The places that the next instruction is in.
+    fn settled(&self) -> u32 {
+        match self.position {
+            Position::Variables => AMONG_LOCALS,
+            Position::Phis => AMONG_PHIS,
+            Position::Body => IN_BODY,
+            Position::Outside if self.has_memory_model => {
+                1 << self.section as u32 | if self.section == Section::Declarations { AMONG_GLOBALS } else { 0 }
+            }
+            _ => 0,
+        }
+    }
+
+    fn check(&mut self, cx: &Context, inst: Instruction, home: Option<Section>) -> Check {
+        match (home, self.position) {
             (Some(section), _) => self.enter(cx, inst, section),
             (None, Position::Outside | Position::Astray) => self.outside(cx, inst),
             (None, Position::GraphInputs | Position::GraphBody | Position::GraphOutputs) => self.in_graph(cx, inst),

@@ -121,6 +121,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         let is_pair_start = op == D::DebugTypeEnum && position > last && position % 2 == 0;
         let sort = sorts[position.min(last - usize::from(is_pair_start))];
         let holds = match sort {
+            Sort::Word if kind.is_id_use() => literal(cx, word).is_some(),
             _ if kind.is_id_use() => cx.def(word).is_some_and(|def| is_sort(cx, inst, def, sort)),
             Sort::Lanes => (1..=4).contains(&word),
             _ => true,

@@ -1,8 +1,12 @@
 //! The lines and columns of debug info, held to the source text that the module embeds.
 
+use std::io::BufRead;
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::literal;
+use crate::binary::string_bytes;
 use crate::grammar::{ExtSet, ShaderDebugInfoOp as D};
 use crate::validate::prelude::*;
 
@@ -14,55 +18,64 @@ rules! {
 /// The lengths of the sources' lines. Each string is measured once, however many sources share it.
 #[derive(Default)]
 struct Sources {
-    /// For each `OpString`, the bytes in each of its lines.
-    strings: FxHashMap<u32, Vec<u64>>,
+    strings: FxHashMap<u32, Rc<[u64]>>,
     /// For each DebugSource that has text, the strings that make it up.
     pieces: FxHashMap<u32, Vec<Piece>>,
 }
 
 struct Piece {
-    string: u32,
+    /// The bytes in each of its lines.
+    lengths: Rc<[u64]>,
     /// The line, from one, that it starts on, and the bytes of that line that come before it.
     line: u64,
     indent: u64,
 }
 
+impl Piece {
+    fn last_line(&self) -> u64 {
+        self.line + self.lengths.len() as u64 - 1
+    }
+
+    fn length(&self, line: u64) -> Option<u64> {
+        Some(self.lengths.get((line - self.line) as usize)? + if line == self.line { self.indent } else { 0 })
+    }
+}
+
 impl Sources {
     fn append(&mut self, cx: &Context, source: u32, string: u32) {
         let Some(text) = cx.def_if(string, Op::String) else { return };
-        self.strings.entry(string).or_insert_with(|| {
-            let bytes: Vec<_> =
-                text.args().iter().flat_map(|word| word.to_le_bytes()).take_while(|&it| it != 0).collect();
-            bytes
-                .split(|&byte| byte == b'\n')
-                .map(|line| line.strip_suffix(b"\r").unwrap_or(line).len() as u64)
-                .collect()
-        });
-        let line = self.last_line(source).unwrap_or(1);
-        let indent = self.length(source, line).unwrap_or(0);
-        self.pieces.entry(source).or_default().push(Piece { string, line, indent });
-    }
-
-    fn last_line(&self, source: u32) -> Option<u64> {
-        let last = self.pieces.get(&source)?.last()?;
-        Some(last.line + self.strings[&last.string].len() as u64 - 1)
+        let lengths = self.strings.entry(string).or_insert_with(|| line_lengths(&string_bytes(text.args()))).clone();
+        let pieces = self.pieces.entry(source).or_default();
+        let line = pieces.last().map_or(1, Piece::last_line);
+        let indent = pieces.last().and_then(|last| last.length(line)).unwrap_or(0);
+        pieces.push(Piece { lengths, line, indent });
     }
 
     /// None where there is no text to go by: compilers that embed no source give an empty string.
-    fn line_count(&self, source: u32) -> Option<u64> {
-        let (line, piece) = (self.last_line(source)?, self.pieces[&source].last()?);
-        if line == 1 && self.strings[&piece.string] == [0] {
-            return None;
-        }
-        // A final line break starts no line.
-        Some(line - u64::from(self.length(source, line)? == 0))
-    }
-
-    fn length(&self, source: u32, line: u64) -> Option<u64> {
+    fn text(&self, source: u32) -> Option<Text<'_>> {
         let pieces = self.pieces.get(&source)?;
-        let piece = pieces[..pieces.partition_point(|piece| piece.line <= line)].last()?;
-        let own = self.strings[&piece.string].get((line - piece.line) as usize)?;
-        Some(own + if line == piece.line { piece.indent } else { 0 })
+        let last = pieces.last().filter(|last| last.line > 1 || *last.lengths != [0])?;
+        // A final line break starts no line.
+        Some(Text { source, pieces, lines: last.last_line() - u64::from(last.length(last.last_line())? == 0) })
+    }
+}
+
+struct Text<'s> {
+    source: u32,
+    pieces: &'s [Piece],
+    lines: u64,
+}
+
+fn line_lengths(text: &[u8]) -> Rc<[u64]> {
+    let (mut lengths, mut rest) = (Vec::new(), text);
+    loop {
+        let before = rest;
+        let line = &before[..rest.skip_until(b'\n').unwrap_or(0)];
+        let content = line.strip_suffix(b"\n").unwrap_or(line);
+        lengths.push(content.strip_suffix(b"\r").unwrap_or(content).len() as u64);
+        if content.len() == line.len() {
+            return lengths.into();
+        }
     }
 }
 
@@ -104,7 +117,13 @@ pub fn check_module(cx: &Context) {
             D::DebugTypeTemplateParameter => (5, 6),
             _ => continue,
         };
-        _ = check_place(cx, inst, &sources, source, line, line + 1);
+        let number = |index: usize| {
+            if inst.arg_kinds()[index].is_id_use() { literal(cx, inst.arg(index)) } else { Some(inst.arg(index)) }
+        };
+        if let (Some(text), Some(line), Some(column)) = (sources.text(inst.arg(source)), number(line), number(line + 1))
+        {
+            _ = check_place(cx, inst, &text, line, column);
+        }
     }
 }
 
@@ -115,21 +134,16 @@ fn check_range(cx: &Context, inst: Instruction, sources: &Sources) -> Check {
     require!(cx, inst, first != 0, RANGE, "{op} starts at line 0, but lines count from 1");
     let template = "{op} ends at line {}, column {}, before it starts at line {}, column {}";
     require!(cx, inst, (first, from) <= (last, to), RANGE, template, last, to, first, from);
-    check_place(cx, inst, sources, 2, 4, 6)?;
-    check_place(cx, inst, sources, 2, 3, 5)
+    let Some(text) = sources.text(inst.arg(2)) else { return Ok(()) };
+    check_place(cx, inst, &text, last, to)?;
+    check_place(cx, inst, &text, first, from)
 }
 
-/// The last three count the instruction's `args`. Line 0 stands for no place.
-fn check_place(cx: &Context, inst: Instruction, sources: &Sources, source: usize, line: usize, column: usize) -> Check {
-    let source = inst.arg(source);
-    let number = |index: usize| {
-        if inst.arg_kinds()[index].is_id_use() { literal(cx, inst.arg(index)) } else { Some(inst.arg(index)) }
-    };
-    let (Some(lines), Some(line @ 1..), Some(column)) = (sources.line_count(source), number(line), number(column))
-    else {
-        return Ok(());
-    };
-    let Some(length) = sources.length(source, line.into()).filter(|_| u64::from(line) <= lines) else {
+/// Line 0 stands for no place.
+fn check_place(cx: &Context, inst: Instruction, text: &Text, line: u32, column: u32) -> Check {
+    let &Text { source, pieces, lines } = text;
+    let Some(piece) = pieces[..pieces.partition_point(|piece| piece.line <= line.into())].last() else { return Ok(()) };
+    let Some(length) = piece.length(line.into()).filter(|_| u64::from(line) <= lines) else {
         let template = "{op} names line {}, but the text of {def} has {} lines";
         return fail!(cx, inst, PLACE, template, line, source, lines);
     };

@@ -56,9 +56,10 @@ fn require_version(cx: &Context, inst: Instruction, least: u32) -> Check {
 fn known_operands<'m>(inst: Instruction<'m>) -> &'m [u32] {
     let all = &inst.args()[2..];
     let specs = inst.ext_set().and_then(|set| set.instruction(inst.arg(1))).map_or(&[][..], |spec| spec.operands);
-    let is_list = specs.last().is_some_and(|last| last.quantifier == Quantifier::Many);
-    let required = specs.iter().take_while(|spec| spec.quantifier == Quantifier::One).count();
-    if is_list || all.len() <= specs.len() { all } else { &all[..required] }
+    if all.len() <= specs.len() || specs.last().is_some_and(|last| last.quantifier == Quantifier::Many) {
+        return all;
+    }
+    &all[..specs.iter().take_while(|spec| spec.quantifier == Quantifier::One).count()]
 }
 
 /// The extended instruction that defines `id`, if it is of the same set as `inst`.
@@ -67,6 +68,7 @@ pub fn sibling<'m>(cx: &Context<'m>, inst: Instruction, id: u32) -> Option<Instr
 }
 
 /// The value of an `OpConstant` that is a 32-bit unsigned integer, which is how non-semantic sets spell a literal.
+#[inline]
 pub fn literal(cx: &Context, id: u32) -> Option<u32> {
     let constant = cx.def_if(id, Op::Constant)?;
     let ty = cx.result_type(constant);
