@@ -2,14 +2,13 @@
 //! run the tests with `UPDATE_EXPECT=1`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use expect_test::expect_file;
 use serde_json::Value;
 
-use crate::support::{SHADER, Scratch, files, root};
+use crate::support::{SHADER, Scratch, root};
 
 #[test]
 fn flags() {
@@ -51,40 +50,20 @@ fn json_shapes() {
     expect_file!["../snapshots/json.txt"].assert_eq(&String::from_iter(lines));
 }
 
-/// The text of each element that opens with `open`, on one line.
-fn elements(html: &str, open: &str, close: &str) -> Vec<String> {
-    let text = |element: &str| {
-        let untagged: String =
-            element.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text)).collect();
-        let plain = untagged.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").replace("&#39;", "'");
-        plain.split_whitespace().collect::<Vec<_>>().join(" ").replace("( ", "(").replace(", )", ")")
-    };
-    html.split(open).skip(1).map(|rest| text(rest.split(close).next().unwrap())).collect()
-}
-
-/// Stable Rust describes an API only as rustdoc's pages, so the signatures are read from those.
 #[test]
 fn rust_api_is_documented_and_unchanged() {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("api");
     let mut doc = Command::new(env!("CARGO"));
     doc.args(["rustdoc", "--quiet", "--lib", "--no-default-features", "--features=rspirv", "--target-dir"])
-        .arg(&target);
-    let done = doc.args(["--", "-Dwarnings", "-Dmissing_docs"]).current_dir(root()).output().unwrap();
+        .arg(&target)
+        .args(["--", "-Dwarnings", "-Dmissing_docs", "-Zunstable-options", "--output-format=json"]);
+    // Rustdoc's JSON is unstable, but the toolchain is pinned.
+    let done = doc.env("RUSTC_BOOTSTRAP", "spvlab").current_dir(root()).output().unwrap();
     assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
 
-    let mut api = String::new();
-    for page in files(&target.join("doc/spvlab"), "html") {
-        let html = fs::read_to_string(page).unwrap();
-        let own = html.split("id=\"blanket-implementations\"").next().unwrap();
-        let (written, automatic) = own.split_once("id=\"synthetic-implementations\"").unwrap_or((own, ""));
-        let headers = |html| elements(html, "class=\"code-header\">", "</h").into_iter();
-        let is_promise =
-            |line: &String| line.starts_with("pub ") || line.starts_with("impl") && !line.contains("Structural");
-        let is_thread_safety = |line: &String| line.contains("Send for") || line.contains("Sync for");
-        let members: BTreeSet<String> =
-            headers(written).filter(is_promise).chain(headers(automatic).filter(is_thread_safety)).collect();
-        api.extend(elements(own, "<pre class=\"rust item-decl\">", "</pre>").iter().map(|item| format!("{item}\n")));
-        api.extend(members.iter().map(|member| format!("    {member}\n")));
-    }
-    expect_file!["../snapshots/rust-api.txt"].assert_eq(&api);
+    let api = public_api::Builder::from_rustdoc_json(target.join("doc/spvlab.json")).omit_blanket_impls(true);
+    // Of the automatic traits, only Send and Sync are promised.
+    let is_incidental = |line: &str| ["Freeze for", "Unpin for", "UnwindSafe for"].iter().any(|it| line.contains(it));
+    let lines = api.build().unwrap().into_items().map(|item| format!("{item}\n")).filter(|line| !is_incidental(line));
+    expect_file!["../snapshots/rust-api.txt"].assert_eq(&String::from_iter(lines));
 }
