@@ -159,7 +159,7 @@ impl OptimizeOptions {
         Self { passes, validation, skip_validation: false, validate_after_all: false, check: false }
     }
 
-    pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
+    pub(crate) fn read<'i>(&self, input: Input<'i>) -> Result<Source<'i>, Error> {
         if self.skip_validation { Source::read_for(input, self.passes.target_env) } else { self.validation.read(input) }
     }
 

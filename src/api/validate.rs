@@ -72,7 +72,7 @@ impl ValidateOptions {
     }
 
     /// Reads an input that is to be validated. Assembly with errors fails with those, and with the errors in the rest.
-    pub(crate) fn read(&self, input: Input<'_>) -> Result<Source, Error> {
+    pub(crate) fn read<'i>(&self, input: Input<'i>) -> Result<Source<'i>, Error> {
         Source::read_for(input, self.0.target_env).map_err(|mut error| {
             if let Some(salvage) = Source::salvage(input, self.0.target_env) {
                 error.diagnostics.extend(self.check_salvage(&salvage));

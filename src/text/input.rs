@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use zerocopy::FromBytes;
+
 use super::lexer::Lexer;
 use super::{array, dump, foreign};
 use crate::binary::{MAGIC, MAX_BINARY_BYTES, in_native_order};
@@ -37,7 +39,7 @@ input_from! {
 }
 
 pub enum Decoded<'a> {
-    Words(Vec<u32>),
+    Words(Cow<'a, [u32]>),
     Assembly(Cow<'a, [u8]>),
 }
 
@@ -85,10 +87,14 @@ impl<'a> Input<'a> {
         Ok(match self.form()? {
             Form::Words(words) => {
                 check_size(size_of_val(words), MAX_BINARY_BYTES, "binary")?;
-                Decoded::Words(in_native_order(words.to_vec()))
+                let is_native = words.first() == Some(&MAGIC);
+                Decoded::Words(if is_native { words.into() } else { in_native_order(words.to_vec()).into() })
             }
-            Form::Binary(bytes) => Decoded::Words(words_of(bytes)?),
-            Form::Array(bytes) => Decoded::Words(words_of(&bytes?)?),
+            Form::Binary(bytes) => match <[u32]>::ref_from_bytes(bytes) {
+                Ok(words) => return Self::Words(words).decode(),
+                Err(_) => Decoded::Words(words_of(bytes)?.into()),
+            },
+            Form::Array(bytes) => Decoded::Words(words_of(&bytes?)?.into()),
             Form::Assembly(text) => Decoded::Assembly(text),
         })
     }

@@ -1,5 +1,6 @@
 //! An input as words, with the way back to what its author wrote.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
@@ -12,14 +13,14 @@ use crate::binary::{Module, instruction_offsets};
 use crate::diagnostic::{Diagnostic, Error, Place};
 use crate::grammar::TargetEnv;
 
-pub struct Source {
-    words: Vec<u32>,
+pub struct Source<'i> {
+    words: Cow<'i, [u32]>,
     assembly: Option<Assembly>,
 }
 
 /// What could be assembled of a text that has errors.
 pub struct Salvage {
-    pub source: Source,
+    pub source: Source<'static>,
     pub gaps: Vec<Gap>,
     /// The ids whose definitions are left out, or are already blamed.
     pub lost_ids: FxHashSet<u32>,
@@ -40,9 +41,9 @@ struct Index {
     word_offsets: Vec<u32>,
 }
 
-impl Source {
+impl<'i> Source<'i> {
     /// Reads any input; `options` apply if it is assembly.
-    pub fn read(input: Input<'_>, options: &AssembleOptions) -> Result<Self, Error> {
+    pub fn read(input: Input<'i>, options: &AssembleOptions) -> Result<Self, Error> {
         Ok(match input.decode()? {
             Decoded::Words(words) => Self { words, assembly: None },
             Decoded::Assembly(text) => {
@@ -64,17 +65,17 @@ impl Source {
 
     fn assembled(text: Vec<u8>, Assembled { words, spans, names, gaps, lost_ids, .. }: Assembled) -> Salvage {
         let assembly = Some(Assembly { text, spans, names, index: OnceLock::new() });
-        Salvage { source: Self { words, assembly }, gaps, lost_ids }
+        Salvage { source: Source { words: words.into(), assembly }, gaps, lost_ids }
     }
 
     /// Reads an input for use in `env`. Assembly gets the version that its header comment states, so that a
     /// disassembly stands for its binary, and failing that the newest that `env` takes.
-    pub fn read_for(input: Input<'_>, env: TargetEnv) -> Result<Self, Error> {
+    pub fn read_for(input: Input<'i>, env: TargetEnv) -> Result<Self, Error> {
         Self::read(input, &AssembleOptions { fallback_env: env, ..AssembleOptions::default() })
     }
 
     pub fn into_words(self) -> Vec<u32> {
-        self.words
+        self.words.into_owned()
     }
 
     pub fn is_assembly(&self) -> bool {

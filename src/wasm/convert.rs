@@ -9,7 +9,8 @@ use crate::text::MAX_TEXT_BYTES;
 
 /// Copies an input in. It stops one byte past the largest input, which is then refused.
 pub fn bytes(input: &Uint8Array) -> Vec<u8> {
-    input.subarray(0, MAX_TEXT_BYTES as u32 + 1).to_vec()
+    let most = MAX_TEXT_BYTES as u32 + 1;
+    if input.length() > most { input.subarray(0, most).to_vec() } else { input.to_vec() }
 }
 
 /// Copies words out, into an array that does not depend on the wasm's memory.

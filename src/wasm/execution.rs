@@ -45,6 +45,7 @@ pub fn check(
 
 #[wasm_bindgen]
 pub fn entries(input: &Uint8Array) -> Result<Vec<String>, Error> {
-    let source = Source::read_for((&bytes(input)).into(), TargetEnv::default())?;
+    let input = bytes(input);
+    let source = Source::read_for((&input).into(), TargetEnv::default())?;
     Ok(entry_names(&source.module()?))
 }

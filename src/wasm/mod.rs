@@ -5,6 +5,7 @@ mod command;
 mod convert;
 mod execution;
 mod interfaces;
+mod recent;
 mod recording;
 #[cfg(all(test, target_arch = "wasm32"))]
 mod tests;
@@ -18,6 +19,7 @@ use crate::diagnostic::Error;
 use crate::js::{Catalog, Grammar, InputForm};
 use crate::text::{AssembleOptions, DisassembleOptions, Form, Input, plain_text};
 use convert::{bytes, data, object, words};
+use recent::Recent;
 
 // Faster than the default allocator, and smaller.
 #[cfg(target_arch = "wasm32")]
@@ -64,12 +66,14 @@ pub fn disassemble(input: &Uint8Array, flags: Vec<String>) -> Result<String, Err
 
 #[wasm_bindgen]
 pub fn validate(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
-    Ok(data(&api::validate(&bytes(input), &ValidateOptions::from_flags(flags)?)))
+    static RECENT: Recent<ValidateOptions> = Recent::new();
+    Ok(data(&api::validate(&bytes(input), &*RECENT.options(flags, ValidateOptions::from_flags)?)))
 }
 
 #[wasm_bindgen]
 pub fn optimize(input: &Uint8Array, flags: Vec<String>) -> Result<JsValue, Error> {
-    Ok(optimized(&api::optimize(&bytes(input), &OptimizeOptions::from_flags(flags)?)?))
+    static RECENT: Recent<OptimizeOptions> = Recent::new();
+    Ok(optimized(&api::optimize(&bytes(input), &*RECENT.options(flags, OptimizeOptions::from_flags)?)?))
 }
 
 fn optimized(Optimized { binary, diagnostics, stats, moved_bindings }: &Optimized) -> JsValue {

@@ -13,7 +13,8 @@ use crate::passes::{Observer, Pass, Remark, Snapshot};
 #[wasm_bindgen]
 pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Result<JsValue, Error> {
     let options = OptimizeOptions::from_flags(flags)?;
-    let source = options.read((&bytes(input)).into())?;
+    let input = bytes(input);
+    let source = options.read((&input).into())?;
     let mut progress = Progress { proceed, index: 0, is_stopped: false };
     let mut trace = options.record(&source, &super::now, Some(&mut progress))?;
 

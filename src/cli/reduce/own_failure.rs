@@ -56,9 +56,8 @@ impl<'c> OwnFailure<'c> {
         }
         let options = OptimizeOptions::from_flags(&self.flags)?;
         // If the input is at fault, that has been said.
-        let Ok(source) = self.console.read(&self.input).and_then(|file| options.read(file.input())) else {
-            return Ok(status);
-        };
+        let Ok(file) = self.console.read(&self.input) else { return Ok(status) };
+        let Ok(source) = options.read(file.input()) else { return Ok(status) };
         let Ok(module) = source.module() else { return Ok(status) };
         let Some(original) = Failure::of(module.words(), &options) else { return Ok(status) };
         options.validation.check(&source, &module)?;
