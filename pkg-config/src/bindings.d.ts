@@ -69,7 +69,15 @@ export interface Host {
   fileIdentity(path: string): string | undefined;
   scratchFolder(): string;
   run(program: string, args: string[], input: Uint8Array, milliseconds: number): Finished;
+  forEach(
+    count: number,
+    threads: number | undefined,
+    work: (index: number) => Outcome,
+    deliver: (index: number, ...outcome: Outcome) => void,
+  ): void;
 }
+
+export type Outcome = [status: number, report: string, log: string];
 
 /** There is no status if a signal ended the program. */
 export interface Finished {

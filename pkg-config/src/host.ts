@@ -9,7 +9,7 @@ import { write } from "./output.js";
 
 const MAX_OUTPUT_BYTES = 64 << 20;
 
-export const host: Host = {
+export const host: Omit<Host, "forEach"> = {
   read(path, limit) {
     const file = path === undefined ? 0 : fs.openSync(path, "r");
     try {

@@ -63,6 +63,9 @@ const CASES = [
   [0, "opt -O --diff --remarks shader.spvasm"],
   [0, "opt -O --check in.spv -o out.spv"],
   [0, "opt -O -j 2 --out-dir out batch"],
+  [1, "opt -Oconfig=passes.txt -j 3 --out-dir out ."],
+  [1, "val --json -j 3 . - in.spv"],
+  [1, "check -j 3 . ."],
   [1, "opt -O -j 1 --out-dir out cut.spv in.spv"],
   [1, "opt -O invalid.spvasm -o existing.spv"],
   [2, "opt --no-such-pass in.spv -o out.spv"],
@@ -104,6 +107,12 @@ test("a missing file is named", () => {
 
 /** Lines of bash that succeed where outputs and folders are treated as other compilers treat them. */
 const FILE_CASES = {
+  // One thread would wait for ever at the first pipe.
+  "two files are worked on at once, and reported in order": `mkfifo one two; timeout 200 $S val --json -j 2 one two > out &
+    timeout 200 tee two <<< OpNop && timeout 200 tee one < a.spv; wait $!
+    test $? = 1 && test "$(grep -o 'valid":[a-z]*\\|file":"[a-z]*' out | cut -d: -f2 | tr -d '"\\n')" = trueonefalsetwo`,
+  "flags from a pipe reach every thread": `mkfifo one two; timeout 200 $S opt -Oconfig=<(echo -O) -j 2 --out-dir out one two &
+    timeout 200 cp a.spv two && timeout 200 cp a.spv one && wait $! && cmp out/one.spv out/two.spv`,
   "standard output keeps what it holds": `{ echo x; $S as a.spvasm -o /dev/stdout; } > out; (echo x; cat a.spv) | cmp out`,
   "an open file is written in place": `exec 3> open; $S as a.spvasm -o /dev/fd/3 && cmp /dev/fd/3 a.spv`,
   "a dangling link is followed": `ln -s new link; $S as a.spvasm -o link && test -L link && cmp new a.spv`,

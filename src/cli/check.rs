@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::batch::{Destination, Form, THREADS, Traffic};
 use super::optimized_with::{self, OPTIMIZED_WITH};
 use super::prove::{self, Solver};
-use super::{Command, Console, Status};
+use super::{Command, Console, Outcome, Status};
 use crate::api::CheckOptions;
 use crate::api::flags::{Arguments, Flag, Flags};
 use crate::diagnostic::Error;
@@ -31,13 +31,6 @@ pub(super) const COMMAND: Command = Command {
     flags: || [vec![JSON, THREADS, OPTIMIZED_WITH], prove::FLAGS.into(), CheckOptions::flags()].concat(),
     run,
 };
-
-/// What came of one pair.
-struct Outcome {
-    status: Status,
-    report: String,
-    log: String,
-}
 
 struct Checker<'c> {
     console: &'c Console<'c>,
@@ -62,15 +55,16 @@ fn run(console: &Console<'_>, mut arguments: Arguments) -> Result<Status, Error>
     let checker = Checker { console, options, solver, as_json, is_batch: plan.is_batch };
 
     let outcomes: Vec<OnceLock<Outcome>> = plan.jobs.iter().map(|_| OnceLock::new()).collect();
-    console.host.for_each(plan.jobs.len(), plan.threads, &|index| {
+    let work = |index: usize| {
         let path = &plan.jobs[index].input;
         let twin = if plan.is_batch {
             checker.twin(Path::new(after).join(path.strip_prefix(before).unwrap_or(path)))
         } else {
             after.into()
         };
-        _ = outcomes[index].set(checker.outcome([path, &twin]));
-    });
+        checker.outcome([path, &twin])
+    };
+    console.host.for_each(plan.jobs.len(), plan.threads, &work, &|index, outcome| _ = outcomes[index].set(outcome));
     let mut counts = [0; 4];
     for outcome in outcomes.iter().filter_map(OnceLock::get) {
         console.eprint(&outcome.log);

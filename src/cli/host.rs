@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Status;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Input = 0,
@@ -48,6 +50,21 @@ pub struct Contents {
     pub unreadable: Vec<PathBuf>,
 }
 
+/// What came of one file of a batch.
+#[derive(Default)]
+pub struct Outcome {
+    pub status: Status,
+    /// Text for standard output.
+    pub report: String,
+    /// Text for standard error.
+    pub log: String,
+}
+
+/// The work on the file at an index. It may run in another instance of the command, so all it leaves is its outcome
+/// and what it does through the host.
+pub type FileWork<'w> = dyn Fn(usize) -> Outcome + Sync + 'w;
+pub type Delivery<'d> = dyn Fn(usize, Outcome) + Sync + 'd;
+
 pub trait Host: Sync {
     /// Up to `limit` bytes of a file, or of standard input if there is no path.
     fn read(&self, path: Option<&Path>, limit: usize) -> io::Result<Vec<u8>>;
@@ -89,8 +106,7 @@ pub trait Host: Sync {
         false
     }
 
-    /// Calls `work` with each index below `count`, on up to `threads` threads, or on one a core.
-    fn for_each(&self, count: usize, _threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {
-        (0..count).for_each(work);
-    }
+    /// Calls `work` with each index below `count`, on up to `threads` threads, or on one a core. The outcomes are
+    /// delivered in any order.
+    fn for_each(&self, count: usize, threads: Option<usize>, work: &FileWork<'_>, deliver: &Delivery<'_>);
 }

@@ -33,13 +33,13 @@ use crate::text::closest;
 use console::Console;
 #[cfg(feature = "wasm")]
 pub use host::{Child, Ending, Finished};
-pub use host::{Contents, Host, Stream};
+pub use host::{Contents, Delivery, FileWork, Host, Outcome, Stream};
 #[cfg(feature = "cli")]
 pub use native::command;
 
 /// The exit status. A batch ends with the highest of its files'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
+pub enum Status {
     #[default]
     Success = 0,
     /// The input is at fault, or a check failed.

@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::host::{Child, Finished};
-use super::{Contents, Host, Status, Stream, child, native_output};
+use super::{Contents, Delivery, FileWork, Host, Status, Stream, child, native_output};
 
 /// A batch that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -144,7 +144,8 @@ impl Host for Native {
         self.interrupted.get().is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
-    fn for_each(&self, count: usize, threads: Option<usize>, work: &(dyn Fn(usize) + Sync)) {
+    fn for_each(&self, count: usize, threads: Option<usize>, work: &FileWork<'_>, deliver: &Delivery<'_>) {
+        let work = |index| deliver(index, work(index));
         if count == 1 {
             return work(0);
         }

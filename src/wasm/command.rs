@@ -3,9 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-use crate::cli::{self, Child, Contents, Ending, Finished, Host, Stream};
+use crate::cli::{self, Child, Contents, Delivery, Ending, FileWork, Finished, Host, Outcome, Status, Stream};
 
 #[wasm_bindgen]
 extern "C" {
@@ -38,6 +39,14 @@ extern "C" {
         input: &[u8],
         milliseconds: f64,
     ) -> Result<NodeFinished, NodeError>;
+    #[wasm_bindgen(method, js_name = forEach)]
+    fn share(
+        this: &NodeHost,
+        count: usize,
+        threads: Option<usize>,
+        work: &dyn Fn(usize) -> Array,
+        deliver: &dyn Fn(usize, u8, String, String),
+    );
 
     type NodeFinished;
 
@@ -123,5 +132,17 @@ impl Host for NodeHost {
         let ending =
             if done.timed_out() { Ending::TimedOut } else { done.status().map_or(Ending::Crashed, Ending::Exited) };
         Ok(Finished { ending, stdout: done.stdout(), stderr: done.stderr() })
+    }
+
+    fn for_each(&self, count: usize, threads: Option<usize>, work: &FileWork<'_>, deliver: &Delivery<'_>) {
+        let work = |index| {
+            let Outcome { status, report, log } = work(index);
+            Array::of3(&(status as u8).into(), &report.into(), &log.into())
+        };
+        self.share(count, threads, &work, &|index, code, report, log| {
+            let all = [Status::Success, Status::Failure, Status::Usage, Status::CannotExecute];
+            let status = all.into_iter().find(|&status| status as u8 == code).unwrap_or(Status::Interrupted);
+            deliver(index, Outcome { status, report, log });
+        });
     }
 }

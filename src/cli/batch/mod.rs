@@ -7,8 +7,8 @@ mod together;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use super::Status;
 use super::console::{Console, File, io_error};
+use super::{Outcome, Status};
 use crate::api::{Optimized, Validation};
 use crate::diagnostic::{Diagnostic, Error};
 use plan::Job;
@@ -48,13 +48,6 @@ pub enum Format {
     Json,
 }
 
-#[derive(Default)]
-struct Outcome {
-    status: Status,
-    report: String,
-    log: String,
-}
-
 /// Outcomes that wait for those of earlier files.
 #[derive(Default)]
 struct Queue {
@@ -69,8 +62,8 @@ struct Queue {
 impl Plan {
     pub fn run(&self, console: &Console<'_>, format: Format, work: &Work<'_>) -> Result<Status, Error> {
         let queue = Mutex::new(Queue { waiting: self.jobs.iter().map(|_| None).collect(), ..Queue::default() });
-        console.host.for_each(self.jobs.len(), self.threads, &|index| {
-            let outcome = self.outcome(console, &self.jobs[index], format, work);
+        let outcome = |index: usize| self.outcome(console, &self.jobs[index], format, work);
+        console.host.for_each(self.jobs.len(), self.threads, &outcome, &|index, outcome| {
             queue.lock().unwrap_or_else(PoisonError::into_inner).add(console, index, outcome);
         });
         let Queue { status, failures, print_error, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
