@@ -2,7 +2,8 @@
 
 use super::View;
 use crate::binary::{Instruction, Operand};
-use crate::grammar::{Dim, Op, OperandKind};
+use crate::grammar::{Op, OperandKind};
+use crate::text::GlslScalar;
 
 /// The name of an instruction as a function's: `OpAtomicIAdd` gives `atomicIAdd`.
 pub fn lower_camel(name: &str) -> String {
@@ -35,11 +36,10 @@ impl View<'_> {
                 _ => "float".into(),
             },
             Op::TypeVector if self.is_kernel => format!("{}{second}", self.name(first)),
-            Op::TypeVector => format!("{}vec{second}", self.prefix(first)),
+            Op::TypeVector => self.scalar(first).vector_name(second),
             Op::TypeMatrix => {
                 let column = self.module.definition(first)?;
-                let rows = if column.arg(1) == second { String::new() } else { format!("x{}", column.arg(1)) };
-                format!("{}mat{second}{rows}", self.prefix(column.arg(0)))
+                self.scalar(column.arg(0)).matrix_name(second, column.arg(1))
             }
             Op::TypeArray | Op::TypeRuntimeArray => {
                 let (element, length) = (self.name(first), if second == 0 { String::new() } else { self.name(second) });
@@ -68,11 +68,10 @@ impl View<'_> {
     fn integer_name(&self, width: u32, is_signed: bool) -> String {
         let sign = if is_signed { "" } else { "u" };
         match (width, self.is_kernel) {
-            (32, _) => format!("{sign}int"),
             (8, true) => format!("{sign}char"),
             (16, true) => format!("{sign}short"),
             (64, true) => format!("{sign}long"),
-            _ => format!("{sign}int{width}_t"),
+            _ => GlslScalar::integer(width, is_signed).name(),
         }
     }
 
@@ -91,28 +90,20 @@ impl View<'_> {
         (self.is_signed(integer) != is_signed && !is_small_constant).then(|| match lanes {
             0 => scalar,
             _ if self.is_kernel => format!("{scalar}{lanes}"),
-            _ => format!("{}vec{lanes}", integer_prefix(integer.arg(0), is_signed)),
+            _ => GlslScalar::integer(integer.arg(0), is_signed).vector_name(lanes),
         })
     }
 
-    /// What goes before `vec`, `mat` or `sampler` for this scalar type.
-    fn prefix(&self, scalar: u32) -> String {
-        match self.module.definition(scalar).map(|ty| (ty.op(), ty.arg(0), ty)) {
-            Some((Op::TypeBool, ..)) => "b".into(),
-            Some((Op::TypeInt, width, ty)) => integer_prefix(width, self.is_signed(ty)),
-            Some((Op::TypeFloat, 64, _)) => "d".into(),
-            Some((Op::TypeFloat, width, _)) if width != 32 => format!("f{width}"),
-            _ => String::new(),
+    fn scalar(&self, id: u32) -> GlslScalar {
+        match self.module.definition(id) {
+            Some(ty) if ty.op() == Op::TypeInt => GlslScalar::integer(ty.arg(0), self.is_signed(ty)),
+            Some(ty) => GlslScalar::declared_by(ty.op(), ty.args()),
+            None => GlslScalar::declared_by(Op::TypeVoid, &[]),
         }
     }
 
-    fn image_name(&self, image: Instruction<'_>, stem: &str) -> String {
-        let (prefix, dim) = (self.prefix(image.arg(0)), Dim(image.arg(1)));
-        let suffix = |arg, text| if image.arg(arg) == 1 { text } else { "" };
-        match dim {
-            Dim::SubpassData => format!("{prefix}subpassInput{}", suffix(4, "MS")),
-            _ => format!("{prefix}{stem}{dim}{}{}{}", suffix(4, "MS"), suffix(3, "Array"), suffix(2, "Shadow")),
-        }
+    fn image_name(&self, image: Instruction<'_>, noun: &str) -> String {
+        self.scalar(image.arg(0)).image_name(noun, [1, 2, 3, 4].map(|index| image.arg(index)))
     }
 
     /// The value of a constant, or the default of a specialization constant.
@@ -136,9 +127,4 @@ impl View<'_> {
             self.word(constant, Operand { kind: OperandKind::LiteralContextDependentNumber, words })
         })
     }
-}
-
-fn integer_prefix(width: u32, is_signed: bool) -> String {
-    let sign = if is_signed { "i" } else { "u" };
-    if width == 32 { sign.into() } else { format!("{sign}{width}") }
 }

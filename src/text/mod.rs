@@ -7,6 +7,7 @@ mod disassemble;
 mod dump;
 mod float;
 mod foreign;
+mod glsl_types;
 mod input;
 mod lexer;
 mod lines;
@@ -19,6 +20,7 @@ mod vocabulary;
 
 pub use assemble::{AssembleOptions, Gap};
 pub use disassemble::{DisassembleOptions, disassemble, disassemble_up_to_fault};
+pub use glsl_types::GlslScalar;
 #[cfg(feature = "wasm")]
 pub use input::{Form, plain_text};
 pub use input::{Input, MAX_TEXT_BYTES, as_utf8};
