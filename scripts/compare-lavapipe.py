@@ -7,28 +7,24 @@ rasterizes nor filters, so here each triangle has one set of inputs and each sam
 SPVLAB names the command under test (default: spvlab).
 """
 import argparse
-import importlib.machinery
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import types
 from collections import Counter
 from pathlib import Path
 
+sys.dont_write_bytecode = True
+import same_on_driver
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-parser.add_argument("--tool", type=Path, default=Path("../shared/tools/same-on-driver"))
+parser.add_argument("--tool", type=Path, default=same_on_driver.DEFAULT_FOLDER)
 parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth module")
 parser.add_argument("--seeds", type=int, default=3, help="sets of inputs for each module")
 options = parser.parse_args()
-
-sys.dont_write_bytecode = True
-sys.path.insert(0, str(options.tool))
-tool = types.ModuleType("tool")
-tool.__file__ = str(options.tool / "same-on-driver")
-importlib.machinery.SourceFileLoader("tool", tool.__file__).exec_module(tool)
+tool = same_on_driver.load(options.tool)
 
 import numpy as np
 import plan as layout

@@ -7,7 +7,6 @@ what the savings are counted from. Resources are laid out and driven by the same
 names. SPVLAB names the command under test (default: spvlab).
 """
 import argparse
-import importlib.machinery
 import json
 import os
 import re
@@ -15,22 +14,19 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import types
 from collections import Counter
 from pathlib import Path
 
+sys.dont_write_bytecode = True
+import same_on_driver
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-parser.add_argument("--tool", type=Path, default=Path("../shared/tools/same-on-driver"))
+parser.add_argument("--tool", type=Path, default=same_on_driver.DEFAULT_FOLDER)
 parser.add_argument("--flags", default="-O", help="for `spvlab opt` (default: -O)")
 parser.add_argument("--seeds", type=int, default=8, help="sets of inputs for each pipeline")
 options = parser.parse_args()
-
-sys.dont_write_bytecode = True
-sys.path.insert(0, str(options.tool))
-tool = types.ModuleType("tool")
-tool.__file__ = str(options.tool / "same-on-driver")
-importlib.machinery.SourceFileLoader("tool", tool.__file__).exec_module(tool)
+tool = same_on_driver.load(options.tool)
 
 import numpy as np
 from plan import Plan
