@@ -11,7 +11,7 @@ use crate::diagnostic::Error;
 use crate::grammar::{Decoration, FunctionControl, LinkageType, Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Edit, Flags, Func, Id, Ids, Module};
 use crate::passes::copy_blocks::Copier;
-use crate::passes::flow::clean::Shape;
+use crate::passes::flow::clean::FlowGraph;
 use crate::passes::{Argument, Context, Goal, repair};
 
 const RULE: &str = "inline.call";
@@ -30,7 +30,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         .all_functions()
         .map(|func| Callee { calls_left: graph.call_sites(func).len(), ..Callee::default() })
         .collect();
-    let mut inliner = Inliner { graph: &graph, callees, shape: Shape::default(), copier: Copier::default() };
+    let mut inliner = Inliner { graph: &graph, callees, flow: FlowGraph::default(), copier: Copier::default() };
     let edits = m.edits();
     for &func in graph.bottom_up() {
         if !graph.callees(func).is_empty() && !m.function(func).frozen {
@@ -84,7 +84,7 @@ struct Call {
 struct Inliner<'a> {
     graph: &'a CallGraph,
     callees: Vec<Callee>,
-    shape: Shape,
+    flow: FlowGraph,
     copier: Copier,
 }
 
@@ -139,9 +139,9 @@ impl Inliner<'_> {
     }
 
     fn calls_in(&mut self, m: &Module, func: Func) -> Vec<Call> {
-        self.shape.constructs.compute(m, func);
+        self.flow.constructs.compute(m, func);
         let in_continue = |block: Id| {
-            m.is_structured() && (self.shape.constructs.of(m, block).in_continue || m.continue_target(block) == block)
+            m.is_structured() && (self.flow.constructs.of(m, block).in_continue || m.continue_target(block) == block)
         };
         let as_call = |id| Some(Call { id, callee: m.callee(id)?, in_continue: in_continue(m.block_of(id)) });
         m.instructions(func).filter_map(as_call).collect()
@@ -206,7 +206,7 @@ impl Inliner<'_> {
             return Err("the growth budget is used up");
         }
         if !callee.has_one_return {
-            if !returns::unify(m, func, &mut self.shape, callee.is_required) {
+            if !returns::unify(m, func, &mut self.flow, callee.is_required) {
                 self.callees[func.index()].verdict = Some(Err("its values cannot be carried past an early return"));
                 return Err("its values cannot be carried past an early return");
             }

@@ -6,14 +6,14 @@
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Ids, Module};
-use crate::passes::flow::clean::Shape;
+use crate::passes::flow::clean::FlowGraph;
 use crate::passes::{Context, repair};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    let mut shape = Shape::default();
+    let mut flow = FlowGraph::default();
     cx.each_function(m, |m, cx, func| {
         let (def, edits) = (m.function(func).def, m.edits());
-        if m.function(func).has_opaque || !unify(m, func, &mut shape, false) {
+        if m.function(func).has_opaque || !unify(m, func, &mut flow, false) {
             cx.remarks.missed("returns.merge", &[def], "its values cannot be carried past an early return");
         } else if m.edits() != edits {
             cx.remarks.fired("returns.merge", &[def], "its returns became branches to one");
@@ -28,19 +28,19 @@ fn returning_blocks(m: &Module, func: Func) -> Ids {
 
 /// Returns false, having changed nothing, if the function's values cannot be carried to one return. With
 /// `spills_resources` any can be, in locals that legalization must then remove.
-pub fn unify(m: &mut Module, func: Func, shape: &mut Shape, spills_resources: bool) -> bool {
+pub fn unify(m: &mut Module, func: Func, flow: &mut FlowGraph, spills_resources: bool) -> bool {
     if m.function(func).blocks.len() == 1 && m.op(m.terminator(m.entry_block(func))).is_return() {
         return true;
     }
     let (returns, ty) = (returning_blocks(m, func), m.ty(m.function(func).def));
-    shape.compute(m, func);
+    flow.compute(m, func);
     if let [only] = returns[..]
-        && shape.constructs.of(m, only).header.is_none()
+        && flow.constructs.of(m, only).header.is_none()
     {
         return true;
     }
     let has_value = m.op(ty) != Op::TypeVoid;
-    let needs_flag = returns.iter().any(|&block| !shape.constructs.of(m, block).breakable.is_none());
+    let needs_flag = returns.iter().any(|&block| !flow.constructs.of(m, block).breakable.is_none());
     let can_carry_all = || m.instructions(func).all(|id| repair::can_carry(m, id));
     if !spills_resources && ((has_value && !m.is_plain_data(ty)) || (needs_flag && !can_carry_all())) {
         return false;
@@ -59,7 +59,7 @@ pub fn unify(m: &mut Module, func: Func, shape: &mut Shape, spills_resources: bo
         let value = m.insert_before(last, Op::Load, ty, &[result.into()]);
         m.rewrite(last, Op::ReturnValue, &[value.into()]);
     }
-    let mut breaks = Breaks { shape, exit, pending: vec![Vec::new(); if needs_flag { shape.blocks.len() } else { 0 }] };
+    let mut breaks = Breaks { flow, exit, pending: vec![Vec::new(); if needs_flag { flow.blocks.len() } else { 0 }] };
     for &block in &returns {
         let (old, target) = (m.terminator(block), breaks.target(m, block));
         if let Some(result) = result {
@@ -99,7 +99,7 @@ fn set_flag(m: &mut Module, anchor: Id, flag: Id, value: bool) {
 }
 
 struct Breaks<'a> {
-    shape: &'a Shape,
+    flow: &'a FlowGraph,
     exit: Id,
     /// By the position of a loop's or a switch's header: the blocks that have newly come to break out of it.
     pending: Vec<Vec<Id>>,
@@ -108,7 +108,7 @@ struct Breaks<'a> {
 impl Breaks<'_> {
     /// The construct that a break at `place` leaves: a loop can be left from inside a switch.
     fn construct(&self, m: &Module, place: Id) -> Option<Id> {
-        let nesting = self.shape.constructs.of(m, place);
+        let nesting = self.flow.constructs.of(m, place);
         nesting.in_loop.some().or(nesting.breakable.some())
     }
 
@@ -133,10 +133,10 @@ impl Breaks<'_> {
                 continue;
             }
             let position = self.pending.len();
-            let header = self.shape.blocks[position];
+            let header = self.flow.blocks[position];
             let old = m.merge_block(header);
             let inside = position..m.position(old);
-            arrivals.extend(self.shape.predecessors(m, old).filter(|&from| inside.contains(&m.position(from))));
+            arrivals.extend(self.flow.predecessors(m, old).filter(|&from| inside.contains(&m.position(from))));
             arrivals.sort_unstable();
             let test = m.split_edges(func, old, &arrivals);
             m.set_operand(m.merge_instruction(header), 0, test);

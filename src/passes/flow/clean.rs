@@ -16,20 +16,20 @@ use crate::passes::Context;
 const MAX_ROUNDS: usize = 12;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    cx.each_function_with(m, |shape: &mut Shape, m, cx, func| shape.clean(m, &mut cx.remarks, func));
+    cx.each_function_with(m, |flow: &mut FlowGraph, m, cx, func| flow.clean(m, &mut cx.remarks, func));
     Ok(())
 }
 
 /// The edges and nesting of a function, as they were at the start of a sweep.
 #[derive(Default)]
-pub struct Shape {
+pub struct FlowGraph {
     pub cfg: Cfg,
     pub constructs: Constructs,
     pub blocks: Vec<Id>,
     empty_blocks: EmptyBlocks,
 }
 
-impl Shape {
+impl FlowGraph {
     pub fn compute(&mut self, m: &Module, func: Func) {
         self.cfg.compute_edges(m, func);
         self.constructs.compute(m, func);
@@ -47,12 +47,12 @@ impl Shape {
         self.compute(m, func);
         for _ in 0..MAX_ROUNDS {
             let edits = m.edits();
-            self.sweep(m, func, |shape, m, block| shape.join_successors(m, remarks, block));
+            self.sweep(m, func, |flow, m, block| flow.join_successors(m, remarks, block));
             self.skip_empty_blocks(m, remarks, func);
-            self.sweep(m, func, |shape, m, block| dissolve_loop(m, remarks, shape, func, block));
-            self.sweep(m, func, |shape, m, block| shape.fold_branch(m, remarks, block));
+            self.sweep(m, func, |flow, m, block| dissolve_loop(m, remarks, flow, func, block));
+            self.sweep(m, func, |flow, m, block| flow.fold_branch(m, remarks, block));
             // Folding can leave a merge instruction before a plain branch, so this sweep must follow it.
-            self.sweep(m, func, |shape, m, block| dissolve_selection(m, remarks, shape, block));
+            self.sweep(m, func, |flow, m, block| dissolve_selection(m, remarks, flow, block));
             if m.edits() == edits || self.blocks.len() == 1 {
                 break;
             }

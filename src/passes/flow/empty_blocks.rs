@@ -1,6 +1,6 @@
 //! Sends the edges into a block that only branches on straight to where it leads.
 
-use super::clean::Shape;
+use super::clean::FlowGraph;
 use super::phis::PhiEdges;
 use crate::grammar::Op;
 use crate::ir::{Id, Ids, Module, Remarks};
@@ -18,15 +18,15 @@ pub struct EmptyBlocks {
 }
 
 impl EmptyBlocks {
-    pub fn skip_all(&mut self, m: &mut Module, remarks: &mut Remarks, shape: &Shape) {
+    pub fn skip_all(&mut self, m: &mut Module, remarks: &mut Remarks, flow: &FlowGraph) {
         if !remarks.may_fire(RULE) {
             return;
         }
         self.has_new_edges.clear();
-        self.has_new_edges.resize(shape.blocks.len(), false);
+        self.has_new_edges.resize(flow.blocks.len(), false);
         self.phi_edges.clear();
-        for &block in &shape.blocks[1..] {
-            self.skip(m, remarks, shape, block);
+        for &block in &flow.blocks[1..] {
+            self.skip(m, remarks, flow, block);
         }
         self.skipped_cases.sort_unstable();
         for cases in self.skipped_cases.chunk_by(|a, b| a.0 == b.0) {
@@ -35,18 +35,18 @@ impl EmptyBlocks {
         self.skipped_cases.clear();
     }
 
-    fn skip(&mut self, m: &mut Module, remarks: &mut Remarks, shape: &Shape, block: Id) {
+    fn skip(&mut self, m: &mut Module, remarks: &mut Remarks, flow: &FlowGraph, block: Id) {
         let branch = m.terminator(block);
         if m.op(branch) != Op::Branch || m.preceding(branch).is_some() || self.has_new_edges[m.position(block)] {
             return;
         }
         let target = m.arg(branch, 0);
-        if target == block || shape.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
+        if target == block || flow.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
             return;
         }
-        let is_only_edge = shape.predecessors(m, block).len() == 1;
-        for from in shape.predecessors(m, block) {
-            let may_skip = !m.is_structured() || (is_only_edge && may_branch_past(m, shape, from, block, target));
+        let is_only_edge = flow.predecessors(m, block).len() == 1;
+        for from in flow.predecessors(m, block) {
+            let may_skip = !m.is_structured() || (is_only_edge && may_branch_past(m, flow, from, block, target));
             if !may_skip || !self.tell_phis(m, from, block, target, is_only_edge) {
                 continue;
             }
@@ -74,11 +74,11 @@ impl EmptyBlocks {
 }
 
 /// Whether the structured rules let `from` branch straight to `target`, past the empty `block`.
-fn may_branch_past(m: &Module, shape: &Shape, from: Id, block: Id, target: Id) -> bool {
+fn may_branch_past(m: &Module, flow: &FlowGraph, from: Id, block: Id, target: Id) -> bool {
     m.position(target) > m.position(block)
         && match m.op(m.terminator(from)) {
             Op::Switch => target == m.merge_block(from),
-            Op::BranchConditional => shape.constructs.of(m, target).is_named() || m.is_loop_header(target),
+            Op::BranchConditional => flow.constructs.of(m, target).is_named() || m.is_loop_header(target),
             _ => false,
         }
 }

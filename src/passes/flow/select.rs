@@ -4,7 +4,7 @@
 
 use std::fmt::Display;
 
-use super::clean::Shape;
+use super::clean::FlowGraph;
 use crate::analysis::cost::{self, Cost};
 use crate::analysis::{Portability, motion};
 use crate::diagnostic::Error;
@@ -22,30 +22,30 @@ const MAX_FLATTENED_COST: Cost = 200 * cost::BRANCH;
 const MAX_EDGES: usize = 256;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    cx.each_function_with(m, |shape: &mut Shape, m, cx, func| {
+    cx.each_function_with(m, |flow: &mut FlowGraph, m, cx, func| {
         if m.function(func).blocks.len() == 1 {
             return;
         }
-        shape.compute(m, func);
+        flow.compute(m, func);
         let edits = m.edits();
         // A row of branches is joined up from its first block: from its last, each step would move all the rest.
         let mut runs_on = Vec::new();
         // Inner branches come later, and converting them can leave an outer arm as one block.
-        for (position, &block) in shape.blocks.iter().enumerate().rev() {
-            if Diamond::at(m, shape, block).is_some_and(|diamond| diamond.convert(m, &mut cx.remarks, shape, cx.goal)) {
-                runs_on.resize(shape.blocks.len(), false);
+        for (position, &block) in flow.blocks.iter().enumerate().rev() {
+            if Diamond::at(m, flow, block).is_some_and(|diamond| diamond.convert(m, &mut cx.remarks, flow, cx.goal)) {
+                runs_on.resize(flow.blocks.len(), false);
                 runs_on[position] = true;
             }
-            if shape.predecessors(m, block).len() < 2 {
+            if flow.predecessors(m, block).len() < 2 {
                 absorb_row(m, block, &mut runs_on);
             }
         }
-        for &block in &shape.blocks[..runs_on.len()] {
+        for &block in &flow.blocks[..runs_on.len()] {
             absorb_row(m, block, &mut runs_on);
         }
         if m.edits() != edits {
             m.order_blocks(func);
-            shape.clean(m, &mut cx.remarks, func);
+            flow.clean(m, &mut cx.remarks, func);
         }
     });
     Ok(())
@@ -69,15 +69,15 @@ pub struct Diamond {
 }
 
 impl Diamond {
-    pub fn at(m: &Module, shape: &Shape, head: Id) -> Option<Self> {
+    pub fn at(m: &Module, flow: &FlowGraph, head: Id) -> Option<Self> {
         let branch = m.terminator(head);
         if m.is_dead(head) || m.op(branch) != Op::BranchConditional || m.is_loop_header(head) {
             return None;
         }
         let targets = [m.arg(branch, 1), m.arg(branch, 2)];
         let beyond = targets.map(|arm| {
-            let is_plain = shape.predecessors(m, arm).len() == 1
-                && !shape.constructs.of(m, arm).is_named()
+            let is_plain = flow.predecessors(m, arm).len() == 1
+                && !flow.constructs.of(m, arm).is_named()
                 && m.merge_instruction(arm).is_none();
             if is_plain && m.op(m.terminator(arm)) == Op::Branch { m.arg(m.terminator(arm), 0) } else { Id::NONE }
         });
@@ -100,8 +100,8 @@ impl Diamond {
     }
 
     /// Returns whether the head must now absorb the join.
-    fn convert(&self, m: &mut Module, remarks: &mut Remarks, shape: &Shape, goal: Goal) -> bool {
-        let edges = shape.predecessors(m, self.join).len();
+    fn convert(&self, m: &mut Module, remarks: &mut Remarks, flow: &FlowGraph, goal: Goal) -> bool {
+        let edges = flow.predecessors(m, self.join).len();
         let Some(choices) = self.weigh(m, remarks, edges, goal) else { return false };
         let branch = m.terminator(self.head);
         remarks.fired(RULE, &[branch], "both arms are cheap and harmless, so both run and a select chooses");
@@ -117,7 +117,7 @@ impl Diamond {
         self.blocks().for_each(|arm| m.remove_block(arm));
         let had_merge = !m.detach_merge(self.head).is_none();
         m.set_branch(self.head, self.join);
-        let nesting = shape.constructs.of(m, self.join);
+        let nesting = flow.constructs.of(m, self.join);
         let runs_on = edges <= 2
             && nesting.continue_of.is_none()
             && (had_merge || nesting.merge_of.is_none())

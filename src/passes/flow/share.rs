@@ -1,7 +1,7 @@
 //! Does once what both arms of a branch do: before the branch where they start alike, and after it where they end
 //! alike. Nothing that depends on other invocations moves.
 
-use super::clean::Shape;
+use super::clean::FlowGraph;
 use crate::analysis::motion::may_move;
 use crate::analysis::operands::{may_be_reused, may_vary};
 use crate::analysis::{Behaviour, CallGraph, Memory};
@@ -14,18 +14,18 @@ use crate::passes::Context;
 const WINDOW: usize = 48;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
-    cx.each_function_with(m, |(shape, uses): &mut (Shape, IdMap<_>), m, cx, func| {
+    cx.each_function_with(m, |(flow, uses): &mut (FlowGraph, IdMap<_>), m, cx, func| {
         if m.function(func).blocks.len() == 1 {
             return;
         }
-        shape.compute(m, func);
+        flow.compute(m, func);
         let (calls, remarks) = cx.calls_and_remarks(m);
-        for &block in shape.blocks.iter().rev() {
-            hoist(m, remarks, calls, shape, block);
+        for &block in flow.blocks.iter().rev() {
+            hoist(m, remarks, calls, flow, block);
         }
         let mut counted = false;
-        for &block in &shape.blocks[1..] {
-            let Some(mut sink) = Sink::at(m, shape, block) else { continue };
+        for &block in &flow.blocks[1..] {
+            let Some(mut sink) = Sink::at(m, flow, block) else { continue };
             if !std::mem::replace(&mut counted, true) {
                 count_uses(m, func, uses);
             }
@@ -46,11 +46,11 @@ fn same_operation(m: &Module, a: Id, b: Id) -> bool {
         && m.allows(a, Edit::Merge)
 }
 
-fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, shape: &Shape, head: Id) {
+fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, flow: &FlowGraph, head: Id) {
     let branch = m.terminator(head);
     let arms = [m.arg(branch, 1), m.arg(branch, 2)];
     let is_arm =
-        |arm: Id| shape.predecessors(m, arm).len() == 1 && !m.is_loop_header(arm) && m.position(arm) > m.position(head);
+        |arm: Id| flow.predecessors(m, arm).len() == 1 && !m.is_loop_header(arm) && m.position(arm) > m.position(head);
     if m.op(branch) != Op::BranchConditional || arms[0] == arms[1] || !arms.into_iter().all(is_arm) {
         return;
     }
@@ -99,9 +99,9 @@ struct Sink {
 }
 
 impl Sink {
-    fn at(m: &Module, shape: &Shape, join: Id) -> Option<Self> {
+    fn at(m: &Module, flow: &FlowGraph, join: Id) -> Option<Self> {
         const MAX_ARMS: usize = 64;
-        let arms = shape.predecessors(m, join);
+        let arms = flow.predecessors(m, join);
         let is_arm = |arm: Id| {
             m.op(m.terminator(arm)) == Op::Branch
                 && m.position(arm) < m.position(join)

@@ -5,12 +5,12 @@ use std::ops::Range;
 use crate::analysis::Loops;
 use crate::grammar::Op;
 use crate::ir::{Func, Id, IdMap, Module};
-use crate::passes::flow::clean::Shape;
+use crate::passes::flow::clean::FlowGraph;
 
 /// The loops of a function.
 #[derive(Default)]
 pub struct Nest {
-    pub shape: Shape,
+    pub flow: FlowGraph,
     pub loops: Loops,
     /// The last block that uses each value; a phi uses it in the predecessor.
     last_use: IdMap<u32>,
@@ -32,17 +32,17 @@ impl Nest {
         if !m.has_cycle(func) {
             return false;
         }
-        self.shape.compute(m, func);
-        self.shape.cfg.add_dominators();
-        self.loops.compute(&self.shape.cfg);
+        self.flow.compute(m, func);
+        self.flow.cfg.add_dominators();
+        self.loops.compute(&self.flow.cfg);
         self.has_last_uses = false;
         !self.loops.is_empty() && !self.loops.has_irreducible()
     }
 
     /// The loop whose header is at this position.
     pub fn body(&self, m: &Module, position: usize) -> Option<Body> {
-        let header = self.shape.blocks[position];
-        let mut edges = self.shape.predecessors(m, header);
+        let header = self.flow.blocks[position];
+        let mut edges = self.flow.predecessors(m, header);
         let (entering, latch) = (edges.next()?, edges.next()?);
         if !self.loops.is_header(position) || edges.next().is_some() || m.position(entering) >= position {
             return None;
@@ -60,7 +60,7 @@ impl Nest {
     }
 
     pub fn labels(&self, body: &Body) -> &[Id] {
-        &self.shape.blocks[body.blocks.clone()]
+        &self.flow.blocks[body.blocks.clone()]
     }
 
     pub fn instructions<'a>(&'a self, m: &'a Module, body: &Body) -> impl Iterator<Item = Id> + Clone + use<'a> {
@@ -82,7 +82,7 @@ impl Nest {
             return;
         }
         self.last_use.clear();
-        for (position, &block) in self.shape.blocks.iter().enumerate() {
+        for (position, &block) in self.flow.blocks.iter().enumerate() {
             for id in m.body(block) {
                 let mut note = |value, position: usize| {
                     let last = self.last_use.entry(value);

@@ -80,7 +80,7 @@ pub fn copy_loops<Plan>(
                 repair::dominance(m, func);
             }
             repair::promote_new_locals(m, func, id_limit);
-            nest.shape.clean(m, &mut cx.remarks, func);
+            nest.flow.clean(m, &mut cx.remarks, func);
             m.settle_function(func);
         }
     });
@@ -89,7 +89,7 @@ pub fn copy_loops<Plan>(
 fn plan_outermost<Plan>(m: &mut Module, cx: &mut Context, nest: &Nest, plan: Planner<Plan>) -> Vec<(Site, Plan)> {
     let (mut plans, mut position) = (Vec::<(Site, Plan)>::new(), 0);
     let mut carried = FxHashSet::default();
-    while position < nest.shape.blocks.len() {
+    while position < nest.flow.blocks.len() {
         // Copying a loop adds edges to wherever it leads.
         let is_apart = |body: &Body| plans.last().is_none_or(|(last, _)| !last.body.holds(m, body.entering));
         let site = nest.body(m, position).filter(is_apart).map(|body| Site::new(m, nest, body, &carried));

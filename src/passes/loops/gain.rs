@@ -37,7 +37,7 @@ pub fn of_unrolling(m: &Module, floats: &mut FloatRules, nest: &Nest, body: &Bod
         return Some(Gain::SettlesPosition);
     }
     // An inner loop may be unrolled in turn, so its counters count as known.
-    let headers = body.blocks.clone().filter(|&at| nest.loops.is_header(at)).map(|at| nest.shape.blocks[at]);
+    let headers = body.blocks.clone().filter(|&at| nest.loops.is_header(at)).map(|at| nest.flow.blocks[at]);
     let starts_known = |&phi: &Id| m.incoming(phi).any(|(value, _)| m.is_constant(value));
     let counters: Ids = headers.flat_map(|header| m.phis(header)).filter(starts_known).collect();
     let (_, guessed) = fold_trip(m, nest, body, &counters);

@@ -18,11 +18,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         if !nest.compute(m, func) {
             return;
         }
-        let bodies: Vec<Option<Body>> = (0..nest.shape.blocks.len()).map(|at| nest.body(m, at)).collect();
+        let bodies: Vec<Option<Body>> = (0..nest.flow.blocks.len()).map(|at| nest.body(m, at)).collect();
         let mut knows_writes = false;
-        for position in 0..nest.shape.blocks.len() {
+        for position in 0..nest.flow.blocks.len() {
             let Some(innermost) = nest.loops.innermost(position) else { continue };
-            let mut cursor = m.cursor(nest.shape.blocks[position]);
+            let mut cursor = m.cursor(nest.flow.blocks[position]);
             while let Some(id) = cursor.next(m) {
                 let around = std::iter::successors(Some(innermost), |&header| nest.loops.parent(header));
                 for body in around.take(MAX_LEVELS).map_while(|header| bodies[header].as_ref()) {
@@ -32,7 +32,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
                     if m.op(id) == Op::Load {
                         if !std::mem::replace(&mut knows_writes, true) {
                             aliases.compute(m, func);
-                            writes.compute(m, cx.calls(m), &aliases, &nest.shape.cfg, func);
+                            writes.compute(m, cx.calls(m), &aliases, &nest.flow.cfg, func);
                         }
                         if let Some(write) = writes.clobber_in(m, body.blocks.clone(), &aliases.access(m, m.arg(id, 0)))
                         {
@@ -56,7 +56,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn may_run_early(m: &Module, calls: &CallGraph, nest: &Nest, body: &Body, id: Id) -> bool {
     let block = m.block_of(id);
     let is_always_entered = m.op(m.terminator(body.entering)) == Op::Branch;
-    let on_every_trip = || is_always_entered && nest.shape.cfg.dominates(m.position(block), m.position(body.latch));
+    let on_every_trip = || is_always_entered && nest.flow.cfg.dominates(m.position(block), m.position(body.latch));
     let is_certain_load = || {
         let ends_early = |earlier| m.op(earlier) == Op::FunctionCall || effects(m, earlier).is(Behaviour::TERMINATES);
         m.op(id) == Op::Load

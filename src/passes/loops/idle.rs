@@ -15,7 +15,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
         let (calls, remarks) = cx.calls_and_remarks(m);
         let (mut idle, mut position) = (Vec::new(), 0);
-        while position < nest.shape.blocks.len() {
+        while position < nest.flow.blocks.len() {
             let found = nest.body(m, position).and_then(|body| Some((exit_if_idle(m, calls, &mut nest, &body)?, body)));
             position = found.as_ref().map_or(position + 1, |(_, body)| body.blocks.end);
             idle.extend(found);

@@ -54,7 +54,7 @@ fn plan(m: &mut Module, cx: &mut Context, nest: &Nest, site: &Site, factor: usiz
 /// Whether the blocks are still structured without the loop's merge instruction, inside another loop with its merge block.
 fn runs_straight(m: &Module, nest: &Nest, body: &Body) -> bool {
     let forks_inside = m.successors(body.header).filter(|&to| body.holds(m, to)).count() > 1;
-    !forks_inside && continues_fall_in(m, &nest.shape, body.header)
+    !forks_inside && continues_fall_in(m, &nest.flow, body.header)
 }
 
 fn unroll(m: &mut Module, func: Func, nest: &Nest, site: &Site, plan: &Plan) {

@@ -24,7 +24,7 @@ pub struct Test {
 
 impl Test {
     pub fn find(m: &Module, nest: &Nest, body: &Body) -> Option<Self> {
-        let on_every_trip = std::iter::successors(Some(m.position(body.latch)), |&at| nest.shape.cfg.dominator(at));
+        let on_every_trip = std::iter::successors(Some(m.position(body.latch)), |&at| nest.flow.cfg.dominator(at));
         let own = on_every_trip
             .take_while(|&at| at >= body.blocks.start)
             .filter(|&at| nest.loops.innermost(at) == Some(body.blocks.start))
@@ -32,9 +32,9 @@ impl Test {
             .filter(|&at| {
                 at == body.blocks.start
                     || !m.is_structured()
-                    || nest.shape.constructs.of(m, nest.shape.blocks[at]).header == body.header
+                    || nest.flow.constructs.of(m, nest.flow.blocks[at]).header == body.header
             });
-        own.filter_map(|at| Self::at(m, body, nest.shape.blocks[at])).last()
+        own.filter_map(|at| Self::at(m, body, nest.flow.blocks[at])).last()
     }
 
     fn at(m: &Module, body: &Body, block: Id) -> Option<Self> {

@@ -70,7 +70,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 /// Plans for loops that are apart from each other. Those inside them wait for the next run.
 fn plan_outermost(m: &mut Module, cx: &mut Context, nest: &mut Nest) -> Vec<Plan> {
     let (mut plans, mut position) = (Vec::<Plan>::new(), 0);
-    while position < nest.shape.blocks.len() {
+    while position < nest.flow.blocks.len() {
         // Unrolling a loop adds edges to wherever it breaks to.
         let is_apart = |body: &Body| plans.last().is_none_or(|last| !last.body.holds(m, body.entering));
         let body = nest.body(m, position).filter(is_apart);
@@ -151,7 +151,7 @@ impl Jumps {
     fn find(m: &Module, nest: &mut Nest, body: &Body, test: &Test) -> Option<Self> {
         let mut breaks = nest.exits(m, body);
         breaks.retain(|&(from, _)| from != test.block);
-        let has_continues = m.is_structured() && !continues_fall_in(m, &nest.shape, body.header);
+        let has_continues = m.is_structured() && !continues_fall_in(m, &nest.flow, body.header);
         let has_breaks = !breaks.is_empty();
         if m.is_structured() && !header_can_go(m, nest, body.header) {
             return None;
@@ -169,18 +169,18 @@ impl Jumps {
 
 /// Whether no other construct names the header, and a switch in the loop's place could take its breaks.
 fn header_can_go(m: &Module, nest: &Nest, header: Id) -> bool {
-    let nesting = nest.shape.constructs.of(m, header);
+    let nesting = nest.flow.constructs.of(m, header);
     nesting.merge_of.is_none()
         && (nesting.continue_of.is_none() || nesting.continue_of == header)
-        && breaks_are_innermost(m, &nest.shape, header)
+        && breaks_are_innermost(m, &nest.flow, header)
 }
 
 /// Whether a switch around the body of each trip could take the loop's `continue`s as its breaks.
 fn continues_can_be_breaks(m: &Module, nest: &Nest, header: Id, test: &Test) -> bool {
     let target = m.continue_target(header);
-    let is_innermost = |from: Id| from == header || nest.shape.constructs.of(m, from).breakable == header;
+    let is_innermost = |from: Id| from == header || nest.flow.constructs.of(m, from).breakable == header;
     let test_is_outside = test.block == header || m.position(test.block) >= m.position(target);
-    test_is_outside && nest.shape.predecessors(m, target).all(is_innermost)
+    test_is_outside && nest.flow.predecessors(m, target).all(is_innermost)
 }
 
 fn carry_out(m: &mut Module, func: Func, nest: &Nest, copier: &mut Copier, plans: &[Plan]) {

@@ -96,7 +96,7 @@ fn unswitch(m: &mut Module, func: Func, nest: &Nest, site: &Site, &branch: &Id) 
 /// The new block takes over the header's part as the merge block or the continue target of another construct.
 fn add_block_before(m: &mut Module, func: Func, nest: &Nest, body: &Body) -> Id {
     let before = m.split_edges(func, body.header, &[body.entering]);
-    let nesting = nest.shape.constructs.of(m, body.header);
+    let nesting = nest.flow.constructs.of(m, body.header);
     for owner in [nesting.merge_of, nesting.continue_of].into_iter().filter(|&owner| owner != body.header) {
         m.map_args(m.merge_instruction(owner), |named| if named == body.header { before } else { named });
     }
