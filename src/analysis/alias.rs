@@ -1,7 +1,8 @@
 //! Whether two accesses may touch the same memory.
 
 use super::memory::{descriptor_depth, element_type, is_read_only};
-use super::pointers::{self, Role, is_local_variable};
+use super::pointer_uses::{self, Role};
+use super::pointers::{self, is_local_variable};
 use super::{Behaviour, Effects, Memory};
 use crate::grammar::{Decoration, Op};
 use crate::ir::{Flags, Func, Id, IdMap, Ids, Module, StructPart};
@@ -44,7 +45,7 @@ impl Aliases {
         {
             return;
         }
-        pointers::for_each_use(m, func, |found| {
+        pointer_uses::for_each_use(m, func, |found| {
             if matches!(found.role, Role::Argument | Role::Escape) {
                 self.escaped.insert(found.root, ());
             }

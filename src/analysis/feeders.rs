@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::pointers::{self, Role, Use};
+use super::pointer_uses::{self, Role, Use};
+use super::pointers;
 use super::{Aliases, Constructs, Memory, effects, element_type};
 use crate::grammar::{Op, StorageClass};
 use crate::ir::{Func, Id, IdMap, Module, Section};
@@ -117,7 +118,7 @@ impl Feeders {
             // Emitting a vertex decides which of an output's values count.
             self.pending.extend((effects.writes == Memory::OUTPUT).then_some(id));
         }
-        pointers::for_each_use_by(m, id, |found| {
+        pointer_uses::for_each_use_by(m, id, |found| {
             if matches!(found.role, Role::Load | Role::Derive(_)) {
                 return;
             }
@@ -141,7 +142,7 @@ impl Feeders {
         if m.op(id) != Op::FunctionCall && m.op(m.block_of(id)) == Op::Label && !effects(m, id).reads.is_empty() {
             self.writers.take(SHARED, &mut self.pending);
         }
-        pointers::for_each_use_by(m, id, |found| {
+        pointer_uses::for_each_use_by(m, id, |found| {
             let (place, is_read) = (place(m, found.root), !matches!(found.role, Role::Store | Role::Derive(_)));
             let may_change = || !Aliases::default().access(m, found.pointer).memory.is_empty();
             if is_read && self.writers.has_any(place) && may_change() {

@@ -14,6 +14,7 @@ mod memory;
 pub mod motion;
 mod opcodes;
 pub mod operands;
+pub mod pointer_uses;
 pub mod pointers;
 mod portability;
 mod qualifiers;

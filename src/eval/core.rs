@@ -1,7 +1,7 @@
 //! The lanewise instructions of the core specification.
 
-use super::lanewise::Formula::{self, Bits, Partial, Real, Signed, Test, Unsigned};
-use super::lanewise::Types;
+use super::formula::Formula::{self, Bits, Partial, Real, Signed, Test, Unsigned};
+use super::formula::Types;
 use super::{Accuracy, Lane, Scalar};
 use crate::grammar::{FPRoundingMode, Op};
 

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::lanewise::Formula::{self, Bits, Partial, Signed, Unary, Unsigned};
-use super::lanewise::Types;
+use super::formula::Formula::{self, Bits, Partial, Signed, Unary, Unsigned};
+use super::formula::Types;
 use super::{Accuracy, Lane, core};
 use crate::grammar::{AmdTrinaryMinMaxOp as Amd, GlslOp as G};
 

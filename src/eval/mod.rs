@@ -5,100 +5,26 @@
 //! always gives [`Scalar::quiet_nan`].
 
 mod core;
+mod formula;
 mod glsl;
 mod lanewise;
 mod linear;
 mod opencl;
+mod operation;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod value;
 mod vector;
 
 use smallvec::SmallVec;
 
-use crate::grammar::{AmdTrinaryMinMaxOp, ExtSet, FPRoundingMode, GlslOp, Op, OpenClOp};
 pub use lanewise::Lanewise;
+pub use operation::{Accuracy, Code, Operation};
 pub use scalar::Scalar;
-
-/// One lane of a result: `None` where the specification leaves it undefined.
-pub type Lane = Option<u64>;
-pub type Lanes = SmallVec<[Lane; 4]>;
-
-/// The type of a scalar, a vector or a matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub scalar: Scalar,
-    pub rows: u8,
-    pub columns: u8,
-}
-
-impl Shape {
-    /// A scalar is a vector of one lane.
-    pub const fn vector(scalar: Scalar, rows: u8) -> Self {
-        Self { scalar, rows, columns: 1 }
-    }
-
-    pub fn lanes(self) -> usize {
-        usize::from(self.rows) * usize::from(self.columns)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Operand<'a> {
-    pub shape: Shape,
-    pub lanes: &'a [u64],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Code {
-    Core(Op),
-    Glsl(GlslOp),
-    OpenCl(OpenClOp),
-    Trinary(AmdTrinaryMinMaxOp),
-}
-
-/// How closely the specifications fix an operation's result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Accuracy {
-    /// Nothing is rounded.
-    Exact,
-    /// The true result, rounded once.
-    Rounded,
-    /// A device may give other low bits than we do.
-    Approximate,
-}
-
-/// An instruction, with the decorations that change what it computes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operation {
-    pub code: Code,
-    /// Asks for the second result of an instruction that has two: the second member of its struct, or what it
-    /// writes through its pointer. That pointer is not passed as an operand.
-    pub second: bool,
-    /// The FPRoundingMode of a conversion.
-    pub rounding: Option<FPRoundingMode>,
-    /// SaturatedConversion.
-    pub saturated: bool,
-}
+pub use value::{Lane, Lanes, Operand, Shape};
 
 impl Operation {
-    pub const fn new(code: Code) -> Self {
-        Self { code, second: false, rounding: None, saturated: false }
-    }
-
-    pub const fn core(op: Op) -> Self {
-        Self::new(Code::Core(op))
-    }
-
-    pub fn extended(set: ExtSet, number: u32) -> Option<Self> {
-        Some(Self::new(match set {
-            ExtSet::Glsl => Code::Glsl(GlslOp(number)),
-            ExtSet::OpenCl => Code::OpenCl(OpenClOp(number)),
-            ExtSet::AmdTrinaryMinMax => Code::Trinary(AmdTrinaryMinMaxOp(number)),
-            _ => return None,
-        }))
-    }
-
     /// For an operation whose result has lanes of this type.
     pub fn accuracy(self, result: Scalar) -> Accuracy {
         match self.code {

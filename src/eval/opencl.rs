@@ -2,9 +2,9 @@
 
 use std::f64::consts::PI;
 
+use super::formula::Formula::{self, Bits, Real, Signed, Unary, Unsigned};
+use super::formula::Types;
 use super::glsl::{self, maximum, minimum};
-use super::lanewise::Formula::{self, Bits, Real, Signed, Unary, Unsigned};
-use super::lanewise::Types;
 use super::{Accuracy, Lane, core};
 use crate::grammar::{GlslOp as G, OpenClOp as C};
 

@@ -1,5 +1,6 @@
 use super::Scalar::{BF16, Bool, F16, F32, F64, I8, I16, I32, I64};
 use super::*;
+use crate::grammar::{FPRoundingMode, GlslOp, Op, OpenClOp};
 
 fn lanes(operation: Operation, result: Shape, operands: &[(Shape, &[u64])]) -> Vec<Lane> {
     let operands: Vec<_> = operands.iter().map(|&(shape, lanes)| Operand { shape, lanes }).collect();

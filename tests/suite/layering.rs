@@ -1,5 +1,6 @@
-//! A folder imports only from those before it, and only the front ends touch the world.
+//! A folder imports only from those before it, two folders have no circles within, and only the front ends touch the world.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::support::{files, root};
@@ -47,23 +48,60 @@ fn sources() -> Vec<(String, usize, String)> {
     sources.collect()
 }
 
-/// The first segment of each path that starts with `crate::`, or with enough `super::` to get there.
-fn imports<'c>(name: &str, code: &'c str) -> Vec<&'c str> {
-    let depth = name.trim_end_matches("/mod.rs").split('/').count();
-    let after_root =
-        code.split("crate::").skip(1).chain(code.split(&"super::".repeat(depth)).skip(1)).collect::<Vec<_>>();
-    let paths = after_root.into_iter().flat_map(|rest| match rest.strip_prefix('{') {
+/// The first segment of each path that goes on from `prefix`.
+fn names_after<'c>(prefix: &str, code: &'c str) -> Vec<&'c str> {
+    let paths = code.split(prefix).skip(1).flat_map(|rest| match rest.strip_prefix('{') {
         Some(group) => group.split(';').next().unwrap().split(',').collect(),
         None => vec![rest],
     });
-    paths.filter_map(|path| path.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next()).collect()
+    let names = paths.filter_map(|path| path.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+/// What the file `name` takes from the module `root`, by that path or by enough `super::` to get there.
+fn imports<'c>(root: &str, name: &str, code: &'c str) -> Vec<&'c str> {
+    let depth = name.trim_end_matches("/mod.rs").split('/').count();
+    [names_after(&format!("{root}::"), code), names_after(&"super::".repeat(depth), code)].concat()
+}
+
+/// Each file or folder in `folder`, with the others that it imports from.
+fn parts_of(folder: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let sources = sources();
+    let files = sources.iter().filter_map(|(name, _, code)| Some((name.strip_prefix(&format!("{folder}/"))?, code)));
+    let index = files.clone().find(|(name, _)| *name == "mod.rs").unwrap().1;
+    let exporter = |name: &str| {
+        let mut parts = names_after("pub use ", index).into_iter();
+        parts.find(|part| names_after(&format!("pub use {part}::"), index).contains(&name))
+    };
+    let mut parts = BTreeMap::<String, BTreeSet<String>>::new();
+    for (name, code) in files.filter(|(name, _)| *name != "mod.rs") {
+        let part = name.split(['/', '.']).next().unwrap();
+        let imported = imports(&format!("crate::{folder}"), name, code);
+        let others = imported.into_iter().map(|name| exporter(name).unwrap_or(name)).filter(|other| *other != part);
+        parts.entry(part.into()).or_default().extend(others.map(String::from));
+    }
+    parts
+}
+
+/// What is defined in a `mod.rs`, which imports all its parts, makes a circle with any of them that uses it.
+#[test]
+fn eval_and_analysis_have_no_import_circles() {
+    for folder in ["eval", "analysis"] {
+        let mut left = parts_of(folder);
+        assert!(left.values().any(|imported| !imported.is_empty()));
+        while let Some(free) = left.iter().find(|(_, imported)| imported.is_empty()).map(|(part, _)| part.clone()) {
+            left.remove(&free);
+            left.values_mut().for_each(|imported| _ = imported.remove(&free));
+        }
+        assert!(left.is_empty(), "these parts of {folder} are in a circle, or import from one: {left:#?}");
+    }
 }
 
 #[test]
 fn folders_import_in_order() {
-    assert_eq!(imports("ir/mod.rs", "use crate::{text::A, api};\nsuper::cli::f();"), ["text", "api", "cli"]);
+    assert_eq!(imports("crate", "ir/mod.rs", "use crate::{text::A, api};\nsuper::cli::f();"), ["text", "api", "cli"]);
     for (name, layer, code) in sources() {
-        for import in imports(&name, &code) {
+        for import in imports("crate", &name, &code) {
             assert!(!ORDER[layer + 1..].contains(&import), "{name} imports from {import}, which comes later");
         }
     }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::ports::{Lanes, Path, Port, lane_bit};
-use crate::analysis::pointers::{self, Role, Step, Use};
+use crate::analysis::pointer_uses::{self, Role, Use};
+use crate::analysis::pointers::{self, Step};
 use crate::grammar::Op;
 use crate::ir::{Edit, Flags, Id, Module, Section};
 
@@ -48,10 +49,10 @@ pub fn find(m: &Module, ports: &mut [Port]) {
         indices.get(&found.root).into_iter().for_each(|&index| note_use(m, &mut ports[index], found, may_edit));
     };
     for id in m.section(Section::Globals).chain(m.late_globals()).filter(|&id| m.debug_op(id).is_none()) {
-        pointers::for_each_use_by(m, id, |found| note(found, false));
+        pointer_uses::for_each_use_by(m, id, |found| note(found, false));
     }
     for func in m.functions() {
-        pointers::for_each_use(m, func, |found| note(found, !m.function(func).frozen));
+        pointer_uses::for_each_use(m, func, |found| note(found, !m.function(func).frozen));
     }
     mark_reads(m, ports);
 }

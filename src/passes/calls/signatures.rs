@@ -5,7 +5,8 @@
 
 use crate::analysis::CallGraph;
 use crate::analysis::operands::may_stand_for_parameter;
-use crate::analysis::pointers::{self, Role, Step, Use};
+use crate::analysis::pointer_uses::{self, Role, Use};
+use crate::analysis::pointers::{self, Step};
 use crate::diagnostic::Error;
 use crate::grammar::{Capability, Decoration, FunctionParameterAttribute, Op, StorageClass};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands};
@@ -81,7 +82,7 @@ impl Census {
     fn count(&mut self, m: &Module, func: Func) {
         for id in m.instructions(func) {
             m.args(id).filter(|&arg| !m.is_global(arg)).for_each(|arg| self.usage.entry(arg).uses += 1);
-            pointers::for_each_use_by(m, id, |found| self.note(m, found));
+            pointer_uses::for_each_use_by(m, id, |found| self.note(m, found));
         }
     }
 

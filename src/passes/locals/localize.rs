@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::pointers::{self, Role, Step, Use};
+use crate::analysis::pointer_uses::{self, Role, Use};
+use crate::analysis::pointers::{self, Step};
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, ExecutionModel, Op, StorageClass};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Ids, Module, Operand, Operands, Section};
@@ -111,12 +112,12 @@ impl Scan {
         let mut scan = Self::default();
         variables.iter().for_each(|&variable| _ = scan.usage.insert(variable, Usage::default()));
         for id in m.section(Section::Globals).chain(m.late_globals()).filter(|&id| m.debug_op(id).is_none()) {
-            pointers::for_each_use_by(m, id, |found| scan.note(m, Id::NONE, Use { role: Role::Escape, ..found }));
+            pointer_uses::for_each_use_by(m, id, |found| scan.note(m, Id::NONE, Use { role: Role::Escape, ..found }));
         }
         for func in m.functions() {
             for id in m.instructions(func) {
                 scan.called.extend(m.callee(id));
-                pointers::for_each_use_by(m, id, |found| scan.note(m, m.function(func).def, found));
+                pointer_uses::for_each_use_by(m, id, |found| scan.note(m, m.function(func).def, found));
             }
         }
         scan

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::analysis::Cfg;
-use crate::analysis::pointers::{self, Role, Step, Use};
+use crate::analysis::pointer_uses::{self, Role, Use};
+use crate::analysis::pointers::Step;
 use crate::analysis::resources::holds_resource;
 use crate::grammar::{Op, ShaderDebugInfoOp as Debug};
 use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
@@ -113,7 +114,7 @@ impl Survey {
         {
             self.access(id, pointer, block, true);
         }
-        pointers::for_each_use_by(m, id, |found| self.note(m, found, block));
+        pointer_uses::for_each_use_by(m, id, |found| self.note(m, found, block));
     }
 
     #[inline]

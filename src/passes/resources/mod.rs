@@ -8,7 +8,7 @@ pub mod scalarize;
 pub mod split_samplers;
 pub mod switch_on_index;
 
-use crate::analysis::pointers;
+use crate::analysis::pointer_uses;
 use crate::grammar::{Decoration, Op, StorageClass};
 use crate::interface::usage::is_variable;
 use crate::ir::{Flags, Id, Ids, Module, Operand, Operands, Section, StructPart};
@@ -89,10 +89,10 @@ fn forget_lost_counters(m: &mut Module) {
 }
 
 /// Each instruction that takes a pointer into a variable for which `wanted` holds, with that pointer.
-fn uses_of(m: &Module, wanted: &dyn Fn(Id) -> bool) -> Vec<pointers::Use> {
+fn uses_of(m: &Module, wanted: &dyn Fn(Id) -> bool) -> Vec<pointer_uses::Use> {
     let mut uses = Vec::new();
     m.functions()
-        .for_each(|func| pointers::for_each_use(m, func, |found| uses.extend(wanted(found.root).then_some(found))));
+        .for_each(|func| pointer_uses::for_each_use(m, func, |found| uses.extend(wanted(found.root).then_some(found))));
     uses
 }
 

@@ -1,6 +1,7 @@
 //! Making and removing the instructions that lead from a variable to a descriptor.
 
-use crate::analysis::pointers::{self, Role, Step};
+use crate::analysis::pointer_uses::{self, Role};
+use crate::analysis::pointers::{self, Step};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
 use crate::ir::{Flags, Id, IdMap, Ids, Module, Operands};
@@ -98,7 +99,7 @@ pub fn regroup(
     variables.retain(|&variable| is_regrouped.get(variable) == Some(true));
 
     // The chains that start short of a part either reach one, or lead to others that do.
-    let is_open = |found: &&pointers::Use| {
+    let is_open = |found: &&pointer_uses::Use| {
         is_regrouped.get(found.root) == Some(true) && !reaches_part(m, found.pointer, regrouping)
     };
     let (reaching, short): (Vec<Id>, Vec<Id>) =
@@ -133,7 +134,7 @@ fn reaches_part(m: &Module, pointer: Id, regrouping: &dyn Regrouping) -> bool {
     choices(m, pointer, regrouping).1
 }
 
-fn hindrance(m: &Module, found: &pointers::Use, regrouping: &dyn Regrouping) -> Option<Hindrance> {
+fn hindrance(m: &Module, found: &pointer_uses::Use, regrouping: &dyn Regrouping) -> Option<Hindrance> {
     let is_known = |(ty, index)| regrouping.takes_any_index() || m.index_in_range(ty, index).is_some();
     let reason = if reaches_part(m, found.pointer, regrouping) {
         return None;
