@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::effects;
 use crate::grammar::{ExecutionModel, GlslOp, Op, StorageClass, Version};
-use crate::ir::{Ext, Flags, Id, IdMap, Module, Scalar, Shape};
+use crate::ir::{Ext, Flags, Id, IdMap, Module, Scalar, VectorShape};
 
 /// A module with more entry points and exports than this is taken to suit the poorest language.
 const MAX_ROOTS: usize = 16;
@@ -96,7 +96,7 @@ fn stages(m: &Module) -> impl Iterator<Item = ExecutionModel> + '_ {
     m.entry_points().map(|entry| ExecutionModel(m.lit(entry, 0)))
 }
 
-fn operand_shape(m: &Module, form: Form, index: usize) -> Option<Shape> {
+fn operand_shape(m: &Module, form: Form, index: usize) -> Option<VectorShape> {
     m.shape(m.ty(*form.args.get(index)?))
 }
 

@@ -1,7 +1,7 @@
 //! Making, changing and removing instructions.
 
-use super::{Edit, Flags, Func, Function, Id, Inst, Module, Operand, Operands, Section, Shape};
-use crate::grammar::{Decoration, FunctionControl, Op, StorageClass};
+use super::{Edit, Flags, Func, Function, Id, Ids, Inst, Module, Operand, Operands, Section, VectorShape};
+use crate::grammar::{FunctionControl, Op};
 
 impl Inst {
     pub(super) fn new(op: Op, flags: Flags, ty: Id, start: usize, len: usize) -> Self {
@@ -140,14 +140,29 @@ impl Module {
         self.changed(id);
     }
 
-    /// A pointer, made before `anchor`, to the member of type `ty` that `indices` lead to from `base`.
-    pub fn insert_chain(&mut self, anchor: Id, base: Id, ty: Id, indices: &[Operand]) -> Id {
-        let pointer_type = self.pointer_type(self.storage_class(base).unwrap_or(StorageClass::Function), ty);
-        let chain = self.insert_before(anchor, Op::AccessChain, pointer_type, &[&[base.into()], indices].concat());
-        if self.has(base, Flags::NON_UNIFORM) {
-            self.decorate(chain, Decoration::NonUniform, &[]);
-        }
+    /// A pointer, made before `anchor`, to what `indices` lead to from `base`. It is not uniform if one of those is not.
+    pub fn insert_chain(&mut self, anchor: Id, base: Id, indices: &[Id]) -> Id {
+        let Some(class) = self.storage_class(base).filter(|_| !indices.is_empty()) else { return base };
+        let ty = self.pointer_type(class, self.indexed_type(self.pointee(base), indices));
+        let operands: Operands = [&base].into_iter().chain(indices).map(|&id| id.into()).collect();
+        let chain = self.insert_before(anchor, Op::AccessChain, ty, &operands);
+        indices.iter().chain([&base]).for_each(|&part| self.hand_over_decorations(part, chain));
         chain
+    }
+
+    /// As [`Module::insert_chain`], for literal indices.
+    pub fn insert_member_chain(&mut self, anchor: Id, base: Id, path: &[u32]) -> Id {
+        let indices: Ids = path.iter().map(|&index| self.uint_constant(index)).collect();
+        self.insert_chain(anchor, base, &indices)
+    }
+
+    /// Loads one member of what `load` loads, just before it.
+    pub fn insert_member_load(&mut self, load: Id, path: &[u32]) -> Id {
+        let pointer = self.insert_member_chain(load, self.pointer(load), path);
+        let operands: Operands = [pointer.into()].into_iter().chain(self.operands(load).skip(1)).collect();
+        let member = self.insert_before(load, Op::Load, self.pointee(pointer), &operands);
+        self.copy_value_decorations(load, member);
+        member
     }
 
     /// Stores `value` to a variable, which from now on is written whatever it promised.
@@ -220,7 +235,7 @@ impl Module {
         }
         for index in 0..self.shapes.len() {
             self.shapes[index] =
-                self.shapes[index].map(|shape| Shape { scalar_type: self.resolve(shape.scalar_type), ..shape });
+                self.shapes[index].map(|shape| VectorShape { scalar_type: self.resolve(shape.scalar_type), ..shape });
         }
     }
 

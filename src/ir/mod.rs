@@ -6,6 +6,7 @@
 //! Accessors are total. A missing operand reads as [`Id::NONE`] or zero, and `Id::NONE` is an `OpNop` with no
 //! operands, so a pattern simply fails to match on a module that was never validated.
 
+mod accessors;
 mod blocks;
 mod changes;
 mod constants;
@@ -37,7 +38,7 @@ pub use id_map::IdMap;
 pub use op_set::OpSet;
 pub use remarks::{Remark, Remarks};
 pub use struct_parts::StructPart;
-pub use types::{Scalar, Shape};
+pub use types::{Scalar, VectorShape};
 pub use write::Snapshot;
 
 /// An instruction, and the value, type or block that it defines. Instruction `i` of the input is `Id(i + 1)`.
@@ -205,7 +206,7 @@ pub struct Module {
     sections: [Vec<Id>; Section::Trailer as usize + 1],
     functions: Vec<Function>,
     interned: HashTable<Id>,
-    shapes: Vec<Option<Shape>>,
+    shapes: Vec<Option<VectorShape>>,
     part_index: std::cell::OnceCell<struct_parts::PartIndex>,
     locations: Vec<Location>,
     imports: Vec<(Id, ExtSet)>,

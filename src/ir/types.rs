@@ -38,13 +38,13 @@ impl Scalar {
 
 /// A scalar, which has one lane, or a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct VectorShape {
     pub scalar: Scalar,
     pub scalar_type: Id,
     pub lanes: u32,
 }
 
-/// The longest vector that has a [`Shape`].
+/// The longest vector that has a [`VectorShape`].
 const MAX_LANES: u32 = 16;
 /// How many types a question about a type's contents looks at before it assumes the worst.
 const TYPE_SEARCH_BUDGET: usize = 256;
@@ -149,12 +149,12 @@ impl Module {
     }
 
     #[inline]
-    pub fn shape(&self, ty: Id) -> Option<Shape> {
+    pub fn shape(&self, ty: Id) -> Option<VectorShape> {
         let inst = self.inst(ty);
         if has_shape(inst.op) { self.shapes[inst.position as usize] } else { None }
     }
 
-    /// Whether `id` takes or gives a scalar or a vector that has no [`Shape`]: one of an odd width, or with many lanes.
+    /// Whether `id` takes or gives a scalar or a vector that has no [`VectorShape`]: one of an odd width, or with many lanes.
     #[inline]
     pub fn handles_shapeless_numbers(&self, id: Id) -> bool {
         let is_shapeless = |value| has_shape(self.op(self.ty(value))) && self.shape(self.ty(value)).is_none();
@@ -185,13 +185,13 @@ impl Module {
         }
     }
 
-    fn find_shape(&self, ty: Id) -> Option<Shape> {
+    fn find_shape(&self, ty: Id) -> Option<VectorShape> {
         let (scalar_type, lanes) = match *self.raw_operands(ty) {
             [Operand::Id(scalar_type), Operand::Lit(lanes)] if scalar_type < ty => (scalar_type, lanes),
             _ => (ty, 1),
         };
         let scalar = self.find_scalar(scalar_type).filter(|_| (1..=MAX_LANES).contains(&lanes))?;
-        Some(Shape { scalar, scalar_type, lanes })
+        Some(VectorShape { scalar, scalar_type, lanes })
     }
 
     /// The member of `ty` that `index` chooses, if it is a constant that is known to be in range.
@@ -237,6 +237,11 @@ impl Module {
     /// The type that an access chain's indices lead to from `ty`.
     pub fn indexed_type(&self, ty: Id, indices: &[Id]) -> Id {
         indices.iter().fold(ty, |ty, &index| self.member_type(ty, self.constant_index(index).unwrap_or(u32::MAX)))
+    }
+
+    #[inline]
+    pub fn is_aggregate(&self, ty: Id) -> bool {
+        matches!(self.op(ty), Op::TypeStruct | Op::TypeArray)
     }
 
     #[inline]

@@ -15,7 +15,7 @@ const MAX_PENDING: usize = 12;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut aliases = Aliases::default();
-    let entries: FxHashSet<Id> = m.entry_points().map(|entry| m.arg(entry, 1)).collect();
+    let entries: FxHashSet<Id> = m.entry_points().map(|entry| m.entry_function(entry)).collect();
     cx.each_function(m, |m, cx, func| {
         let (calls, remarks) = cx.calls_and_remarks(m);
         aliases.compute(m, func);
@@ -55,8 +55,10 @@ fn remove_dead_stores(
                 Ahead { read_before_return: Some(SmallVec::new()), private_ends: is_entry, ..Ahead::default() }
             }
             // Along a back edge nothing is known yet.
-            Op::Branch => at_start[m.position(m.arg(id, 0))].clone(),
-            Op::BranchConditional => at_start[m.position(m.arg(id, 1))].on_both(m, &at_start[m.position(m.arg(id, 2))]),
+            Op::Branch => at_start[m.position(m.destination(id))].clone(),
+            Op::BranchConditional => {
+                at_start[m.position(m.true_target(id))].on_both(m, &at_start[m.position(m.false_target(id))])
+            }
             _ => Ahead::default(),
         };
         while let Some(earlier) = m.preceding(id) {
@@ -94,11 +96,12 @@ impl Ahead {
     fn is_dead_after(&mut self, m: &Module, calls: &CallGraph, aliases: &Aliases, id: Id) -> bool {
         let effects = calls.effects(m, id);
         if m.op(id) == Op::Store && !effects.is(Behaviour::UNREPEATABLE) {
-            let access = aliases.access(m, m.arg(id, 0));
+            let access = aliases.access(m, m.pointer(id));
             let is_abandoned =
                 access.is_private && self.read_before_return.as_ref().is_some_and(|read| !read.contains(&access.root));
             // An output must still count as written.
-            let stores_nothing = m.is_undef(m.arg(id, 1)) && access.memory.intersects(Memory::STACK | Memory::PRIVATE);
+            let stores_nothing =
+                m.is_undef(m.stored_value(id)) && access.memory.intersects(Memory::STACK | Memory::PRIVATE);
             if is_abandoned
                 || (self.private_ends && access.memory == Memory::PRIVATE)
                 || stores_nothing

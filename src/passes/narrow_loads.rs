@@ -8,7 +8,7 @@ use super::{Argument, Context, Goal};
 use crate::analysis::{cost, motion};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Edit, Flags, Func, Id, IdMap, Module, Operands};
+use crate::ir::{Edit, Flags, Func, Id, IdMap, Module};
 
 /// In `-O`, an aggregate of which this much is used is loaded whole.
 const MOST_USED: f64 = 0.5;
@@ -45,19 +45,15 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     Ok(())
 }
 
-fn is_aggregate(m: &Module, value: Id) -> bool {
-    matches!(m.op(m.ty(value)), Op::TypeStruct | Op::TypeArray)
-}
-
 /// `places` is a buffer.
 fn find_parts(m: &Module, func: Func, places: &mut IdMap<usize>) -> Vec<Part> {
-    let is_whole = |id: Id| m.op(id) == Op::Load && is_aggregate(m, id) && motion::may_access_by_members(m, id);
+    let is_whole = |id: Id| m.op(id) == Op::Load && m.is_aggregate(m.ty(id)) && motion::may_access_by_members(m, id);
     let mut parts: Vec<Part> = Vec::new();
     places.clear();
     for value in m.instructions(func) {
         let takes_apart = matches!(m.op(value), Op::CompositeExtract | Op::CopyLogical);
         let whole = takes_apart.then(|| places.get(m.arg(value, 0))).flatten().map(|place| &parts[place]);
-        let whole = whole.filter(|whole| is_aggregate(m, whole.value) && whole.path.len() < MAX_DEPTH);
+        let whole = whole.filter(|whole| m.is_aggregate(m.ty(whole.value)) && whole.path.len() < MAX_DEPTH);
         let (load, path) = match whole {
             Some(whole) => (whole.load, whole.path.iter().copied().chain(m.lits(value)).collect()),
             None if is_whole(value) => (value, Path::new()),
@@ -89,17 +85,9 @@ fn is_worthwhile(m: &Module, cx: &Context, used: &[Part]) -> bool {
 }
 
 fn load_parts(m: &mut Module, used: &[Part]) {
-    let (whole, pointer) = (used[0].load, m.arg(used[0].load, 0));
     let mut loaded = FxHashMap::default();
-    for Part { value, path, .. } in used {
-        let member = *loaded.entry(path).or_insert_with(|| {
-            let ty = m.type_at(m.ty(whole), path);
-            let indices: Operands = path.iter().map(|&index| m.uint_constant(index).into()).collect();
-            let chain = m.insert_chain(whole, pointer, ty, &indices);
-            let member = m.insert_before(whole, Op::Load, ty, &[chain.into()]);
-            m.copy_value_decorations(whole, member);
-            member
-        });
+    for Part { value, load, path, .. } in used {
+        let member = *loaded.entry(path).or_insert_with(|| m.insert_member_load(*load, path));
         if m.ty(member) == m.ty(*value) {
             m.replace(*value, member);
         } else {

@@ -140,7 +140,7 @@ impl Numbering {
     }
 
     fn load(&mut self, m: &mut Module, remarks: &mut Remarks, load: Id) {
-        let pointer = m.arg(load, 0);
+        let pointer = m.pointer(load);
         // A full-precision load cannot take the value of a relaxed one.
         let is_as_precise = |&value: &Id| {
             m.op(value) != Op::Load || !m.has(value, Flags::RELAXED_PRECISION) || m.has(load, Flags::RELAXED_PRECISION)
@@ -156,7 +156,7 @@ impl Numbering {
             )
         {
             m.replace(load, value);
-        } else if is_access_chain(m.op(pointer)) && self.contents.contains(m.arg(pointer, 0)) {
+        } else if is_access_chain(m.op(pointer)) && self.contents.contains(m.base(pointer)) {
             self.load_from_whole(m, remarks, load, pointer);
         }
         self.remember(pointer, known.unwrap_or(load));
@@ -164,7 +164,7 @@ impl Numbering {
 
     /// Takes a member from a known value of the whole.
     fn load_from_whole(&self, m: &mut Module, remarks: &mut Remarks, load: Id, chain: Id) {
-        let Some(whole) = self.content(m, &mut Remarks::default(), load, m.arg(chain, 0)) else { return };
+        let Some(whole) = self.content(m, &mut Remarks::default(), load, m.base(chain)) else { return };
         let (mut ty, mut operands) = (m.ty(whole), Operands::from_slice(&[whole.into()]));
         for index in m.args(chain).skip(1) {
             let Some(index) = m.index_in_range(ty, index) else {
@@ -185,7 +185,7 @@ impl Numbering {
     }
 
     fn store(&mut self, m: &mut Module, remarks: &mut Remarks, store: Id) {
-        let (pointer, value) = (m.arg(store, 0), m.arg(store, 1));
+        let (pointer, value) = (m.pointer(store), m.stored_value(store));
         if self.content(m, remarks, store, pointer) == Some(value)
             && remarks.fire("redundancy.store", &[store], "the memory already holds this value")
         {
@@ -228,7 +228,7 @@ fn hash_value(m: &Module, id: Id) -> u32 {
     let (mut hasher, op) = (FxHasher::default(), m.op(id));
     hasher.write_usize(m.ty(id).index() ^ usize::from(op.0) << 16);
     if is_commutative(op) {
-        let (a, b) = (m.arg(id, 0), m.arg(id, 1));
+        let (a, b) = (m.left(id), m.right(id));
         hasher.write_usize(a.min(b).index());
         hasher.write_usize(a.max(b).index());
     } else {

@@ -10,7 +10,7 @@ use crate::analysis::operands::may_be_reused;
 use crate::analysis::{FloatRules, Form, Permissions, Portability};
 use crate::eval;
 use crate::grammar::{Decoration, Op};
-use crate::ir::{Edit, Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, Shape};
+use crate::ir::{Edit, Flags, Id, Ids, Module, Operand, Operands, Remarks, Scalar, VectorShape};
 
 /// Proof that a rule has made its edit.
 pub struct Fired(());
@@ -38,7 +38,7 @@ pub struct Site<'a> {
     pub id: Id,
     pub op: Op,
     pub ty: Id,
-    pub shape: Option<Shape>,
+    pub shape: Option<VectorShape>,
     /// The first three value operands.
     pub a: Id,
     pub b: Id,
@@ -85,7 +85,7 @@ impl<'a> Site<'a> {
     pub(super) fn enter(&mut self, id: Id, op: Op) {
         (self.id, self.op, self.ty) = (id, op, self.m.ty(id));
         self.shape = self.m.shape(self.ty);
-        [self.a, self.b, self.c] = self.operands_of(id);
+        [self.a, self.b, self.c] = self.m.inputs(id);
     }
 
     /// Cooperative matrices, and scalars that may only be stored, allow few operations. They are only copied.
@@ -128,12 +128,6 @@ impl Site<'_> {
         if ext::glsl(op).is_some() { self.op_of(id) == op } else { self.m.op(id) == op }
     }
 
-    #[inline]
-    fn operands_of<const N: usize>(&self, id: Id) -> [Id; N] {
-        let first = if self.m.op(id) == Op::ExtInst { 2 } else { 0 };
-        std::array::from_fn(|index| self.m.arg(id, first + index))
-    }
-
     pub fn args(&self, id: Id) -> Ids {
         value_operands(self.m, id).collect()
     }
@@ -150,7 +144,7 @@ impl Site<'_> {
     pub fn of<const N: usize>(&mut self, id: Id, op: Op) -> Option<[Id; N]> {
         ensure(self.is(id, op))?;
         self.absorb(id)?;
-        Some(self.operands_of(id))
+        Some(self.m.inputs(id))
     }
 
     /// Whether `id` dies with its one user. It must be near, or work might move into a loop.
@@ -186,9 +180,7 @@ impl Site<'_> {
     /// The scalar that fills every lane of a constructed vector.
     #[inline]
     pub fn splat(&self, id: Id) -> Option<Id> {
-        ensure(self.m.op(id) == Op::CompositeConstruct && self.lanes_of(id) > 1)?;
-        let first = self.m.arg(id, 0);
-        (self.lanes_of(first) == 1 && self.m.args(id).all(|part| part == first)).then_some(first)
+        self.m.splatted(id).filter(|_| self.lanes_of(id) > 1)
     }
 
     #[inline]
@@ -237,7 +229,7 @@ impl Site<'_> {
     }
 
     #[inline]
-    pub fn shape_of(&self, id: Id) -> Option<Shape> {
+    pub fn shape_of(&self, id: Id) -> Option<VectorShape> {
         self.m.shape(self.m.ty(id))
     }
 

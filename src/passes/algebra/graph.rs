@@ -114,12 +114,6 @@ impl<'a, 'c> Graph<'a, 'c> {
         ext::operation_of(self.m, id)
     }
 
-    /// The first value operands.
-    pub fn operands<const N: usize>(&self, id: Id) -> [Id; N] {
-        let first = if self.m.op(id) == Op::ExtInst { 2 } else { 0 };
-        std::array::from_fn(|index| self.m.arg(id, first + index))
-    }
-
     pub fn scalars(&self, id: Id) -> u32 {
         cost::scalars(self.m, self.m.ty(id))
     }
@@ -133,9 +127,7 @@ impl<'a, 'c> Graph<'a, 'c> {
 
     /// The scalar in every lane of a constructed vector.
     pub fn splat(&self, id: Id) -> Option<Id> {
-        let first = self.m.arg(id, 0);
-        let is_splat = self.m.op(id) == Op::CompositeConstruct && self.m.args(id).all(|part| part == first);
-        (is_splat && self.m.scalar(self.m.ty(first)).is_some() && self.m.allows(id, Edit::Replace)).then_some(first)
+        self.m.splatted(id).filter(|_| self.m.allows(id, Edit::Replace))
     }
 
     pub fn frequencies(&self) -> &Frequencies {

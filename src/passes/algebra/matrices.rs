@@ -79,7 +79,7 @@ fn applications_through(graph: &Graph, product: Id, user: Id) -> Option<Vec<Appl
 /// The cost of the product and its users, and that of the users alone once they are split.
 fn costs(graph: &Graph, product: Id, applications: &[Application]) -> (Cost, Cost) {
     let m = &*graph.m;
-    let factors = graph.operands::<2>(product);
+    let factors = graph.m.inputs::<2>(product);
     let [left, right] = factors.map(|factor| Pattern::of(m, factor));
     let (mut before, mut after, mut rows, mut columns) = (0, 0, 0, 0);
     for it in applications {
@@ -107,7 +107,7 @@ fn costs(graph: &Graph, product: Id, applications: &[Application]) -> (Cost, Cos
 impl Application {
     /// `site` takes `matrix`, which is made of the elements of `product`.
     fn at(graph: &Graph, product: Id, matrix: Id, site: Id) -> Option<Self> {
-        let (m, [first, second]) = (&*graph.m, graph.operands(site));
+        let (m, [first, second]) = (&*graph.m, graph.m.inputs(site));
         let (operand, is_on_right) = match graph.op(site) {
             _ if first == second || m.op(m.ty(matrix)) != Op::TypeMatrix => return None,
             Op::MatrixTimesMatrix if matrix != product => return None,
@@ -132,7 +132,7 @@ impl Application {
     }
 
     fn split(&self, graph: &mut Graph, product: Id) {
-        let [left, right] = graph.operands(product);
+        let [left, right] = graph.m.inputs(product);
         let [outer, inner] = if self.is_transposed { [right, left] } else { [left, right] };
         let between = if self.operand.is_none() {
             let ty = graph.m.arg(graph.m.ty(inner), 0);

@@ -20,11 +20,11 @@ pub fn share_dots(graph: &mut Graph) -> bool {
 }
 
 fn share_dot(graph: &mut Graph, site: Id) -> Option<()> {
-    let [incident, normal] = graph.operands(site);
+    let [incident, normal] = graph.m.inputs(site);
     let is_negated = graph.op(incident) == Op::FNegate && graph.is_free_with(incident, site);
     let direction = if is_negated { graph.m.arg(incident, 0) } else { incident };
     let is_wanted =
-        |&id: &Id| graph.op(id) == Op::Dot && [[normal, direction], [direction, normal]].contains(&graph.operands(id));
+        |&id: &Id| graph.op(id) == Op::Dot && [[normal, direction], [direction, normal]].contains(&graph.m.inputs(id));
     let search = |next: fn(&Module, Id) -> Option<Id>| {
         std::iter::successors(Some(site), |&id| next(graph.m, id))
             .take(WINDOW)

@@ -49,7 +49,7 @@ fn costs(graph: &mut Graph, scaled: Id) -> Option<(Cost, Cost)> {
 }
 
 fn is_positive(graph: &Graph, scaled: Id) -> bool {
-    let [_, factor] = graph.operands(scaled);
+    let [_, factor] = graph.m.inputs(scaled);
     graph.op(scaled) == ext::Normalize
         || graph.op(factor) == ext::InverseSqrt
         || real_value(graph.m, factor).is_some_and(|value| value > 0.0)
@@ -73,7 +73,7 @@ fn cost_to_users(graph: &mut Graph, value: Id, is_positive: bool, depth: u32) ->
 }
 
 fn taking(graph: &Graph, value: Id, user: Id, is_positive: bool) -> Option<Taking> {
-    let [first, second] = graph.operands(user);
+    let [first, second] = graph.m.inputs(user);
     let other = if first == value { second } else { first };
     Some(match graph.op(user) {
         _ if other == value || graph.is_delicate(other) => return None,
@@ -88,7 +88,7 @@ fn taking(graph: &Graph, value: Id, user: Id, is_positive: bool) -> Option<Takin
 
 /// Rewrites the users, and adds to `pending` those that now scale a vector themselves.
 fn hand_on(graph: &mut Graph, scaled: Id, pending: &mut Vec<Id>) {
-    let ([core, mut factor], scalar_type) = (graph.operands(scaled), graph.scalar_type(scaled));
+    let ([core, mut factor], scalar_type) = (graph.m.inputs(scaled), graph.scalar_type(scaled));
     if graph.op(scaled) == ext::Normalize {
         let square = graph.emit(scaled, Op::Dot, scalar_type, &[core, core]);
         factor = graph.emit(scaled, ext::InverseSqrt, scalar_type, &[square]);
@@ -107,7 +107,7 @@ fn hand_on(graph: &mut Graph, scaled: Id, pending: &mut Vec<Id>) {
             }
             Some(Taking::Fuses) => {
                 let own = graph.emit(user, Op::VectorTimesScalar, graph.m.ty(scaled), &[core, factor]);
-                let args = graph.operands::<2>(user).map(|arg| if arg == scaled { own } else { arg });
+                let args = graph.m.inputs::<2>(user).map(|arg| if arg == scaled { own } else { arg });
                 graph.rewrite(user, graph.op(user), &args);
             }
             Some(Taking::Ignores) => graph.rewrite(user, ext::Normalize, &[core]),

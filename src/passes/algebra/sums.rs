@@ -48,7 +48,7 @@ struct Tree<'t, 'a, 'c> {
 impl Tree<'_, '_, '_> {
     fn read_operation(&mut self, id: Id) -> Formula {
         self.operations.push(id);
-        let (op, [first, second, third]) = (self.graph.op(id), self.graph.operands(id));
+        let (op, [first, second, third]) = (self.graph.op(id), self.graph.m.inputs(id));
         let x = self.read(first);
         if op == Op::FNegate {
             return self.formulas.negation(x);

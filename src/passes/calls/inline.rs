@@ -91,7 +91,7 @@ struct Inliner<'a> {
 impl Inliner<'_> {
     fn weigh(&mut self, m: &Module, cx: &Context, func: Func) {
         let (function, sites) = (m.function(func), self.graph.call_sites(func));
-        let control = m.lit(function.def, 0);
+        let control = m.function_control(function.def);
         let size = function
             .blocks
             .iter()
@@ -241,7 +241,7 @@ impl Inliner<'_> {
             m.link_at_start(m.entry_block(caller), variable);
         }
         let exit = blocks.iter().copied().find(|&block| m.op(m.terminator(block)).is_return());
-        let result = exit.map(|exit| m.arg(m.terminator(exit), 0));
+        let result = exit.map(|exit| m.returned_value(m.terminator(exit)));
         if exit == Some(entry) {
             m.remove(m.terminator(entry));
             m.move_tail_before(call, m.first_in(entry));

@@ -63,7 +63,7 @@ pub fn unify(m: &mut Module, func: Func, flow: &mut FlowGraph, spills_resources:
     for &block in &returns {
         let (old, target) = (m.terminator(block), breaks.target(m, block));
         if let Some(result) = result {
-            m.add_store(old, result, m.arg(old, 0));
+            m.add_store(old, result, m.returned_value(old));
         }
         if let Some(flag) = flag {
             set_flag(m, old, flag, true);

@@ -154,7 +154,7 @@ impl Change<'_> {
         let mut written = Vec::new();
         // A function that has a parameter for its result may have no other result.
         let is_for_result = |decoration| {
-            (m.lit(decoration, 1), m.lit(decoration, 2))
+            (m.own_decoration(decoration).0, m.decoration_literal(decoration))
                 == (Decoration::FuncParamAttr.0, FunctionParameterAttribute::Sret.0)
         };
         let function = m.function(self.func);

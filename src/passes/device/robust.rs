@@ -10,7 +10,6 @@ use crate::grammar::{AddressingModel, Capability, GlslOp, Op};
 use crate::ir::{Id, Module, Operand};
 use crate::passes::Context;
 use crate::passes::blame::place_of;
-use crate::passes::resources::paths::pointer_into;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if let Some(obstacle) = obstacle(m) {
@@ -100,7 +99,7 @@ fn runtime_length(m: &mut Module, chain: Id, operand: usize) -> Option<Id> {
     path.truncate(path.len().checked_sub(m.operand_count(chain) - operand)?);
     let member = m.constant_index(path.pop()?)?;
     if !path.is_empty() {
-        block = pointer_into(m, chain, block, &path);
+        block = m.insert_chain(chain, block, &path);
         m.hand_over_decorations(chain, block);
     }
     Some(ask_length(m, chain, Op::ArrayLength, &[block.into(), Operand::Lit(member)]))

@@ -93,14 +93,14 @@ impl FlowGraph {
             Op::Switch if remarks.may_fire("flow.switch-cases") => return fold_switch(m, remarks, block),
             _ => return,
         }
-        let (condition, yes, no) = (m.arg(branch, 0), m.arg(branch, 1), m.arg(branch, 2));
+        let (condition, yes, no) = (m.condition(branch), m.true_target(branch), m.false_target(branch));
         if m.op(condition) == Op::LogicalNot
             && m.allows(condition, Edit::Replace)
             && remarks.fire("flow.negated-condition", &[branch, condition], "the targets are swapped instead")
         {
             let weights = m.operands(branch).skip(3).rev();
             let swapped: Operands =
-                [m.arg(condition, 0).into(), no.into(), yes.into()].into_iter().chain(weights).collect();
+                [m.source(condition).into(), no.into(), yes.into()].into_iter().chain(weights).collect();
             m.set_operands(branch, &swapped);
         }
         let (taken, dropped) = match m.constant_bits(condition) {
@@ -124,7 +124,7 @@ impl FlowGraph {
 
     fn join_successors(&mut self, m: &mut Module, remarks: &mut Remarks, block: Id) {
         while m.op(m.terminator(block)) == Op::Branch {
-            let next = m.arg(m.terminator(block), 0);
+            let next = m.destination(m.terminator(block));
             if next == block
                 || self.predecessors(m, next).len() != 1
                 || !self.may_join(m, block, next)
@@ -166,7 +166,7 @@ impl FlowGraph {
 /// Drops the cases that cannot be taken, or that go where the default goes.
 fn fold_switch(m: &mut Module, remarks: &mut Remarks, block: Id) {
     let switch = m.terminator(block);
-    let (selector, default) = (m.arg(switch, 0), m.arg(switch, 1));
+    let (selector, default) = (m.condition(switch), m.default_target(switch));
     let mut kept = Operands::from_slice(&[selector.into(), default.into()]);
     if let Some(value) = m.constant_bits(selector) {
         kept[1] = m.branch_target(switch, value).into();
@@ -186,7 +186,7 @@ fn fold_switch(m: &mut Module, remarks: &mut Remarks, block: Id) {
         m.set_operands(switch, &kept);
     }
     if kept.len() == 2 && m.merge_instruction(block).is_none() {
-        m.set_branch(block, m.arg(switch, 1));
+        m.set_branch(block, m.default_target(switch));
     } else if kept.len() == 2 && !m.is_constant(selector) {
         let zero = m.uint_constant(0);
         m.set_operand(switch, 0, zero);

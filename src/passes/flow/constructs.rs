@@ -22,7 +22,7 @@ pub fn dissolve_selection(m: &mut Module, remarks: &mut Remarks, flow: &FlowGrap
         Op::Switch => m.operand_count(branch) == 2,
         // A flatten or don't-flatten hint stays with its branch.
         Op::BranchConditional => {
-            m.lit(merge, 1) == 0 && m.successors(header).any(|target| is_exit(m, flow, header, target))
+            m.selection_control(merge) == 0 && m.successors(header).any(|target| is_exit(m, flow, header, target))
         }
         _ => true,
     };
@@ -39,10 +39,10 @@ pub fn dissolve_selection(m: &mut Module, remarks: &mut Remarks, flow: &FlowGrap
     }
     m.detach_merge(header);
     if is_switch {
-        m.set_branch(header, m.arg(branch, 1));
+        m.set_branch(header, m.default_target(branch));
     }
     if let Some(own) = m.merge_instruction(heir).some() {
-        m.set_operand(own, 0, m.arg(merge, 0));
+        m.set_operand(own, 0, m.merge_target(merge));
     } else if !heir.is_none() {
         m.attach_merge(heir, merge);
     }
@@ -83,7 +83,7 @@ pub fn dissolve_loop(m: &mut Module, remarks: &mut Remarks, flow: &FlowGraph, fu
     let back_edge = m.terminator(latch);
     let is_unreached = target != header && flow.predecessors(m, target).len() == 0;
     let always_leaves = m.op(back_edge) == Op::BranchConditional
-        && m.constant_bits(m.arg(back_edge, 0)).is_some_and(|value| m.arg(back_edge, 2 - value as usize) == merge);
+        && m.constant_bits(m.condition(back_edge)).is_some_and(|value| m.arg(back_edge, 2 - value as usize) == merge);
     if !is_unreached && !always_leaves {
         return;
     }

@@ -40,7 +40,7 @@ impl EmptyBlocks {
         if m.op(branch) != Op::Branch || m.preceding(branch).is_some() || self.has_new_edges[m.position(block)] {
             return;
         }
-        let target = m.arg(branch, 0);
+        let target = m.destination(branch);
         if target == block || flow.constructs.of(m, block).is_named() || !m.merge_instruction(block).is_none() {
             return;
         }

@@ -55,7 +55,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn absorb_row(m: &mut Module, first: Id, runs_on: &mut [bool]) {
     let mut last = first;
     while runs_on.get_mut(m.position(last)).is_some_and(std::mem::take) {
-        last = m.arg(m.terminator(first), 0);
+        last = m.destination(m.terminator(first));
         m.absorb_block(first, last);
     }
 }
@@ -74,12 +74,12 @@ impl Diamond {
         if m.is_dead(head) || m.op(branch) != Op::BranchConditional || m.is_loop_header(head) {
             return None;
         }
-        let targets = [m.arg(branch, 1), m.arg(branch, 2)];
+        let targets = [m.true_target(branch), m.false_target(branch)];
         let beyond = targets.map(|arm| {
             let is_plain = flow.predecessors(m, arm).len() == 1
                 && !flow.constructs.of(m, arm).is_named()
                 && m.merge_instruction(arm).is_none();
-            if is_plain && m.op(m.terminator(arm)) == Op::Branch { m.arg(m.terminator(arm), 0) } else { Id::NONE }
+            if is_plain && m.op(m.terminator(arm)) == Op::Branch { m.destination(m.terminator(arm)) } else { Id::NONE }
         });
         let (arms, join) = match beyond {
             [yes, no] if yes == no && !yes.is_none() && targets[0] != targets[1] => (targets, yes),
@@ -108,7 +108,7 @@ impl Diamond {
         for id in self.body(m).collect::<Ids>() {
             m.relocate(branch, id);
         }
-        let mut conditions = Ids::from_slice(&[m.arg(branch, 0)]);
+        let mut conditions = Ids::from_slice(&[m.condition(branch)]);
         for (phi, [yes, no]) in choices {
             let value = if yes == no { yes } else { select(m, branch, &mut conditions, phi, yes, no) };
             let others = m.incoming(phi).filter(|(_, from)| !self.arms.contains(from));
@@ -130,7 +130,7 @@ impl Diamond {
 
     /// If converting is allowed and pays, each phi of the join with its value on either way. `edges` reach the join.
     fn weigh(&self, m: &Module, remarks: &mut Remarks, edges: usize, goal: Goal) -> Option<Vec<(Id, [Id; 2])>> {
-        let (branch, control) = (m.terminator(self.head), m.lit(m.merge_instruction(self.head), 1));
+        let (branch, control) = (m.terminator(self.head), m.selection_control(m.merge_instruction(self.head)));
         let mut refuse = |about: &[Id], reason: &dyn Display| {
             remarks.missed(RULE, about, reason);
             None
@@ -179,7 +179,7 @@ impl Diamond {
 fn select(m: &mut Module, anchor: Id, conditions: &mut Ids, phi: Id, yes: Id, no: Id) -> Id {
     let (ty, mut condition) = (m.ty(phi), conditions[0]);
     if m.op(ty) == Op::TypeVector && m.header.version < Version::V1_4 {
-        let lanes = m.lit(ty, 1);
+        let lanes = m.element_count(ty);
         let wanted = m.vector_type(m.ty(condition), lanes);
         condition = conditions.iter().copied().find(|&made| m.ty(made) == wanted).unwrap_or_else(|| {
             let splat = m.insert_before(

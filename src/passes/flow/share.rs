@@ -48,7 +48,7 @@ fn same_operation(m: &Module, a: Id, b: Id) -> bool {
 
 fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, flow: &FlowGraph, head: Id) {
     let branch = m.terminator(head);
-    let arms = [m.arg(branch, 1), m.arg(branch, 2)];
+    let arms = [m.true_target(branch), m.false_target(branch)];
     let is_arm =
         |arm: Id| flow.predecessors(m, arm).len() == 1 && !m.is_loop_header(arm) && m.position(arm) > m.position(head);
     if m.op(branch) != Op::BranchConditional || arms[0] == arms[1] || !arms.into_iter().all(is_arm) {

@@ -6,7 +6,6 @@ use crate::analysis::resources::{descriptor_behind, is_resource};
 use crate::analysis::{is_marked_non_uniform, pointers};
 use crate::grammar::{Decoration, Op};
 use crate::ir::{Func, Id, Ids, Module, Operands};
-use crate::passes::resources::paths::pointer_into;
 
 /// What is known to reach a choice.
 #[derive(Clone, PartialEq)]
@@ -94,7 +93,7 @@ fn origin_of(m: &Module, choices: &FxHashMap<Id, Origin>, value: Id) -> Origin {
 /// The resource, made afresh where the choice stands.
 fn name_again(m: &mut Module, choice: Id, variable: Id, path: &[Id]) -> Id {
     let anchor = if m.op(choice) == Op::Phi { m.first_after_phis(m.block_of(choice)) } else { choice };
-    let pointer = pointer_into(m, anchor, variable, path);
+    let pointer = m.insert_chain(anchor, variable, path);
     if m.is_pointer_type(m.ty(choice)) {
         return pointer;
     }

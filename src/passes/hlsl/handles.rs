@@ -7,7 +7,7 @@ use crate::diagnostic::Error;
 use crate::grammar::{Decoration, Op};
 use crate::ir::{Id, Ids, Module, Operand, Operands};
 use crate::passes::Context;
-use crate::passes::resources::paths::{load_member, pointer_into};
+use crate::passes::resources::paths::load_member;
 
 const RULE: &str = "hlsl.resource";
 /// How many instructions one run follows a member through.
@@ -112,7 +112,7 @@ fn load_whole(m: &mut Module, construct: Id) -> Option<()> {
     if m.indexed_type(m.pointee(root), &path) != m.ty(construct) || !(0..).zip(m.args(construct)).all(is_in_place) {
         return None;
     }
-    let pointer = pointer_into(m, construct, root, &path);
+    let pointer = m.insert_chain(construct, root, &path);
     if m.args(construct).any(|value| is_marked_non_uniform(m, value)) && pointer != root {
         [pointer, construct].into_iter().for_each(|id| m.decorate(id, Decoration::NonUniform, &[]));
     }

@@ -6,7 +6,6 @@ use crate::diagnostic::Error;
 use crate::grammar::{ImageOperands, Op, StorageClass};
 use crate::ir::{Id, Module, Operand, Operands};
 use crate::passes::Context;
-use crate::passes::resources::paths::pointer_to_member;
 
 /// How many instructions one interpolation is traced through.
 const MAX_STEPS: usize = 256;
@@ -52,7 +51,9 @@ fn step_back(m: &mut Module, interpolation: Id, pending: &mut Vec<Id>) {
         }
         op if op.is_constant() => return m.replace(interpolation, value),
         _ if is_loaded_input(m, value) => source,
-        Op::CompositeExtract if is_loaded_input(m, source) => pointer_to_member(m, interpolation, value),
+        Op::CompositeExtract if is_loaded_input(m, source) => {
+            m.insert_member_chain(interpolation, m.pointer(source), &m.lits(value).collect::<Vec<_>>())
+        }
         _ if rearranges_lanes(m, value) => return distribute(m, interpolation, value, pending),
         _ => return,
     };

@@ -11,7 +11,7 @@ use crate::analysis::resources::descriptor_behind;
 use crate::analysis::{Aliases, descriptor_depth, motion, pointers};
 use crate::diagnostic::Error;
 use crate::grammar::{Op, StorageClass};
-use crate::ir::{Flags, Id, IdMap, Module, Operands};
+use crate::ir::{Flags, Id, IdMap, Module};
 use crate::passes::Context;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
@@ -34,7 +34,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             }
         }
         for local in survey.locals.iter().filter(is_written_once) {
-            if !sources.contains(local.variable) && m.is_constant(m.arg(local.last_store, 1)) {
+            if !sources.contains(local.variable) && m.is_constant(m.stored_value(local.last_store)) {
                 share_table(m, cx, &mut tables, local.variable, local.last_store);
             }
         }
@@ -48,7 +48,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 /// `tables` holds the variable that each type and constant has been given to.
 fn share_table(m: &mut Module, cx: &mut Context, tables: &mut FxHashMap<(Id, Id), Id>, variable: Id, store: Id) {
     const RULE: &str = "copies.constant";
-    let value = m.arg(store, 1);
+    let value = m.stored_value(store);
     if store != variable {
         if !cx.remarks.fire(RULE, &[store, variable], "the variable is only ever given this constant") {
             return;
@@ -67,7 +67,7 @@ fn share_table(m: &mut Module, cx: &mut Context, tables: &mut FxHashMap<(Id, Id)
 
 /// Whether reading from the source later, and by any index, gives the same.
 fn may_read_later(m: &Module, cx: &Context, mirror: &Mirror) -> bool {
-    let (load, pointer) = (mirror.load, m.arg(mirror.load, 0));
+    let (load, pointer) = (mirror.load, m.pointer(mirror.load));
     if cx.is_legalizing() && descriptor_behind(m, load).is_some() {
         return true;
     }
@@ -88,9 +88,7 @@ fn may_read_later(m: &Module, cx: &Context, mirror: &Mirror) -> bool {
 }
 
 fn source_of(m: &mut Module, mirror: &Mirror) -> Id {
-    let pointer = m.arg(mirror.load, 0);
-    let indices: Operands = mirror.path.iter().map(|&index| m.uint_constant(index).into()).collect();
-    if indices.is_empty() { pointer } else { m.insert_chain(mirror.load, pointer, mirror.source_type(m), &indices) }
+    m.insert_member_chain(mirror.load, m.pointer(mirror.load), &mirror.path)
 }
 
 /// Each load gets a pointer of its own, since those into the copy may have been made before the source was.
@@ -98,19 +96,15 @@ fn read_from_source(m: &mut Module, sources: &IdMap<Id>, load: Id) {
     if m.op(load) != Op::Load {
         return;
     }
-    let (variable, path) = pointers::path(m, m.arg(load, 0));
+    let (variable, path) = pointers::path(m, m.pointer(load));
     let Some((source, class)) = sources.get(variable).and_then(|source| Some((source, m.storage_class(source)?)))
     else {
         return;
     };
-    let ty = path.iter().fold(m.pointee(source), |ty, &index| m.member_type(ty, m.constant_index(index).unwrap_or(0)));
-    let pointer = if path.is_empty() {
-        source
-    } else {
-        m.insert_chain(load, source, ty, &path.into_iter().map(Into::into).collect::<Operands>())
-    };
+    let pointer = m.insert_chain(load, source, &path);
+    let ty = m.pointee(pointer);
     if class == StorageClass::UniformConstant {
-        m.hand_over_decorations(m.arg(load, 0), pointer);
+        m.hand_over_decorations(m.pointer(load), pointer);
     }
     if ty == m.ty(load) || class == StorageClass::UniformConstant {
         m.set_operands(load, &[pointer.into()]);

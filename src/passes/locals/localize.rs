@@ -71,7 +71,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             scan.usage.entry(listed).is_preserved = true;
         }
     }
-    let entries = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1)));
+    let entries = m.entry_points().filter_map(|entry| m.as_function(m.entry_function(entry)));
     let entries: FxHashSet<Func> =
         entries.filter(|&func| !m.function(func).frozen && !scan.called.contains(&func)).collect();
     scan.private_uses.sort_by_key(|&(variable, ..)| variable);
@@ -92,7 +92,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut outputs: Vec<_> = scan.outputs.iter().filter(|(_, output)| output.accesses() > 1).collect();
     outputs.sort_unstable_by_key(|&(key, _)| key);
     let read_early = m.entry_points().filter(|&entry| !outputs_are_read_at_return(m, entry));
-    let read_early: FxHashSet<Func> = read_early.filter_map(|entry| m.as_function(m.arg(entry, 1))).collect();
+    let read_early: FxHashSet<Func> = read_early.filter_map(|entry| m.as_function(m.entry_function(entry))).collect();
     for (&(variable, member), output) in outputs {
         let usage = scan.usage.get(variable).filter(|usage| !usage.is_fixed && !usage.is_shared);
         if let Some(func) = usage.and_then(|usage| m.as_function(usage.function))
@@ -161,7 +161,7 @@ impl Scan {
     fn drop_unread_stores(&self, m: &mut Module, cx: &mut Context) {
         for &(variable, store) in &self.private_stores {
             if self.usage.get(variable).is_some_and(|usage| !usage.is_loaded && !usage.is_fixed)
-                && m.storage_class(pointers::root(m, m.arg(store, 0))) == Some(StorageClass::Private)
+                && m.storage_class(pointers::root(m, m.pointer(store))) == Some(StorageClass::Private)
                 && m.allows(variable, Edit::Replace)
                 && cx.remarks.fire("localize.unread", &[store, variable], "nothing reads this Private variable")
             {
@@ -173,11 +173,11 @@ impl Scan {
 
 /// Compilers write some lanes one by one, or shuffle them into what the output held.
 fn written_lanes(m: &Module, store: Id, is_whole: bool) -> u32 {
-    let (pointer, value) = (m.arg(store, 0), m.arg(store, 1));
-    let old = m.arg(value, 0);
+    let (pointer, value) = (m.pointer(store), m.stored_value(store));
+    let old = m.left(value);
     if !is_whole {
         m.args(pointer).last().and_then(|lane| 1u32.checked_shl(m.constant_index(lane)?)).unwrap_or(0)
-    } else if m.op(value) == Op::VectorShuffle && m.op(old) == Op::Load && m.arg(old, 0) == pointer {
+    } else if m.op(value) == Op::VectorShuffle && m.op(old) == Op::Load && m.pointer(old) == pointer {
         m.lits(value).zip(0..u32::BITS).filter(|(from, lane)| from != lane).map(|(_, lane)| 1 << lane).sum()
     } else {
         u32::MAX
@@ -217,10 +217,7 @@ fn give_each_its_own(m: &mut Module, cx: &mut Context, variable: Id, uses: &[(Id
 
 /// In the other stages, outputs are read by emitting a vertex or by other invocations.
 fn outputs_are_read_at_return(m: &Module, entry: Id) -> bool {
-    matches!(
-        ExecutionModel(m.lit(entry, 0)),
-        ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation | ExecutionModel::Fragment
-    )
+    matches!(m.stage(entry), ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation | ExecutionModel::Fragment)
 }
 
 fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, member: Option<u32>, output: &Output) {
@@ -249,7 +246,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
     if m.has(variable, Flags::RELAXED_PRECISION) {
         m.decorate(local, Decoration::RelaxedPrecision, &[]);
     }
-    let index = member.map(|_| m.arg(output.users[0], 1));
+    let index = member.map(|_| m.first_index(output.users[0]));
     for &user in &output.users {
         let operands: Operands =
             [local.into()].into_iter().chain(m.operands(user).skip(1 + usize::from(member.is_some()))).collect();
@@ -257,7 +254,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
     }
     for exit in returns {
         let value = m.insert_before(exit, Op::Load, ty, &[local.into()]);
-        let target = index.map_or(variable, |index| m.insert_chain(exit, variable, ty, &[index.into()]));
+        let target = index.map_or(variable, |index| m.insert_chain(exit, variable, &[index]));
         m.insert_before(exit, Op::Store, Id::NONE, &[target.into(), value.into()]);
     }
 }
@@ -265,7 +262,7 @@ fn shadow_output(m: &mut Module, cx: &mut Context, func: Func, variable: Id, mem
 /// Gives each access chain the storage class of its base.
 fn retype_chains(m: &mut Module, chains: &[Id]) {
     for &chain in chains {
-        if let Some(class) = m.storage_class(m.arg(chain, 0)).filter(|&class| Some(class) != m.storage_class(chain)) {
+        if let Some(class) = m.storage_class(m.base(chain)).filter(|&class| Some(class) != m.storage_class(chain)) {
             let ty = m.pointer_type(class, m.pointee(chain));
             m.set_type(chain, ty);
         }

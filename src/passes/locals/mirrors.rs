@@ -31,7 +31,7 @@ pub fn find(m: &Module, survey: &Survey, func: Func) -> Vec<Mirror> {
     };
     let mut mirrors: Vec<Option<Mirror>> = survey.locals.iter().map(start).collect();
     for id in m.instructions(func).filter(|&id| matches!(m.op(id), Op::Load | Op::Store)) {
-        if let Some(pointer) = survey.pointers.get(m.arg(id, 0)) {
+        if let Some(pointer) = survey.pointers.get(m.pointer(id)) {
             mirrors[pointer.local as usize].take_if(|mirror| mirror.take_in(m, survey, id).is_none());
         }
     }
@@ -45,7 +45,7 @@ impl Mirror {
 
     /// `None` if the local is no mirror, given this access.
     fn take_in(&mut self, m: &Module, survey: &Survey, access: Id) -> Option<()> {
-        let (indices, block) = (pointers::path(m, m.arg(access, 0)).1, m.block_of(access));
+        let (indices, block) = (pointers::path(m, m.pointer(access)).1, m.block_of(access));
         // The stores come together, before every load, so that no part is left over from an earlier trip of a loop.
         let home = self.stores.first().map(|&store| m.block_of(store));
         if m.op(access) == Op::Load {
@@ -58,7 +58,7 @@ impl Mirror {
         }
         (!self.is_read && home.is_none_or(|home| home == block)).then_some(())?;
         let own: Path = indices.iter().map(|&index| m.constant_index(index)).collect::<Option<_>>()?;
-        let (load, path) = origin(m, m.arg(access, 1), 0, &mut { BUDGET })?;
+        let (load, path) = origin(m, m.stored_value(access), 0, &mut { BUDGET })?;
         let path = path.strip_suffix(&own[..])?;
         if self.load.is_none() {
             (self.load, self.path) = (load, path.into());
@@ -100,7 +100,7 @@ fn have_same_members(m: &Module, first: Id, second: Id) -> bool {
             && m.member_count(first).is_some_and(|count| m.member_count(second) == Some(count));
         match m.op(first) {
             _ if first == second => {}
-            Op::TypeArray if is_alike => pending.push((m.arg(first, 0), m.arg(second, 0))),
+            Op::TypeArray if is_alike => pending.push((m.inner_type(first), m.inner_type(second))),
             Op::TypeStruct if is_alike => pending.extend(m.args(first).zip(m.args(second))),
             _ => return false,
         }

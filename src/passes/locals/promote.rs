@@ -141,7 +141,7 @@ impl Promoter {
     #[inline]
     fn rename_instruction(&mut self, m: &mut Module, remarks: &mut Remarks, id: Id, block_start: Id) {
         let op = m.op(id);
-        let subject = if matches!(op, Op::Load | Op::Store) { m.arg(id, 0) } else { id };
+        let subject = if matches!(op, Op::Load | Op::Store) { m.pointer(id) } else { id };
         let Some(pointer) = self.survey.pointers.get(subject).filter(|pointer| self.promoted[pointer.local as usize])
         else {
             return;
@@ -158,7 +158,7 @@ impl Promoter {
                 }
             }
             Op::Store => {
-                let mut value = m.arg(id, 1);
+                let mut value = m.stored_value(id);
                 if pointer.depth > 0 {
                     let whole = self.value(m, pointer.local);
                     value = Path::new(m, pointers::path(m, subject).1).insert(m, id, whole, value);
@@ -169,7 +169,7 @@ impl Promoter {
                 m.note_successor(id, value);
                 m.remove(id);
             }
-            Op::Variable if m.operand_count(id) > 1 => self.assign(m, block_start, pointer.local, m.arg(id, 1)),
+            Op::Variable if m.operand_count(id) > 1 => self.assign(m, block_start, pointer.local, m.initializer(id)),
             Op::Variable => {}
             _ => {
                 remarks.fired(RULE, &[id], "it pointed into a local that has become values");

@@ -63,8 +63,8 @@ struct Splitter {
     members: FxHashMap<(u32, u32), Id>,
 }
 
-fn is_aggregate(m: &Module, ty: Id) -> bool {
-    matches!(m.op(ty), Op::TypeStruct | Op::TypeArray) && m.member_count(ty).is_some()
+fn has_known_members(m: &Module, ty: Id) -> bool {
+    m.is_aggregate(ty) && m.member_count(ty).is_some()
 }
 
 fn is_worth_splitting(m: &Module, local: &Local, must_go: bool) -> bool {
@@ -89,12 +89,12 @@ impl Splitter {
     /// Returns whether a new variable may be worth splitting in turn.
     fn split(&mut self, m: &mut Module, cx: &mut Context, func: Func) -> bool {
         self.survey.is_legalizing = cx.is_legalizing();
-        if !self.survey.compute(m, func, |variable| is_aggregate(m, m.pointee(variable))) {
+        if !self.survey.compute(m, func, |variable| has_known_members(m, m.pointee(variable))) {
             return false;
         }
         self.chosen.clear();
         self.chosen.extend(self.survey.locals.iter().map(|local| {
-            let initializer = m.arg(local.variable, 1);
+            let initializer = m.initializer(local.variable);
             let must_go = self.survey.must_remove(m, local.variable);
             let has_members = (m.is_constant(initializer) && m.is_plain_data(m.ty(initializer)))
                 || (must_go && m.op(initializer) == Op::ConstantNull);
@@ -113,7 +113,7 @@ impl Splitter {
             );
             m.remove(local.variable);
         }
-        self.members.values().any(|&member| is_aggregate(m, m.pointee(member)))
+        self.members.values().any(|&member| has_known_members(m, m.pointee(member)))
     }
 
     fn rewrite(&mut self, m: &mut Module, func: Func, id: Id) {
@@ -138,14 +138,14 @@ impl Splitter {
                     id,
                     Op::CompositeExtract,
                     m.member_type(ty, index),
-                    &[m.arg(id, 1).into(), Operand::Lit(index)],
+                    &[m.stored_value(id).into(), Operand::Lit(index)],
                 );
                 let store = m.insert_before(id, Op::Store, Id::NONE, &[member.into(), part.into()]);
                 m.note_successor(id, store);
             }
             m.remove(id);
         } else if is_access_chain(op) && m.operand_count(id) > 1 {
-            let member = self.member(m, func, pointer.local, m.constant_index(m.arg(id, 1)).unwrap_or(0));
+            let member = self.member(m, func, pointer.local, m.constant_index(m.first_index(id)).unwrap_or(0));
             let rest: Operands = [member.into()].into_iter().chain(m.operands(id).skip(2)).collect();
             if rest.len() == 1 && m.ty(member) == m.ty(id) { m.replace(id, member) } else { m.set_operands(id, &rest) }
         } else {
@@ -158,7 +158,7 @@ impl Splitter {
             let Local { variable, ref declares, .. } = self.survey.locals[local as usize];
             let (ty, member_type) = (m.pointee(variable), m.member_type(m.pointee(variable), index));
             let member = m.add_variable(func, member_type);
-            let initializer = m.arg(variable, 1);
+            let initializer = m.initializer(variable);
             let is_zero = m.op(initializer) == Op::ConstantNull && !holds_only_resources(m, member_type);
             let value = m.constant_member(initializer, index).or_else(|| is_zero.then(|| m.null(member_type)));
             if let Some(value) = value.filter(|&value| !m.is_undef(value)) {

@@ -101,7 +101,7 @@ impl Survey {
     fn visit(&mut self, m: &Module, id: Id, block: usize) {
         if m.has(id, Flags::NOTE) {
             if m.debug_op(id) == Some(Debug::DebugDeclare)
-                && let Some(pointer) = self.pointers.get(m.arg(id, 3))
+                && let Some(pointer) = self.pointers.get(m.described_value(id))
                 && self.locals[pointer.local as usize].declares.len() < MAX_DECLARES
             {
                 self.locals[pointer.local as usize].declares.push(id);
@@ -135,7 +135,7 @@ impl Survey {
     /// Returns whether the chain has the type that its indices lead to.
     fn derive(&mut self, m: &Module, chain: Id, base: Pointer) -> bool {
         let local = &mut self.locals[base.local as usize];
-        let (mut ty, mut depth) = (m.pointee(m.arg(chain, 0)), base.depth);
+        let (mut ty, mut depth) = (m.pointee(m.base(chain)), base.depth);
         for index in m.args(chain).skip(1) {
             let known = m.index_in_range(ty, index);
             if known.is_none() && (m.op(ty) != Op::TypeVector || m.is_constant(index)) {

@@ -34,11 +34,11 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
             while let Some(earlier) = pending.pop_if(|&mut earlier| may_join(m, earlier, &stores)) {
                 stores.insert(0, earlier);
             }
-            let scalars: u32 = stores.iter().map(|&store| cost::scalars(m, m.ty(m.arg(store, 1)))).sum();
+            let scalars: u32 = stores.iter().map(|&store| cost::scalars(m, m.ty(m.stored_value(store)))).sum();
             if cx.remarks.fire(RULE, &stores, format_args!("a driver need not spell out {scalars} scalar stores")) {
-                let is_array = m.op(m.ty(m.arg(last, 1))) == Op::TypeArray;
+                let is_array = m.op(m.ty(m.stored_value(last))) == Op::TypeArray;
                 let parts = if is_array { store_in_loop(m, func, &stores) } else { store_members(m, last) };
-                let is_still_copy = |part: Id| m.op(m.arg(part, 1)) == Op::Load;
+                let is_still_copy = |part: Id| m.op(m.stored_value(part)) == Op::Load;
                 let is_wanted = |&part: &Id| is_huge_store(m, part) && (is_fill(m, part) || is_still_copy(part));
                 pending.extend(parts.into_iter().filter(is_wanted));
             }
@@ -49,7 +49,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 }
 
 fn is_huge_store(m: &Module, id: Id) -> bool {
-    let ty = m.ty(m.arg(id, 1));
+    let ty = m.ty(m.stored_value(id));
     m.op(id) == Op::Store
         && match m.op(ty) {
             Op::TypeArray => m.member_count(ty).is_some(),
@@ -61,7 +61,7 @@ fn is_huge_store(m: &Module, id: Id) -> bool {
 
 /// Whether a load or a store is of memory that may be indexed by a counter, at no cost.
 fn is_in_memory(m: &Module, access: Id) -> bool {
-    let pointer = m.arg(access, 0);
+    let pointer = m.pointer(access);
     motion::may_access_by_members(m, access)
         && match m.storage_class(pointer) {
             Some(StorageClass::StorageBuffer | StorageClass::Uniform) => {
@@ -72,13 +72,13 @@ fn is_in_memory(m: &Module, access: Id) -> bool {
 }
 
 fn is_fill(m: &Module, store: Id) -> bool {
-    let value = m.arg(store, 1);
-    m.is_constant(value) && (m.op(m.ty(value)) == Op::TypeStruct || m.args(value).all(|it| it == m.arg(value, 0)))
+    let value = m.stored_value(store);
+    m.is_constant(value) && (m.op(m.ty(value)) == Op::TypeStruct || m.args(value).all(|it| it == m.first_part(value)))
 }
 
 /// Whether it stores what was loaded just before, for it alone, from other memory.
 fn is_copy(m: &Module, uses: &IdMap<u32>, store: Id) -> bool {
-    let load = m.arg(store, 1);
+    let load = m.stored_value(store);
     m.op(load) == Op::Load
         && m.following(load)
             .is_some_and(|next| next == store || (m.op(next) == Op::AccessChain && m.following(next) == Some(store)))
@@ -88,14 +88,14 @@ fn is_copy(m: &Module, uses: &IdMap<u32>, store: Id) -> bool {
 }
 
 fn are_apart(m: &Module, first: Id, second: Id) -> bool {
-    let [first, second] = [first, second].map(|id| Aliases::default().access(m, m.arg(id, 0)));
+    let [first, second] = [first, second].map(|id| Aliases::default().access(m, m.pointer(id)));
     first.overlap(m, &second) == Overlap::None
 }
 
 /// Fills of arrays of one length share a loop if they follow each other.
 fn may_join(m: &Module, earlier: Id, stores: &[Id]) -> bool {
     let length = |store: Id| {
-        let ty = m.ty(m.arg(store, 1));
+        let ty = m.ty(m.stored_value(store));
         m.member_count(ty).filter(|_| m.op(ty) == Op::TypeArray && is_fill(m, store))
     };
     m.following(earlier) == Some(stores[0])
@@ -106,18 +106,18 @@ fn may_join(m: &Module, earlier: Id, stores: &[Id]) -> bool {
 
 /// Does the part of `store` that `index` chooses, before `anchor`. Returns the new store.
 fn store_member(m: &mut Module, anchor: Id, store: Id, index: Id) -> Id {
-    let (value, number) = (m.arg(store, 1), m.constant_index(index).unwrap_or(0));
+    let (value, number) = (m.stored_value(store), m.constant_index(index).unwrap_or(0));
     let ty = m.member_type(m.ty(value), number);
     let member = m.constant_member(value, number).unwrap_or_else(|| {
-        let source = m.insert_chain(anchor, m.arg(value, 0), ty, &[index.into()]);
+        let source = m.insert_chain(anchor, m.pointer(value), &[index]);
         m.insert_before(anchor, Op::Load, ty, &[source.into()])
     });
-    let target = m.insert_chain(anchor, m.arg(store, 0), ty, &[index.into()]);
+    let target = m.insert_chain(anchor, m.pointer(store), &[index]);
     m.insert_before(anchor, Op::Store, Id::NONE, &[target.into(), member.into()])
 }
 
 fn remove_whole(m: &mut Module, store: Id) {
-    let value = m.arg(store, 1);
+    let value = m.stored_value(store);
     m.remove(store);
     if m.op(value) == Op::Load {
         m.remove(value);
@@ -125,7 +125,7 @@ fn remove_whole(m: &mut Module, store: Id) {
 }
 
 fn store_members(m: &mut Module, store: Id) -> Ids {
-    let members = 0..m.operand_count(m.ty(m.arg(store, 1))) as u32;
+    let members = 0..m.operand_count(m.ty(m.stored_value(store))) as u32;
     let indices: Ids = members.map(|index| m.uint_constant(index)).collect();
     let parts = indices.into_iter().map(|index| store_member(m, store, store, index)).collect();
     remove_whole(m, store);
@@ -134,7 +134,7 @@ fn store_members(m: &mut Module, store: Id) -> Ids {
 
 /// The loop has the form that SPIRV-Cross prints as a `for`.
 fn store_in_loop(m: &mut Module, func: Func, stores: &[Id]) -> Ids {
-    let (before, length) = (m.block_of(stores[0]), m.member_count(m.ty(m.arg(stores[0], 1))).unwrap_or(0));
+    let (before, length) = (m.block_of(stores[0]), m.member_count(m.ty(m.stored_value(stores[0]))).unwrap_or(0));
     let after = m.split_block(func, stores[0]);
     let [header, body, latch] = [(); 3].map(|()| m.add_block(func));
     let ([zero, one, length], boolean) = ([0, 1, length].map(|number| m.uint_constant(number)), m.bool_type());

@@ -34,7 +34,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
                             aliases.compute(m, func);
                             writes.compute(m, cx.calls(m), &aliases, &nest.flow.cfg, func);
                         }
-                        if let Some(write) = writes.clobber_in(m, body.blocks.clone(), &aliases.access(m, m.arg(id, 0)))
+                        if let Some(write) =
+                            writes.clobber_in(m, body.blocks.clone(), &aliases.access(m, m.pointer(id)))
                         {
                             cx.remarks.missed("loops.invariant", &[id, write], "the loop may write what this loads");
                             break;

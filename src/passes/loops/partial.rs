@@ -35,7 +35,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn plan(m: &mut Module, cx: &mut Context, nest: &Nest, site: &Site, factor: usize) -> Option<Plan> {
     let body = &site.body;
     let merge = m.merge_instruction(body.header);
-    if m.lit(merge, 2) & LoopControl::Unroll.0 == 0 {
+    if m.loop_control(merge) & LoopControl::Unroll.0 == 0 {
         return None;
     }
     let counted = Test::find(m, nest, body)
@@ -92,6 +92,6 @@ fn unroll(m: &mut Module, func: Func, nest: &Nest, site: &Site, plan: &Plan) {
         m.set_incoming(phi, [entering, (value, back)].into_iter().collect());
     }
     // The other controls spoke of the trips as they were.
-    m.set_operands(merge, &[m.arg(merge, 0).into(), back.into(), Operand::Lit(LoopControl::DontUnroll.0)]);
+    m.set_operands(merge, &[m.merge_target(merge).into(), back.into(), Operand::Lit(LoopControl::DontUnroll.0)]);
     m.attach_merge(header, merge);
 }

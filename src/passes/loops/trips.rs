@@ -39,7 +39,7 @@ impl Test {
 
     fn at(m: &Module, body: &Body, block: Id) -> Option<Self> {
         let branch = m.terminator(block);
-        let (yes, no) = (m.arg(branch, 1), m.arg(branch, 2));
+        let (yes, no) = (m.true_target(branch), m.false_target(branch));
         if m.op(branch) != Op::BranchConditional
             || body.holds(m, yes) == body.holds(m, no)
             || m.op(m.merge_instruction(block)) == Op::SelectionMerge
@@ -48,7 +48,7 @@ impl Test {
         }
         let (stay, leave) = if body.holds(m, yes) { (yes, no) } else { (no, yes) };
         let mut test = Self { block, stay, leave, phis: Ids::new(), steps: Ids::new() };
-        test.add_to_slice(m, body, m.arg(branch, 0), 0)?;
+        test.add_to_slice(m, body, m.condition(branch), 0)?;
         let mut next = 0;
         while let Some(&phi) = test.phis.get(next) {
             test.add_to_slice(m, body, m.incoming_from(phi, body.latch), 0)?;
@@ -80,7 +80,7 @@ impl Test {
     /// How many times the loop goes round before this test leaves it, if that is at most `limit`.
     pub fn count_trips(&self, m: &mut Module, floats: &FloatRules, body: &Body, limit: usize) -> Option<usize> {
         let branch = m.terminator(self.block);
-        let leaves_on = u64::from(m.arg(branch, 1) == self.leave);
+        let leaves_on = u64::from(m.true_target(branch) == self.leave);
         let mut known: FxHashMap<Id, Id> =
             self.phis.iter().map(|&phi| (phi, m.incoming_from(phi, body.entering))).collect();
         for trips in 0..=limit {
@@ -89,7 +89,7 @@ impl Test {
                 known.insert(step, value);
             }
             let value_of = |id: Id| known.get(&id).copied().unwrap_or(id);
-            if m.constant_bits(value_of(m.arg(branch, 0)))? == leaves_on {
+            if m.constant_bits(value_of(m.condition(branch)))? == leaves_on {
                 return Some(trips);
             }
             let next: Ids = self.phis.iter().map(|&phi| value_of(m.incoming_from(phi, body.latch))).collect();
@@ -125,16 +125,16 @@ pub fn fold_trip(m: &Module, nest: &Nest, body: &Body, counters: &[Id]) -> (usiz
         let cost = match m.op(id) {
             Op::Phi => usize::from(m.block_of(id) != body.header),
             Op::Branch => 0,
-            Op::BranchConditional | Op::Switch if is_known(m.arg(id, 0)) => 0,
+            Op::BranchConditional | Op::Switch if is_known(m.condition(id)) => 0,
             // A merge instruction, and two or three blocks with their branches.
             Op::BranchConditional | Op::Switch => 6,
             // A local that is only indexed by constants becomes values.
             Op::AccessChain | Op::InBoundsAccessChain
-                if is_local_variable(m, m.arg(id, 0)) && m.args(id).skip(1).all(is_known) =>
+                if is_local_variable(m, m.base(id)) && m.args(id).skip(1).all(is_known) =>
             {
                 0
             }
-            Op::Load | Op::Store if folded.contains(&m.arg(id, 0)) => continue,
+            Op::Load | Op::Store if folded.contains(&m.pointer(id)) => continue,
             op if is_integer_division(op) && inputs(m, id).all(is_known) => 0,
             _ if !effects(m, id).is(Behaviour::SPECULATABLE) || !inputs(m, id).all(is_known) => 1,
             _ => 0,

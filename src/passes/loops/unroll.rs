@@ -89,7 +89,7 @@ fn plan_outermost(m: &mut Module, cx: &mut Context, nest: &mut Nest) -> Vec<Plan
 }
 
 fn plan(m: &mut Module, cx: &mut Context, nest: &mut Nest, body: Body, about: &[Id]) -> Result<Plan, Refusal> {
-    let control = m.lit(m.merge_instruction(body.header), 2);
+    let control = m.loop_control(m.merge_instruction(body.header));
     if control & LoopControl::DontUnroll.0 != 0 {
         return Err("it is marked DontUnroll");
     }
@@ -217,7 +217,7 @@ fn unroll(m: &mut Module, func: Func, copier: &mut Copier, blocks: &[Id], plan: 
     if m.is_structured() && !jumps.breaks.is_empty() {
         let before = m.split_edges(func, header, &[entering]);
         m.open_breakable(func, m.terminator(before), merge);
-        from = m.arg(m.terminator(before), 1);
+        from = m.default_target(m.terminator(before));
     }
 
     let mut phi_edges = PhiEdges::default();

@@ -26,7 +26,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn plan(m: &mut Module, cx: &mut Context, nest: &Nest, site: &Site) -> Option<Id> {
     let (m, body) = (&*m, &site.body);
     let is_invariant = |&branch: &Id| {
-        let condition = m.arg(branch, 0);
+        let condition = m.condition(branch);
         matches!(m.op(branch), Op::BranchConditional | Op::Switch)
             && ways(m, branch).len() > 1
             && !m.is_constant(condition)
@@ -60,7 +60,7 @@ fn ways(m: &Module, branch: Id) -> Vec<(Id, u64)> {
 }
 
 fn unswitch(m: &mut Module, func: Func, nest: &Nest, site: &Site, &branch: &Id) {
-    let (header, condition) = (site.body.header, m.arg(branch, 0));
+    let (header, condition) = (site.body.header, m.condition(branch));
     let (mut blocks, mut exits) = (nest.labels(&site.body).to_vec(), site.exits.clone());
     let chooser = add_block_before(m, func, nest, &site.body);
     if m.is_structured() {

@@ -2,7 +2,6 @@
 //!
 //! It writes a `for` with an increment only if the loop's test comes in the header or right after it.
 
-use super::is_aggregate;
 use crate::analysis::{Behaviour, effects};
 use crate::grammar::Op;
 use crate::ir::{Func, Id, Module, Remarks};
@@ -82,9 +81,9 @@ pub fn keep_increment_simple(m: &mut Module, remarks: &mut Remarks, found: &mut 
 /// Whether SPIRV-Cross writes `id` as one expression, with no declaration and no assignment of a struct or an array.
 fn is_expression(m: &Module, id: Id) -> bool {
     let effects = effects(m, id);
-    !is_aggregate(m, id)
+    !m.is_aggregate(m.ty(id))
         && match m.op(id) {
-            Op::Store => !is_aggregate(m, m.arg(id, 1)),
+            Op::Store => !m.is_aggregate(m.ty(m.stored_value(id))),
             Op::Branch | Op::FunctionCall | Op::Load => true,
             Op::ImageQuerySize | Op::ImageQuerySizeLod | Op::ImageQueryLevels | Op::ImageQuerySamples => false,
             Op::ImageQueryLod | Op::ArrayLength => false,

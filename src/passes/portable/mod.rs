@@ -9,8 +9,7 @@ mod transposes;
 use super::Context;
 use crate::analysis::Constructs;
 use crate::diagnostic::Error;
-use crate::grammar::Op;
-use crate::ir::{Id, Module};
+use crate::ir::Module;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if !m.is_structured() {
@@ -30,8 +29,4 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         }
     });
     Ok(())
-}
-
-fn is_aggregate(m: &Module, value: Id) -> bool {
-    matches!(m.op(m.ty(value)), Op::TypeStruct | Op::TypeArray)
 }

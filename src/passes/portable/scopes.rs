@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::is_aggregate;
 use crate::analysis::{Constructs, motion};
 use crate::grammar::Op;
 use crate::ir::{Flags, Func, Id, Ids, Module, Remarks};
@@ -86,7 +85,7 @@ impl Place<'_> {
 
 #[inline]
 fn needs_own_scope(m: &Module, value: Id) -> bool {
-    let is_list = m.op(value) == Op::CompositeConstruct && is_aggregate(m, value) && motion::may_copy(m, value);
+    let is_list = m.op(value) == Op::CompositeConstruct && m.is_aggregate(m.ty(value)) && motion::may_copy(m, value);
     !m.is_global(value)
         && (is_list || (motion::may_recompute(m, value) && m.shape(m.ty(value)).is_none()))
         && !m.has(value, Flags::PINNED)

@@ -105,7 +105,7 @@ pub fn switch_set(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let Argument::Sets { from, to } = *cx.argument else { return Ok(()) };
     let is_moved = |&id: &Id| m.op(id) == Op::Decorate && m.lits(id).eq([Decoration::DescriptorSet.0, from]);
     for decoration in m.section(Section::Decorations).filter(is_moved).collect::<Vec<_>>() {
-        cx.remarks.fired("descriptors.set", &[m.arg(decoration, 0)], format_args!("it is now in set {to}"));
+        cx.remarks.fired("descriptors.set", &[m.annotated(decoration)], format_args!("it is now in set {to}"));
         m.set_operand(decoration, 2, Operand::Lit(to));
     }
     // Variables of the two sets may have come to share a binding.

@@ -28,7 +28,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 /// The variable that a handle was loaded from.
 fn variable_behind(m: &Module, handle: Id) -> Id {
-    if m.op(handle) == Op::Load { pointers::root(m, m.arg(handle, 0)) } else { Id::NONE }
+    if m.op(handle) == Op::Load { pointers::root(m, m.pointer(handle)) } else { Id::NONE }
 }
 
 /// Whether the element of the image's array decides that of the sampler's.
@@ -46,7 +46,7 @@ fn faults(m: &Module, (set, binding): Slot, images: &[Id], samplers: &[Id]) -> V
     };
     for &image in images {
         let ty = element_type(m, image).0;
-        if m.lit(ty, 5) == 2 || matches!(Dim(m.lit(ty, 1)), Dim::Buffer | Dim::SubpassData) {
+        if m.image_sampled(ty) == 2 || matches!(m.image_dim(ty), Dim::Buffer | Dim::SubpassData) {
             fault(image, image, "an image of its type cannot be sampled");
         }
     }
@@ -58,12 +58,12 @@ fn faults(m: &Module, (set, binding): Slot, images: &[Id], samplers: &[Id]) -> V
         }
     }
     for id in m.functions().flat_map(|func| m.instructions(func)) {
-        let is_with_own_image = m.op(id) == Op::SampledImage && images.contains(&variable_behind(m, m.arg(id, 0)));
+        let is_with_own_image = m.op(id) == Op::SampledImage && images.contains(&variable_behind(m, m.image(id)));
         let mut variables = m.args(id).map(|arg| variable_behind(m, arg));
         if let Some(sampler) = variables.find(|variable| samplers.contains(variable) && !is_with_own_image) {
             fault(id, sampler, "it is used here without the image that has its binding");
         } else if is_with_own_image
-            && let sampler = variable_behind(m, m.arg(id, 1))
+            && let sampler = variable_behind(m, m.sampler(id))
             && samplers.contains(&sampler)
             && !is_same_element(m, id)
         {
@@ -80,7 +80,7 @@ fn combine(m: &mut Module, image: Id, samplers: &[Id]) {
     for user in uses.into_iter().map(|found| found.user) {
         if m.op(user) == Op::Load {
             let combined = m.duplicate(user, |arg| arg);
-            m.set_type(combined, m.pointee(m.arg(user, 0)));
+            m.set_type(combined, m.pointee(m.pointer(user)));
             m.link_before(user, combined);
             m.rewrite(user, Op::Image, &[combined.into()]);
             combined_loads.insert(user, combined);
@@ -90,8 +90,8 @@ fn combine(m: &mut Module, image: Id, samplers: &[Id]) {
     }
     m.for_each_editable_instruction(|m, id| {
         if m.op(id) == Op::SampledImage
-            && let Some(combined) = combined_loads.get(m.arg(id, 0))
-            && samplers.contains(&variable_behind(m, m.arg(id, 1)))
+            && let Some(combined) = combined_loads.get(m.image(id))
+            && samplers.contains(&variable_behind(m, m.sampler(id)))
         {
             m.replace(id, combined);
         }

@@ -25,7 +25,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 /// The lengths of a variable's dimensions, if it has several and can be flattened. A runtime array counts as 1.
 fn lengths(m: &Module, variable: Id) -> Option<Vec<u32>> {
-    let arrays = std::iter::successors(Some(m.pointee(variable)), |&ty| Some(m.arg(ty, 0)));
+    let arrays = std::iter::successors(Some(m.pointee(variable)), |&ty| Some(m.inner_type(ty)));
     let length =
         |(depth, ty)| if depth == 0 && m.op(ty) == Op::TypeRuntimeArray { Some(1) } else { m.member_count(ty) };
     let lengths: Vec<u32> = arrays.take(element_type(m, variable).1).enumerate().map(length).collect::<Option<_>>()?;

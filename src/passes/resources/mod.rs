@@ -44,7 +44,7 @@ fn is_group(m: &Module, ty: Id) -> bool {
 /// A new variable of the module that holds a `pointee`, with the class and the decorations of `model`, and its name
 /// followed by `suffix`.
 pub fn variable_like(m: &mut Module, model: Id, pointee: Id, suffix: &str) -> Id {
-    let class = StorageClass(m.lit(model, 0));
+    let class = m.declared_class(model);
     let ty = m.pointer_type(class, pointee);
     let variable = m.add_to_section(Section::Globals, Op::Variable, ty, &[Operand::Lit(class.0)]);
     m.copy_decorations(model, variable);
@@ -58,7 +58,7 @@ pub fn variable_like(m: &mut Module, model: Id, pointee: Id, suffix: &str) -> Id
 
 /// What follows the name of a whole of type `ty` in that of its member.
 pub fn member_suffix(m: &Module, ty: Id, index: u32) -> String {
-    match m.annotations(ty).find(|&id| m.op(id) == Op::MemberName && m.lit(id, 1) == index) {
+    match m.annotations(ty).find(|&id| m.op(id) == Op::MemberName && m.annotated_index(id) == index) {
         Some(name) => format!(".{}", m.string(name, 2)),
         None if m.op(ty) == Op::TypeStruct => format!(".{index}"),
         None => format!("[{index}]"),
@@ -67,8 +67,12 @@ pub fn member_suffix(m: &Module, ty: Id, index: u32) -> String {
 
 /// Decorates the variable that stands for a member of a struct as that member is.
 pub fn give_member_decorations(m: &mut Module, ty: Id, index: u32, variable: Id) {
-    for id in m.decorations(ty).filter(|&id| m.op(id) == Op::MemberDecorate && m.lit(id, 1) == index).collect::<Ids>() {
-        m.decorate(variable, Decoration(m.lit(id, 2)), &m.lits(id).skip(2).collect::<Vec<_>>());
+    for id in m
+        .decorations(ty)
+        .filter(|&id| m.op(id) == Op::MemberDecorate && m.annotated_index(id) == index)
+        .collect::<Ids>()
+    {
+        m.decorate(variable, m.member_decoration(id), &m.lits(id).skip(2).collect::<Vec<_>>());
     }
 }
 
@@ -100,7 +104,7 @@ fn uses_of(m: &Module, wanted: &dyn Fn(Id) -> bool) -> Vec<pointer_uses::Use> {
 fn inner_operand(m: &Module, ty: Id) -> Option<usize> {
     match m.op(ty) {
         Op::TypeArray | Op::TypeRuntimeArray => Some(0),
-        Op::TypePointer if m.lit(ty, 0) == StorageClass::UniformConstant.0 => Some(1),
+        Op::TypePointer if m.declared_class(ty) == StorageClass::UniformConstant => Some(1),
         _ => None,
     }
 }

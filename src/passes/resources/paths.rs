@@ -8,30 +8,9 @@ use crate::ir::{Flags, Id, IdMap, Ids, Module, Operands};
 use crate::passes::Context;
 use crate::passes::blame::{errors_at, quoted_name};
 
-/// A pointer to what `indices` lead to from `base`. It is not uniform if an index is not.
-pub fn pointer_into(m: &mut Module, anchor: Id, base: Id, indices: &[Id]) -> Id {
-    let Some(class) = m.storage_class(base).filter(|_| !indices.is_empty()) else { return base };
-    let ty = m.pointer_type(class, m.indexed_type(m.pointee(base), indices));
-    let operands: Operands = [&base].into_iter().chain(indices).map(|&id| id.into()).collect();
-    let pointer = m.insert_before(anchor, Op::AccessChain, ty, &operands);
-    indices.iter().chain([&base]).for_each(|&index| m.hand_over_decorations(index, pointer));
-    pointer
-}
-
-/// A pointer to the member that `extract` takes out of a loaded value.
-pub fn pointer_to_member(m: &mut Module, anchor: Id, extract: Id) -> Id {
-    let members: Vec<u32> = m.lits(extract).collect();
-    let indices: Ids = members.into_iter().map(|member| m.uint_constant(member)).collect();
-    pointer_into(m, anchor, m.arg(m.arg(extract, 0), 0), &indices)
-}
-
 /// Replaces an extraction from a loaded value with a load of the member, at the time of that load.
 pub fn load_member(m: &mut Module, extract: Id) {
-    let whole = m.arg(extract, 0);
-    let pointer = pointer_to_member(m, whole, extract);
-    let operands: Operands = [pointer.into()].into_iter().chain(m.operands(whole).skip(1)).collect();
-    let member = m.insert_before(whole, Op::Load, m.pointee(pointer), &operands);
-    m.copy_value_decorations(whole, member);
+    let member = m.insert_member_load(m.extracted_from(extract), &m.lits(extract).collect::<Vec<_>>());
     m.replace(extract, member);
 }
 
@@ -152,10 +131,10 @@ fn hindrance(m: &Module, found: &pointer_uses::Use, regrouping: &dyn Regrouping)
 fn load_only_members(m: &mut Module, variables: &IdMap<bool>, regrouping: &dyn Regrouping) {
     let is_regrouped = |m: &Module, pointer| variables.contains(pointers::root(m, pointer));
     let loads_several = |m: &Module, id| {
-        m.op(id) == Op::Load && is_regrouped(m, m.arg(id, 0)) && !reaches_part(m, m.arg(id, 0), regrouping)
+        m.op(id) == Op::Load && is_regrouped(m, m.pointer(id)) && !reaches_part(m, m.pointer(id), regrouping)
     };
     m.for_each_editable_instruction(|m, id| {
-        if m.op(id) == Op::CompositeExtract && loads_several(m, m.arg(id, 0)) {
+        if m.op(id) == Op::CompositeExtract && loads_several(m, m.extracted_from(id)) {
             load_member(m, id);
         }
     });

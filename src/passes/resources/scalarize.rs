@@ -57,7 +57,7 @@ impl Parts {
 
     fn bindings_before(&self, m: &Module, ty: Id, index: u32) -> u32 {
         if m.op(ty) == Op::TypeArray {
-            return self.bindings_of(m.arg(ty, 0)).saturating_mul(index);
+            return self.bindings_of(m.inner_type(ty)).saturating_mul(index);
         }
         m.args(ty).take(index as usize).fold(0, |sum, member| self.bindings_of(member).saturating_add(sum))
     }
@@ -112,7 +112,8 @@ impl Parts {
 impl Regrouping for Parts {
     fn is_taken_apart(&self, m: &Module, ty: Id) -> bool {
         let is_array = |ty| m.op(ty) == Op::TypeArray && m.member_count(ty).is_some();
-        let element = std::iter::successors(Some(ty), |&ty| is_array(ty).then(|| m.arg(ty, 0))).last().unwrap_or(ty);
+        let element =
+            std::iter::successors(Some(ty), |&ty| is_array(ty).then(|| m.inner_type(ty))).last().unwrap_or(ty);
         (self.splits_arrays && is_array(ty)) || (self.splits_structs && is_group(m, element))
     }
 

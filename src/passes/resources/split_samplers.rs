@@ -62,7 +62,7 @@ struct Splitter {
 
 fn halves_of_type(m: &mut Module, ty: Id) -> Halves {
     let combined = layers(m, ty).pop().unwrap_or_default();
-    [m.arg(combined, 0), m.intern(Op::TypeSampler, Id::NONE, &[])].map(|half| with_element(m, ty, half))
+    [m.inner_type(combined), m.intern(Op::TypeSampler, Id::NONE, &[])].map(|half| with_element(m, ty, half))
 }
 
 impl Splitter {
@@ -154,7 +154,7 @@ impl Splitter {
     }
 
     fn split_arguments(&self, m: &mut Module, call: Id) -> Option<()> {
-        let mut operands = Operands::from_slice(&[m.arg(call, 0).into()]);
+        let mut operands = Operands::from_slice(&[m.called_function(call).into()]);
         for argument in m.args(call).skip(1) {
             if self.is_combined(m, argument) {
                 operands.extend(self.values.get(&argument)?.map(Operand::Id));

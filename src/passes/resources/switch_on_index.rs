@@ -137,7 +137,7 @@ impl Access<'_> {
         for element in 0..length {
             let case = new_case(m);
             let copy = self.copy_before(m, m.terminator(case), element);
-            let words = m.lit(m.ty(self.index), 0).div_ceil(32) as usize;
+            let words = m.bit_width(m.ty(self.index)).div_ceil(32) as usize;
             targets.extend([element, 0].into_iter().take(words).map(Operand::Lit).chain([case.into()]));
             arrivals.extend([copy.into(), case.into()]);
             copies.push(copy);

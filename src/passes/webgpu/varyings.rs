@@ -8,7 +8,7 @@ use crate::grammar::{BuiltIn, Capability, Decoration, ExecutionModel, Op, Storag
 use crate::ir::{Id, Ids, Module, Operand, Operands, Section, StructPart};
 use crate::passes::Context;
 use crate::passes::hlsl::types;
-use crate::passes::resources::paths::{copy_pointee, pointer_into};
+use crate::passes::resources::paths::copy_pointee;
 use crate::passes::resources::{give_member_decorations, member_suffix, variable_like};
 
 /// More locations than any device has.
@@ -168,7 +168,7 @@ fn make_private(m: &mut Module, variable: Id, parts: &[Part]) {
             m.instructions(func).filter(|&id| m.op(id) == Op::Return).collect()
         };
         for (anchor, part) in anchors.into_iter().flat_map(|anchor| parts.iter().map(move |part| (anchor, part))) {
-            let member = pointer_into(m, anchor, variable, &part.path);
+            let member = m.insert_chain(anchor, variable, &part.path);
             let (from, to) = if is_input { (part.variable, member) } else { (member, part.variable) };
             copy_pointee(m, anchor, from, to);
         }
