@@ -41,6 +41,23 @@ impl Place {
     }
 }
 
+/// A line of the program that the module was compiled from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The file's name, as the compiler recorded it.
+    pub file: String,
+    /// From one.
+    pub line: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.file.is_empty() { write!(f, "line {}", self.line) } else { write!(f, "{}:{}", self.file, self.line) }
+    }
+}
+
 /// A further fact about a diagnostic, such as a related definition.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -74,12 +91,15 @@ pub struct Diagnostic {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub notes: Vec<Note>,
+    /// Where debug info places the instruction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Box<SourceLine>>,
 }
 
 impl Diagnostic {
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
         let (severity, place) = (Severity::Error, Place::default());
-        Self { severity, code, message: message.into(), vuid: None, place, notes: Vec::new() }
+        Self { severity, code, message: message.into(), vuid: None, place, notes: Vec::new(), source: None }
     }
 
     pub(crate) fn warning(code: &'static str, message: impl Into<String>) -> Self {

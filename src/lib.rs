@@ -58,7 +58,7 @@ pub use api::{Trace, TracedPass, trace};
 pub use api::{ValidateOptions, Validation, assemble, disassemble, reduce, render, validate};
 #[cfg(feature = "cli")]
 pub use cli::command;
-pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Note, Place, Severity, SourceLine};
 pub use grammar::TargetEnv;
 pub use interface::link::{LinkOptions, Linked};
 pub use interface::reflect::{DataType, Descriptor, DescriptorKind, EntryPoint, Extent, Reflection};
@@ -68,7 +68,7 @@ pub use ir::{FpMode, Remark};
 pub use passes::{BindingKind, MovedBinding};
 pub use text::{AssembleOptions, DisassembleOptions, Input};
 pub use trace::{Block, Edge, EdgeKind, FunctionGraph};
-pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, SourceLine, Successor};
+pub use trace::{Counts, Diff, DiffRow, HistoryEvent, HistoryKind, Line, Successor};
 
 /// The Rust examples of the manual are tests too.
 #[cfg(doctest)]

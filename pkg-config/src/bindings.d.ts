@@ -25,6 +25,14 @@ export function run(
   original: Uint8Array | undefined,
   optimizedWith: string[] | undefined,
 ): T.RunResult;
+export function draw(
+  input: Uint8Array,
+  flags: string[],
+  json: string | undefined,
+  original: Uint8Array | undefined,
+  optimizedWith: string[] | undefined,
+  area: Uint32Array,
+): T.Drawing;
 export function check(
   before: Uint8Array,
   after: Uint8Array,
@@ -53,7 +61,7 @@ export interface Selection {
 
 export function listing(selection: Selection, start: number, end: number, written: Uint32Array | undefined): T.Line[];
 export function assembly(selection: Selection, written: Uint32Array): string;
-export function diff(selection: Selection, context: number | undefined): T.Diff;
+export function diff(selection: Selection, context: number | undefined, asCode: boolean): T.Diff;
 export function history(selection: Selection, identity: number): T.HistoryEvent[];
 export function controlFlow(selection: Selection): T.FunctionGraph[];
 

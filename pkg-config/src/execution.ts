@@ -2,7 +2,8 @@
 import * as wasm from "spvlab-bindings";
 import { bytesOf, fields, text, wholeNumber } from "./arguments.js";
 import { type OptimizeOptions, optimizeFlags } from "./core.js";
-import type { CheckResult, FpMode, RunResult, TargetEnv } from "./generated.js";
+import { wrongValue } from "./errors.js";
+import type { CheckResult, Diagnostic, FpMode, NamedValue, RunResult, TargetEnv } from "./generated.js";
 import { type Table, type Translate, flags, fp, targetEnv, toFlags, valued } from "./options.js";
 import { call } from "./runtime.js";
 import type { CommonOptions, Input, Value } from "./types.js";
@@ -72,8 +73,55 @@ const RUN: Table<RunOptions> = {
  */
 export function run(input: Input, options: RunOptions = {}): RunResult {
   const flags = toFlags(RUN, options);
-  const original = options.inputsOf === undefined ? undefined : bytesOf(options.inputsOf, "`inputsOf`");
-  return call(() => wasm.run(bytesOf(input), flags, options.json, original, optimization(options)));
+  return call(() => wasm.run(bytesOf(input), flags, options.json, original(options), optimization(options)));
+}
+
+function original({ inputsOf }: RunOptions): Uint8Array | undefined {
+  return inputsOf === undefined ? undefined : bytesOf(inputsOf, "`inputsOf`");
+}
+
+/** Fragments run in quads, so each of these numbers is even. */
+export interface DrawOptions extends RunOptions {
+  /** The picture's width and height, up to 1024. The default is 64. */
+  size?: number;
+  /** The first row to draw. The default is 0. */
+  start?: number;
+  /** The row after the last. The default is `size`. */
+  end?: number;
+}
+
+/** Rows of a picture, from the top left. */
+export interface Drawing {
+  /** The first output's red, green, blue and alpha for each pixel. What is undefined is NaN. */
+  colors: Float32Array;
+  /** 1 for each pixel that is discarded, and 0 for the others. */
+  discarded: Uint8Array;
+  /** The first 256 numbers and vectors of the buffers and the push constants, under the paths that `inputs` takes. */
+  uniforms: NamedValue[];
+  /** The first fault, if there was one. The pixels that it stopped are undefined. */
+  diagnostics: Diagnostic[];
+}
+
+const DRAW: Table<DrawOptions> = { size: passedApart, start: passedApart, end: passedApart, ...RUN };
+const LARGEST_PICTURE = 1024;
+
+function evenNumber(value: unknown, what: string, least: number, most: number): number {
+  const number = wholeNumber(value, what, most);
+  if (number % 2 !== 0 || number < least) throw wrongValue(what, `an even number from ${least} to ${most}`, value);
+  return number;
+}
+
+/**
+ * Runs a fragment shader for each pixel of a square. An input of two floats that is not given goes from 0 to 1 across
+ * it, and any other interpolated one is blended between generated values at the corners.
+ * @throws {SpvlabError} for bad options, an invalid module, or one that is no fragment shader with an output
+ */
+export function draw(input: Input, options: DrawOptions = {}): Drawing {
+  const flags = toFlags(DRAW, options);
+  const size = evenNumber(options.size ?? 64, "`size`", 2, LARGEST_PICTURE);
+  const start = evenNumber(options.start ?? 0, "`start`", 0, size);
+  const area = Uint32Array.of(size, start, evenNumber(options.end ?? size, "`end`", start, size));
+  return call(() => wasm.draw(bytesOf(input), flags, options.json, original(options), optimization(options), area));
 }
 
 export interface CheckOptions extends ExecutionOptions {

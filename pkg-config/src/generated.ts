@@ -38,7 +38,11 @@ export type Catalog = { version: string, targetEnvs: TargetEnv[], passes: Array<
 /**
  * The passes of each level, by name and in order. The level itself repeats some while they find work.
  */
-pipelines: { O: Array<string>, Os: Array<string>, }, rules: Array<RuleInfo>, };
+pipelines: { O: Array<string>, Os: Array<string>, }, rules: Array<RuleInfo>,
+/**
+ * Every name that the option `disable` takes.
+ */
+switches: Array<string>, };
 
 /**
  * What came of running two modules on the same inputs. `"same"` says that no input that was tried showed a
@@ -207,6 +211,10 @@ vuid?: string,
  * Related definitions, and hints.
  */
 notes?: Array<Note>,
+/**
+ * Where debug info places the instruction.
+ */
+source?: SourceLine,
 /**
  * The instruction's index in the module, from zero.
  */
@@ -439,6 +447,10 @@ kind: HistoryKind,
  */
 line: Line,
 /**
+ * In the first step, the text of the instruction's source line, if the module embeds it.
+ */
+quote?: string,
+/**
  * For a removal, why. The wording may change between releases.
  */
 reason?: string,
@@ -495,7 +507,20 @@ marks?: Array<[number, number]>,
 /**
  * Where debug info places the instruction.
  */
-source?: SourceLine, };
+source?: SourceLine,
+/**
+ * In a line of code, the other instructions that it stands for.
+ */
+parts?: Array<LinePart>, };
+
+/**
+ * An instruction within a line of code.
+ */
+export type LinePart = { identity: number,
+/**
+ * The line of the source at which debug info places it.
+ */
+line?: number, };
 
 /**
  * A linked module.
@@ -730,7 +755,11 @@ message: string,
 /**
  * The identities of the instructions concerned, the main one first.
  */
-instructions: Array<number>, };
+instructions: Array<number>,
+/**
+ * Where debug info places the main one.
+ */
+source?: SourceLine, };
 
 export type RuleInfo = {
 /**

@@ -63,6 +63,11 @@ export interface DiffOptions {
   context?: number;
 }
 
+export interface StageDiffOptions extends DiffOptions {
+  /** Compares structured code, not assembly. Rows, counts and `context` are then in lines of that code. */
+  code?: boolean;
+}
+
 /**
  * Optimizes as `optimize` does, and records what each pass did.
  * @throws {SpvlabError} for bad options or an invalid module
@@ -99,10 +104,15 @@ export function listing(trace: Trace, stage: number, options: ListingOptions = {
   const given = knownOptions(options, ["start", "end", "written"]);
   const start = wholeNumber(given.get("start") ?? 0, "`start`");
   const end = wholeNumber(given.get("end") ?? 0xffff_ffff, "`end`");
-  const written = given.get("written") ?? false;
-  if (typeof written !== "boolean") throw wrongValue("`written`", "true or false", written);
+  const written = isOn(given, "written");
   const selection = select(trace, [stage]);
   return call(() => wasm.listing(selection, start, end, written ? writtenBinary(trace, stage) : undefined));
+}
+
+function isOn(given: Map<string, unknown>, name: string): boolean {
+  const value = given.get(name) ?? false;
+  if (typeof value !== "boolean") throw wrongValue(`\`${name}\``, "true or false", value);
+  return value;
 }
 
 /** One stage as a text: a header, and then the lines that `listing` gives with `written`. */
@@ -117,10 +127,11 @@ function writtenBinary(trace: Trace, stage: number): Uint32Array {
 }
 
 /** What differs from one stage to another. Rows are aligned by identity, so renumbering is no change. */
-export function diff(trace: Trace, from: number, to: number, options: DiffOptions = {}): Diff {
-  const context = knownOptions(options, ["context"]).get("context");
+export function diff(trace: Trace, from: number, to: number, options: StageDiffOptions = {}): Diff {
+  const given = knownOptions(options, ["context", "code"]);
+  const context = given.get("context");
   const rows = context === undefined ? undefined : wholeNumber(context, "`context`");
-  return call(() => wasm.diff(select(trace, [from, to]), rows));
+  return call(() => wasm.diff(select(trace, [from, to]), rows, isOn(given, "code")));
 }
 
 /** Each stage at which the instruction with this identity appeared, changed, moved or went. */

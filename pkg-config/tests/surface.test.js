@@ -35,6 +35,7 @@ test("the exports, and the shapes of results", () => {
     reflect: spvlab.reflect(SHADER),
     diffModules: spvlab.diffModules(SHADER, ALTERED, { context: 0 }),
     run: spvlab.run(SHADER),
+    draw: spvlab.draw(testModule("fixtures/lit.frag"), { size: 2 }),
     check: [spvlab.check(SHADER, SHADER), spvlab.check(SHADER, ALTERED)],
     trace: traced,
     diff: spvlab.diff(traced, 0, traced.passes.length, { context: 0 }).rows.filter(({ kind }) => kind === "skipped"),

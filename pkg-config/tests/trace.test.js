@@ -144,3 +144,13 @@ test("a removal has its reason, and leads to what took its place", () => {
   assert.equal(traced.passes[stage - 1].name, "promote-locals");
   assert.deepEqual(listing(traced, stage)[line.index], line);
 });
+
+test("a diff in code has a line for each statement, which names the instructions in it", () => {
+  const { rows, counts } = diff(traced, 0, last, { code: true });
+  const before = rows.flatMap((row) => ("before" in row ? [row.before] : []));
+  assert.equal(before.map(({ text }) => `${text}\n`).join(""), disassemble(SHADER, { code: true }));
+  assert.equal(counts.changed, rows.filter(({ kind }) => kind === "changed").length);
+  const shown = new Set(before.flatMap(({ identity, parts = [] }) => [identity, ...parts.map((it) => it.identity)]));
+  const loads = listing(traced, 0).filter(({ text }) => text.includes("OpLoad"));
+  assert.ok(loads.length > 0 && loads.every(({ identity }) => shown.has(identity)));
+});

@@ -34,6 +34,8 @@ pub use reduce::reduce;
 pub use reflect::reflect;
 pub use run::{RunOptions, run};
 pub(crate) use trace::Recorder;
+#[cfg(feature = "wasm")]
+pub(crate) use trace::stage_of;
 pub use trace::{Trace, TracedPass, trace};
 pub use validate::{ValidateOptions, Validation, validate};
 

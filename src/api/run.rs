@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::flags::{Flag, Flags, Given};
 use super::{OptimizeOptions, ValidateOptions};
+use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::interpret::{self, Execution, RunSettings, Settings, extent, unknown};
 use crate::text::{Input, Source};
@@ -64,6 +65,18 @@ impl RunOptions {
 
     /// With an `original`, inputs and outputs are named, laid out and generated as that module has them.
     pub(crate) fn execute(&self, input: Input<'_>, original: Option<Input<'_>>) -> Result<Execution, Error> {
+        let (mut execution, source) = self.with_modules(input, original, interpret::run)?;
+        source.locate(&mut execution.diagnostics);
+        Ok(execution)
+    }
+
+    /// Reads and validates both for `work`, and also gives the source of the one that runs.
+    pub(crate) fn with_modules<T>(
+        &self,
+        input: Input<'_>,
+        original: Option<Input<'_>>,
+        work: impl FnOnce(&Module<'_>, Option<&Module<'_>>, &RunSettings) -> Result<T, Error>,
+    ) -> Result<(T, Source), Error> {
         let source = self.validation.read(input)?;
         let module = source.module()?;
         self.validation.check(&source, &module)?;
@@ -76,10 +89,9 @@ impl RunOptions {
             let implied = options.check_settings(original.as_ref().unwrap_or(&module));
             settings.common.spec.splice(..0, implied.common.spec);
         }
-        let mut execution =
-            interpret::run(&module, original.as_ref(), &settings).map_err(|error| source.located(error))?;
-        source.locate(&mut execution.diagnostics);
-        Ok(execution)
+        let done = work(&module, original.as_ref(), &settings).map_err(|error| source.located(error))?;
+        drop(module);
+        Ok((done, source))
     }
 
     /// Adds what an input file gives: an object with any of `entry`, `seed`, `groups`, `localSize`, `invocations`,

@@ -5,12 +5,13 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::optimize::{OptimizeOptions, Optimized, Size};
-use crate::binary::HEADER_WORDS;
+use crate::binary::{HEADER_WORDS, Origins};
+use crate::code::Hints;
 use crate::diagnostic::Error;
 use crate::interpret::Comparison;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 use crate::text::{Input, Names, Source};
-use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, PassRecord, Stage};
+use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, PassRecord, Places, Stage};
 
 /// What each pass did. Text and diffs are computed when they are asked for.
 ///
@@ -23,6 +24,7 @@ pub struct Trace {
     /// The input and each stage that a pass changed, by rising stage.
     pub(crate) snapshots: Vec<(usize, Snapshot)>,
     pub(crate) names: Names,
+    pub(crate) hints: Hints,
 }
 
 /// One run of one pass.
@@ -119,15 +121,17 @@ impl Trace {
     }
 
     pub(crate) fn stage(&self, stage: usize) -> Stage<'_> {
-        let Snapshot { words, identities, successors, .. } = self.snapshot(stage);
-        let stage = Stage::new(words, identities, &self.names).expect("each snapshot was parsed when it was recorded");
-        stage.with_successors(successors)
+        stage_of(self.snapshot(stage), &self.names).expect("each snapshot was parsed when it was recorded")
     }
 
     fn snapshot(&self, stage: usize) -> &Snapshot {
         assert!(stage <= self.passes.len(), "there is no stage {stage}: the last is {}", self.passes.len());
         &self.snapshots[self.snapshots.partition_point(|&(first, _)| first <= stage) - 1].1
     }
+}
+
+pub(crate) fn stage_of<'a>(snapshot: &'a Snapshot, names: &'a Names) -> Result<Stage<'a>, Error> {
+    Ok(Stage::new(&snapshot.words, &snapshot.identities, names)?.with_successors(&snapshot.successors))
 }
 
 impl OptimizeOptions {
@@ -161,6 +165,8 @@ pub(crate) struct Recorder<'a> {
     passes: Vec<TracedPass>,
     snapshots: Vec<(usize, Snapshot)>,
     names: Names,
+    hints: Hints,
+    has_source_lines: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -171,12 +177,22 @@ impl<'a> Recorder<'a> {
             identities: (1..=module.len() as u32).collect(),
             ..Snapshot::default()
         };
-        let (snapshots, names) = (vec![(0, input)], source.names(&module));
-        Ok(Self { clock, started: 0.0, milliseconds: 0.0, cost: 0, checks: None, passes: Vec::new(), snapshots, names })
+        Ok(Self {
+            clock,
+            started: 0.0,
+            milliseconds: 0.0,
+            cost: 0,
+            checks: None,
+            passes: Vec::new(),
+            snapshots: vec![(0, input)],
+            names: source.names(&module),
+            hints: Hints::default(),
+            has_source_lines: Origins::new(&module).any(),
+        })
     }
 
     pub fn finish(self, optimized: Optimized) -> Trace {
-        Trace { optimized, passes: self.passes, snapshots: self.snapshots, names: self.names }
+        Trace { optimized, passes: self.passes, snapshots: self.snapshots, names: self.names, hints: self.hints }
     }
 }
 
@@ -213,11 +229,17 @@ impl Observer for Recorder<'_> {
             remarks,
             check: None,
         };
+        let unnamed = Names::default();
+        if self.has_source_lines && !traced.remarks.is_empty() {
+            let (before, after) =
+                (stage_of(latest, &unnamed)?, stage_of(snapshot.as_ref().unwrap_or(latest), &unnamed)?);
+            let places = Places::new(&before, &after);
+            traced.remarks.iter_mut().for_each(|remark| places.give_source_line(remark));
+        }
         if let Some(snapshot) = snapshot {
-            let unnamed = Names::default();
-            let before = Stage::new(&latest.words, &latest.identities, &unnamed)?;
-            let after = Stage::new(&snapshot.words, &snapshot.identities, &unnamed)?;
+            let (before, after) = (stage_of(latest, &unnamed)?, stage_of(&snapshot, &unnamed)?);
             self.names.extend(&after.module);
+            trace::learn_variables(&mut self.hints, &before, &after);
             traced.counts = trace::counts(&before, &after);
             let checks = self.checks.filter(|_| !pass.changes_results());
             traced.check = checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;

@@ -5,6 +5,7 @@
 //! defined twice. Nothing else is promised: an id may be undefined, or of the wrong sort.
 
 mod instruction;
+mod origins;
 mod parse;
 mod strings;
 mod writer;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::grammar::{ExtSet, Op, OperandKind, Version};
 pub use instruction::{Instruction, Operand};
+pub use origins::Origins;
 pub use strings::{decode_string, encode_string, string_bytes};
 pub use writer::Writer;
 

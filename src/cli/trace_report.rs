@@ -1,11 +1,10 @@
 //! The text of `opt --diff` and `opt --remarks`.
 
-use rustc_hash::FxHashMap;
-
 use crate::api::{Size, Trace, TracedPass};
+use crate::code::Hints;
 use crate::grammar::Op;
 use crate::passes::Remark;
-use crate::trace::{self, Counts, DiffRow, Line, Stage};
+use crate::trace::{self, Counts, DiffRow, Line, Places, Stage};
 
 pub const CONTEXT: usize = 3;
 
@@ -38,7 +37,7 @@ impl Report {
                 let (before, after) = (trace.stage(index), trace.stage(index + 1));
                 page.line(BOLD, &heading(index + 1, pass, previous));
                 if self.diff && pass.changed {
-                    page.diff(&before, &after, self.code);
+                    page.diff(&before, &after, self.code.then_some(&trace.hints));
                 }
                 if has_remarks {
                     page.remarks(&pass.remarks, &before, &after);
@@ -85,10 +84,13 @@ pub struct Page {
 }
 
 impl Page {
-    fn diff(&mut self, before: &Stage, after: &Stage, as_code: bool) {
+    fn diff(&mut self, before: &Stage, after: &Stage, as_code: Option<&Hints>) {
         let functions: Vec<_> = after.module.instructions().filter(|found| found.op() == Op::Function).collect();
-        let diff = if as_code { trace::code_diff } else { trace::diff };
-        self.rows(&diff(before, after, Some(CONTEXT)).rows, &|next| {
+        let diff = match as_code {
+            Some(hints) => trace::code_diff(before, after, hints, Some(CONTEXT)),
+            None => trace::diff(before, after, Some(CONTEXT)),
+        };
+        self.rows(&diff.rows, &|next| {
             let function = functions[..functions.partition_point(|start| start.index() <= next)].last();
             function.map(|start| after.name(start.result_id()))
         });
@@ -122,20 +124,24 @@ impl Page {
         }
     }
 
-    /// Each remark is followed by its instructions: as the pass found them, or else as it made them.
+    /// Each remark starts with its source line's number, and is followed by that line and by its instructions.
     fn remarks(&mut self, remarks: &[Remark], before: &Stage, after: &Stage) {
-        let mut places = FxHashMap::default();
-        for stage in [after, before] {
-            places.extend(stage.identities.iter().enumerate().map(|(index, &identity)| (identity, (stage, index))));
-        }
-        for Remark { rule, algebra, fired, message, instructions } in remarks {
+        let places = Places::new(before, after);
+        for remark @ Remark { rule, algebra, fired, message, source, .. } in remarks {
+            if let Some(source) = source {
+                self.paint(BOLD, &format!("{source}: "));
+            }
             let (outcome, color) = if *fired { ("fired", CYAN) } else { ("missed", YELLOW) };
             self.paint(color, &format!("{outcome} {rule}"));
             let sentences = [*algebra, message].into_iter().filter(|sentence| !sentence.is_empty());
             self.line(PLAIN, &sentences.map(|sentence| format!(": {sentence}")).collect::<String>());
-            for (stage, index) in instructions.iter().filter_map(|identity| places.get(identity)) {
-                let Line { text, source, .. } = stage.line(*index);
-                let source = source.map(|source| format!("  ; {}:{}", source.file, source.line));
+            let main = places.of(remark).next();
+            if let Some(quote) = main.and_then(|(stage, index)| stage.origins().quote(&stage.module, index)) {
+                self.line(PLAIN, &format!("  | {quote}"));
+            }
+            for (stage, index) in places.of(remark) {
+                let Line { text, source: own, .. } = stage.line(index);
+                let source = own.filter(|own| source.as_deref() != Some(own)).map(|own| format!("  ; {own}"));
                 self.line(PLAIN, &format!("    {text}{}", source.unwrap_or_default()));
             }
         }

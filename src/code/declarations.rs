@@ -63,12 +63,12 @@ impl View<'_> {
                     ));
                 }
                 _ => match self.block_type(inst).filter(|block| owners.get(&block.index()) == Some(&inst.index())) {
-                    Some(block) => {
+                    Some(block) if self.wrapped_type(inst.result_id()).is_none() => {
                         let (head, node) = (self.declared_type(inst.index()), &self.nodes[inst.index()]);
                         let tail = if node.is_anonymous { String::new() } else { format!(" {}", node.name) };
                         self.structure(block, inst.index(), [head.trim_end(), &tail], &mut lines);
                     }
-                    None => lines.push(self.definition(0, inst.index())),
+                    _ => lines.push(self.definition(0, inst.index())),
                 },
             }
         }
@@ -79,7 +79,7 @@ impl View<'_> {
     }
 
     /// The type of a variable that is one block, if neither has more to say.
-    fn block_type(&self, variable: Instruction<'_>) -> Option<Instruction<'_>> {
+    pub(super) fn block_type(&self, variable: Instruction<'_>) -> Option<Instruction<'_>> {
         let is_plain = variable.op() == Op::Variable && variable.args().len() == 1;
         let ty = self.pointee(variable.result_id()).filter(|ty| is_plain && ty.op() == Op::TypeStruct)?;
         let is_block =
@@ -108,7 +108,7 @@ impl View<'_> {
     pub(super) fn declared_type(&self, index: usize) -> String {
         let inst = self.module.instruction(index);
         let (id, op) = (inst.result_id(), inst.op());
-        let pointee = self.pointee(id).map(|ty| self.name(ty.result_id()));
+        let pointee = self.wrapped_type(id).or(self.pointee(id)).map(|ty| self.name(ty.result_id()));
         let ty = match (op, pointee) {
             (Op::Variable, Some(pointee)) if self.nodes[index].memory == Memory::Buffer => format!("buffer {pointee}"),
             (Op::Variable, Some(pointee)) => qualifier(StorageClass(inst.arg(0))) + &pointee,
@@ -121,7 +121,9 @@ impl View<'_> {
             _ if op.is_constant() => format!("const {}", self.name(inst.type_id())),
             _ => self.name(inst.type_id()),
         };
-        format!("{}{ty} ", self.attribute_text((id, WHOLE), &self.nodes[index].name))
+        let wrapper = self.wrapped_type(id).and(self.pointee(id));
+        let inner = wrapper.map(|block| self.attribute_text((block.result_id(), 0), "")).unwrap_or_default();
+        format!("{}{inner}{ty} ", self.attribute_text((id, WHOLE), &self.nodes[index].name))
     }
 
     /// The statement of an instruction that is not nested.

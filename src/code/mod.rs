@@ -33,10 +33,13 @@ use blocks::Block;
 use form::Form;
 pub use lines::Line;
 
+/// By id, the name of the variable that a value was assigned to before the module lost that variable.
+pub type Hints = FxHashMap<u32, String>;
+
 /// The whole module: its declarations, and then each function after an empty line.
-pub fn lines(module: &Module<'_>) -> Vec<Line> {
+pub fn lines(module: &Module<'_>, hints: &Hints) -> Vec<Line> {
     let mut view = View::new(module);
-    view.name_everything();
+    view.name_everything(hints);
     view.classify_accesses();
     view.write_forms();
     view.split_blocks();
@@ -45,7 +48,7 @@ pub fn lines(module: &Module<'_>) -> Vec<Line> {
 }
 
 pub fn text(module: &Module<'_>) -> String {
-    lines(module).iter().map(|line| line.indented() + "\n").collect()
+    lines(module, &Hints::default()).iter().map(|line| line.indented() + "\n").collect()
 }
 
 /// Where an instruction shows.
@@ -64,8 +67,10 @@ enum Role {
 struct Node {
     /// What stands for its result. For a type or a scalar constant, that is its notation.
     name: String,
-    /// Whether the module gives the name.
+    /// Whether the module or a hint gives the name.
     is_named: bool,
+    /// Whether it is worth a statement only if it needs one: a phi takes it, and has the same name.
+    is_passing: bool,
     /// Whether it is a block variable with an empty name, whose members go by their own.
     is_anonymous: bool,
     form: Form,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Role, Subject, View, WHOLE};
+use super::{Hints, Role, Subject, View, WHOLE};
 use crate::binary::{Instruction, Operand};
 use crate::grammar::{BuiltIn, Class, Decoration, ExtSet, Op};
 use crate::text::operand_text;
@@ -37,8 +37,11 @@ fn is_silent(inst: Instruction<'_>) -> bool {
 }
 
 impl View<'_> {
-    pub(super) fn name_everything(&mut self) {
+    pub(super) fn name_everything(&mut self, hints: &Hints) {
         self.module.instructions().for_each(|inst| self.take_note(inst));
+        if !hints.is_empty() {
+            self.take_hints(hints);
+        }
         let (mut globals, mut locals) = (FxHashSet::default(), FxHashSet::default());
         let code_start = self.code_start;
         let is_global = |inst: &Instruction<'_>| inst.index() < code_start || inst.op() == Op::Function;
@@ -49,6 +52,31 @@ impl View<'_> {
             match inst.op() {
                 Op::Function => locals = FxHashSet::default(),
                 _ => self.settle_name(inst, &globals, &mut locals),
+            }
+        }
+    }
+
+    /// Names values after the variables that they were. A phi is named after a value that it takes.
+    fn take_hints(&mut self, hints: &Hints) {
+        let (module, code_start) = (self.module, self.code_start);
+        let code = module.instructions().skip(code_start);
+        let is_assignment = |inst: &Instruction<'_>| {
+            inst.op() == Op::Store
+                && module
+                    .definition_index(inst.arg(0))
+                    .is_some_and(|at| at > code_start && module.instruction(at).op() == Op::Variable)
+        };
+        let still_assigned: FxHashSet<u32> = code.clone().filter(is_assignment).map(|store| store.arg(1)).collect();
+        let hint = |id: u32| hints.get(&id).filter(|_| module.definition_index(id).is_some_and(|at| at > code_start));
+        for inst in code.filter(|inst| inst.result_id() != 0 && !still_assigned.contains(&inst.result_id())) {
+            let taken = inst.used_ids().filter(|_| inst.op() == Op::Phi);
+            let mut name = hint(inst.result_id());
+            for (id, index) in taken.filter_map(|id| Some((id, module.definition_index(id)?))) {
+                name = name.or(hint(id));
+                self.nodes[index].is_passing |= hint(id).is_some();
+            }
+            if let Some(name) = name.filter(|_| self.nodes[inst.index()].name.is_empty()) {
+                self.nodes[inst.index()].name = identifier(name);
             }
         }
     }

@@ -49,7 +49,7 @@ impl View<'_> {
 
     /// In a shader, a value with a name was a variable in the source. LLVM names every value.
     pub(super) fn keeps_name(&self, index: usize) -> bool {
-        self.nodes[index].is_named && !self.is_kernel
+        self.nodes[index].is_named && !self.nodes[index].is_passing && !self.is_kernel
     }
 
     /// Also hides what has been absorbed wherever it was used, and proposes what to nest.

@@ -32,6 +32,14 @@ impl<'m> View<'m> {
         self.is_kernel || self.type_of(pointer).is_some_and(|ty| ty.arg(0) == StorageClass::PhysicalStorageBuffer.0)
     }
 
+    /// The one member of a variable's block, if neither has a name: naga wraps each buffer so.
+    pub(super) fn wrapped_type(&self, variable: u32) -> Option<Instruction<'m>> {
+        let is_named = |id| self.node(id).is_some_and(|node| node.is_named);
+        let block = self.block_type(self.module.definition(variable)?).filter(|block| block.args().len() == 1)?;
+        let is_bare = !is_named(block.result_id()) && !self.member_names.contains_key(&(block.result_id(), 0));
+        self.module.definition(block.arg(0)).filter(|_| is_bare && is_named(variable))
+    }
+
     pub(super) fn pointee(&self, pointer: u32) -> Option<Instruction<'m>> {
         self.module.definition(self.type_of(pointer).filter(|ty| ty.op() == Op::TypePointer)?.arg(1))
     }
@@ -58,7 +66,7 @@ impl<'v> Pen<'v> {
     /// The place that the first `count` operands of an access chain select.
     pub fn chain(&mut self, chain: Instruction<'v>, count: usize) -> &mut Self {
         let (view, base) = (self.view, chain.arg(0));
-        let (ty, mut indices) = (view.pointee(base), chain.args().get(1..count).unwrap_or_default());
+        let (mut ty, mut indices) = (view.pointee(base), chain.args().get(1..count).unwrap_or_default());
         let starts_with_member = !indices.is_empty() && ty.is_some_and(|ty| ty.op() == Op::TypeStruct);
         let mut dot = ".";
         if let (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, [element, rest @ ..]) = (chain.op(), indices) {
@@ -68,6 +76,9 @@ impl<'v> Pen<'v> {
                 (_, true) => self.text("(").value(base, POSTFIX).text(")[").hole(*element, LOOSEST).text("]"),
                 (_, false) => self.hole(base, POSTFIX).text("[").hole(*element, LOOSEST).text("]"),
             };
+        } else if let Some(wrapped) = view.wrapped_type(base).filter(|_| starts_with_member) {
+            (ty, indices) = (Some(wrapped), &indices[1..]);
+            self.hole(base, POSTFIX);
         } else if starts_with_member && view.node(base).is_some_and(|node| node.is_anonymous) {
             dot = "";
         } else if view.is_place(base) {

@@ -26,7 +26,7 @@ fn every_instruction_has_a_line_and_every_goto_a_label() {
     for path in paths.filter(|path| path.extension() == Some("spvasm".as_ref())) {
         let Ok(words) = assemble(&std::fs::read_to_string(&path).unwrap()) else { continue };
         let module = Module::parse(&words).unwrap();
-        let (lines, text) = (lines(&module), text(&module));
+        let (lines, text) = (lines(&module, &Hints::default()), text(&module));
         let shown: BTreeSet<usize> = lines.iter().flat_map(|line| line.instructions.clone()).collect();
         for inst in module.instructions().skip_while(|inst| inst.op() != Op::Function) {
             let is_computed = matches!(inst.ext_set(), Some(ExtSet::Glsl | ExtSet::OpenCl));

@@ -7,6 +7,8 @@
 
 mod check;
 pub mod decode;
+#[cfg(feature = "wasm")]
+mod draw;
 mod events;
 mod execute;
 mod generate;
@@ -22,6 +24,8 @@ use serde_json::Value;
 
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 pub use check::{CheckSettings, Comparison, Counterexample, EntryComparison, Side, Verdict, check};
+#[cfg(feature = "wasm")]
+pub use draw::draw;
 #[cfg(feature = "wasm")]
 pub use run::entry_names;
 pub use run::{Execution, NamedValue, RunSettings, run};

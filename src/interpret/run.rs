@@ -6,10 +6,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::check::compare_interfaces;
-use super::decode::{Entry, Globals};
+use super::decode::{Entry, Globals, Types};
 use super::execute::{Fault, Machine};
 use super::generate::{Style, generate};
 use super::interface::{Interface, dispatch};
+use super::memory::Object;
 use super::program::{Key, Port, Program};
 use super::values::{Spot, mismatch, parse_lane, unknown};
 use super::{Settings, bad_input, cannot_execute};
@@ -129,9 +130,28 @@ fn only_entry(globals: &Globals<'_>, common: &Settings) -> Result<Entry, Error> 
     Ok(entry.clone())
 }
 
+/// An entry that is ready to run.
+pub(super) struct Setup<'s> {
+    pub entry: &'s Entry,
+    pub interface: &'s Interface<'s>,
+    /// Those of the module that runs, which may not be the interface's.
+    pub types: &'s Types,
+    pub inputs: Vec<Object>,
+    pub machine: Machine<'s>,
+}
+
 /// With an `original`, the settings, the inputs and the outputs are those of that module: what `module` was made
 /// from may have inputs, constants and names that it lacks.
 pub fn run(module: &Module<'_>, original: Option<&Module<'_>>, settings: &RunSettings) -> Result<Execution, Error> {
+    prepare(module, original, settings, |setup| execute(setup, settings.common.max_steps))
+}
+
+pub(super) fn prepare<T>(
+    module: &Module<'_>,
+    original: Option<&Module<'_>>,
+    settings: &RunSettings,
+    work: impl FnOnce(Setup<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let common = &settings.common;
     let first = original.unwrap_or(module);
     let mut globals = Globals::new(first, &[], common.max_bytes);
@@ -142,7 +162,7 @@ pub fn run(module: &Module<'_>, original: Option<&Module<'_>>, settings: &RunSet
     let entry = only_entry(&globals, common)?;
     let program = globals.decode(&entry, FpMode::Strict)?;
     if original.is_none() {
-        return execute(&entry, [(&globals, &program); 2], settings);
+        return set_up(&entry, [(&globals, &program); 2], settings, work);
     }
 
     let globals = [globals, Globals::new(module, &specialized, common.max_bytes)];
@@ -150,26 +170,34 @@ pub fn run(module: &Module<'_>, original: Option<&Module<'_>>, settings: &RunSet
     let programs = [program, globals[1].decode(&twin, FpMode::Strict)?];
     compare_interfaces(&globals, [&entry, &twin], &programs)
         .map_err(|how| bad_input(format!("the module (AFTER) cannot take the inputs of the other (BEFORE): {how}")))?;
-    execute(&entry, [0, 1].map(|side| (&globals[side], &programs[side])), settings)
+    set_up(&entry, [0, 1].map(|side| (&globals[side], &programs[side])), settings, work)
 }
 
-/// Runs the second program on the interface of the first, which is that of `entry`.
-fn execute(
+/// The second program is to run on the interface of the first, which is that of `entry`.
+fn set_up<T>(
     entry: &Entry,
     [(globals, program), running]: [(&Globals<'_>, &Program); 2],
     settings: &RunSettings,
-) -> Result<Execution, Error> {
+    work: impl FnOnce(Setup<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let common = &settings.common;
     let dispatch = dispatch(globals, entry, program, common, false)?;
     let wanted = |port: &Port| port.used || port.key != Key::Discarded;
-    let interface = Interface::new(&globals.types, program, entry.stage(), dispatch, common, &wanted)?;
+    let interface = &Interface::new(&globals.types, program, entry.stage(), dispatch, common, &wanted)?;
     let mut inputs =
-        generate(&interface, &[], if settings.zero { Style::Zero } else { Style::of_trial(0) }, common.seed);
+        generate(interface, &[], if settings.zero { Style::Zero } else { Style::of_trial(0) }, common.seed);
     for (path, value) in &settings.inputs {
         interface.assign(&mut inputs, path, value, common.max_bytes)?;
     }
-    let outcome =
-        Machine::new(running.0, running.1, &interface, common.max_bytes)?.run(&inputs, common.max_steps, None);
+    let machine = Machine::new(running.0, running.1, interface, common.max_bytes)?;
+    work(Setup { entry, interface, types: &running.0.types, inputs, machine })
+}
+
+fn execute(
+    Setup { entry, interface, types, inputs, mut machine }: Setup<'_>,
+    max_steps: u64,
+) -> Result<Execution, Error> {
+    let outcome = machine.run(&inputs, max_steps, None);
     if let Some(fault) = outcome.fault {
         // A stray read may be what made the value undefined.
         let mut error = Error::from(fault);
@@ -181,12 +209,12 @@ fn execute(
         for index in resource.objects.clone().filter(|&index| outcome.objects[index].written) {
             let whole = Spot::whole(resource, resource.object_name(index));
             outputs.push(NamedValue {
-                value: whole.show(&globals.types, &outcome.objects[index].bytes),
+                value: whole.show(interface.types, &outcome.objects[index].bytes),
                 name: whole.path,
             });
         }
     }
-    outputs.extend(interface.show_calls(&running.0.types, &outcome.record));
+    outputs.extend(interface.show_calls(types, &outcome.record));
     let diagnostics = outcome.stray_read.map(Fault::diagnostic).into_iter().collect();
     Ok(Execution { entry: entry.name.clone(), outputs, instructions: outcome.steps, diagnostics })
 }

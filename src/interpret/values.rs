@@ -229,7 +229,7 @@ fn longest_prefix(text: &str, names: impl Iterator<Item = (usize, String)>) -> O
 }
 
 impl Interface<'_> {
-    fn input_named<'p>(&self, path: &'p str) -> Result<(&Resource, &'p str), Error> {
+    pub fn input_named<'p>(&self, path: &'p str) -> Result<(&Resource, &'p str), Error> {
         let inputs = self.resources.iter().enumerate().filter(|(_, resource)| !resource.key.is_output());
         let names =
             inputs.clone().flat_map(|(at, resource)| [(at, resource.name.clone()), (at, resource.key.to_string())]);

@@ -1,10 +1,11 @@
 //! Why a pass made a change, or did not.
 
 use super::Id;
+use crate::diagnostic::SourceLine;
 
 /// Why a rule fired, or why a near miss did not.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Remark {
     /// A stable name, such as `bitwise.xor-self`.
@@ -17,6 +18,9 @@ pub struct Remark {
     pub message: String,
     /// The identities of the instructions concerned, the main one first.
     pub instructions: Vec<u32>,
+    /// Where debug info places the main one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Box<SourceLine>>,
 }
 
 /// Knows which rules may fire, and collects remarks while tracing. Otherwise their messages are never built.
@@ -71,7 +75,8 @@ impl Remarks {
 
     pub fn add(&mut self, rule: &'static str, algebra: &'static str, fired: bool, about: &[Id], message: String) {
         if let Some(remarks) = &mut self.collected {
-            remarks.push(Remark { rule, algebra, fired, message, instructions: about.iter().map(|id| id.0).collect() });
+            let instructions = about.iter().map(|id| id.0).collect();
+            remarks.push(Remark { rule, algebra, fired, message, instructions, source: None });
         }
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::api::pass_flags::SETTINGS;
 use crate::grammar::TargetEnv;
-use crate::passes::{PASSES, PIPELINE, Pass, Step};
+use crate::passes::{PASSES, PIPELINE, Pass, Step, names_to_disable};
 
 /// What this release can do.
 #[derive(Serialize)]
@@ -19,6 +19,8 @@ pub struct Catalog {
     #[cfg_attr(test, ts(inline))]
     pipelines: Pipelines,
     rules: Vec<RuleInfo>,
+    /// Every name that the option `disable` takes.
+    switches: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -60,12 +62,14 @@ impl Catalog {
             permission: rule.permission(),
             example: rule.example(),
         });
+        let mut seen = rustc_hash::FxHashSet::default();
         Self {
             version: env!("CARGO_PKG_VERSION"),
             target_envs: TargetEnv::all().iter().map(TargetEnv::to_string).collect(),
             passes: passes.map(|pass| PassInfo { name: pass.name, summary: pass.summary }).collect(),
             pipelines: Pipelines { speed: pipeline.clone(), size: pipeline },
             rules: rules.collect(),
+            switches: names_to_disable().filter(|name| seen.insert(*name)).collect(),
         }
     }
 }

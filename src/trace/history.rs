@@ -18,6 +18,9 @@ pub struct HistoryEvent {
     pub kind: HistoryKind,
     /// The instruction after the step; for a removal, before it.
     pub line: Line,
+    /// In the first step, the text of the instruction's source line, if the module embeds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) quote: Option<String>,
     /// For a removal, why. The wording may change between releases.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -67,14 +70,15 @@ pub fn history(
     let mut previous: Option<(Stage, usize)> = None;
     for (stage, after) in stages {
         let position = after.identities.iter().position(|&other| other == identity);
-        let event = |kind, line| HistoryEvent { stage, kind, line, reason: None, successors: Vec::new() };
+        let event = |kind, line| HistoryEvent { stage, kind, line, quote: None, reason: None, successors: Vec::new() };
         let successor = |index| Successor { stage, line: after.line(index) };
         let heirs = heirs(&after, identity);
         successors.extend(heirs.iter().copied().map(successor));
         events.extend(match (&previous, position) {
             (None, None) => None,
             (None, Some(new)) => {
-                Some(event(if stage == 0 { HistoryKind::Input } else { HistoryKind::Added }, after.line(new)))
+                let kind = if stage == 0 { HistoryKind::Input } else { HistoryKind::Added };
+                Some(HistoryEvent { quote: after.origins().quote(&after.module, new), ..event(kind, after.line(new)) })
             }
             (Some((before, old)), None) => {
                 let record = pass(stage);

@@ -10,11 +10,12 @@ mod diff;
 mod history;
 mod marks;
 mod pairing;
+mod places;
 mod removal;
-mod source_lines;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod written;
 
 pub use code_diff::code_diff;
@@ -22,9 +23,10 @@ pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
 pub use diff::{Counts, Diff, DiffRow, counts, diff};
 pub use history::{HistoryEvent, HistoryKind, Successor, history};
 pub use pairing::{Paired, Slots};
+pub use places::Places;
 pub use removal::PassRecord;
-pub use source_lines::SourceLine;
 pub use stage::{Line, Stage};
+pub use variables::learn_variables;
 #[cfg(feature = "wasm")]
 pub use written::written_lines;
 pub use written::written_text;

@@ -6,9 +6,8 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::marks::{Marks, differing_operands};
-use super::source_lines::{SourceLine, SourceLines};
-use crate::binary::Module;
-use crate::diagnostic::Error;
+use crate::binary::{Module, Origins};
+use crate::diagnostic::{Error, SourceLine};
 use crate::text::{Names, instruction_parts, instruction_text};
 
 /// One instruction at one stage.
@@ -33,6 +32,20 @@ pub struct Line {
     /// Where debug info places the instruction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
+    /// In a line of code, the other instructions that it stands for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    pub(crate) parts: Vec<Part>,
+}
+
+/// An instruction within a line of code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, rename = "LinePart"))]
+pub struct Part {
+    pub identity: u32,
+    /// The line of the source at which debug info places it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
 }
 
 pub struct Stage<'a> {
@@ -41,7 +54,7 @@ pub struct Stage<'a> {
     pub names: &'a Names,
     /// Each instruction that the pass before replaced or copied, and what stands for it, as identities.
     pub successors: &'a [(u32, u32)],
-    source_lines: OnceCell<SourceLines>,
+    origins: OnceCell<Origins>,
 }
 
 impl<'a> Stage<'a> {
@@ -50,7 +63,7 @@ impl<'a> Stage<'a> {
         if module.len() != identities.len() {
             return Err(Error::usage("the trace has been altered: a snapshot's identities do not fit its binary"));
         }
-        Ok(Self { module, identities, names, successors: &[], source_lines: OnceCell::new() })
+        Ok(Self { module, identities, names, successors: &[], origins: OnceCell::new() })
     }
 
     pub fn with_successors(self, successors: &'a [(u32, u32)]) -> Self {
@@ -72,8 +85,13 @@ impl<'a> Stage<'a> {
             id: None,
             text,
             marks: Marks::new(),
-            source: self.source_lines.get_or_init(|| SourceLines::new(&self.module)).at(&self.module, index),
+            source: self.origins().line(&self.module, index),
+            parts: Vec::new(),
         }
+    }
+
+    pub fn origins(&self) -> &Origins {
+        self.origins.get_or_init(|| Origins::new(&self.module))
     }
 
     /// As much of `range` as the module has.

@@ -1,6 +1,7 @@
 //! The views, on stages written by hand so that they hold whatever the passes do.
 
 use super::*;
+use crate::diagnostic::SourceLine;
 use crate::text::{AssembleOptions, Names, Source};
 
 /// Each line is an identity and an instruction with numeric ids.

@@ -28,7 +28,7 @@ pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Resu
         &[
             ("passes", passes.clone().into()),
             ("inputLines", words(&lines.collect::<Vec<_>>())),
-            ("names", pack_names(&trace.names).into()),
+            ("names", pack_names(&trace.names, &trace.hints).into()),
         ],
     );
     for (stage, snapshot) in trace.snapshots.drain(..) {

@@ -4,6 +4,8 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
 use super::convert::data;
+use crate::api::stage_of;
+use crate::code::Hints;
 use crate::diagnostic::Error;
 use crate::passes;
 use crate::text::Names;
@@ -42,32 +44,38 @@ impl Snapshot {
 /// A [`Selection`], copied in.
 struct Selected {
     names: Names,
+    hints: Hints,
     snapshots: Vec<passes::Snapshot>,
 }
 
 impl Selected {
     fn new(selection: &Selection) -> Self {
         let snapshots = selection.snapshots().into_iter().map(Snapshot::unchecked_from_js);
+        let packed = selection.names();
+        let mut lines = packed.split('\n');
         Self {
-            names: unpack_names(&selection.names()),
+            names: Names::given(unpack(&mut lines)),
+            hints: unpack(&mut lines).map(|(id, name)| (id, name.into())).collect(),
             snapshots: snapshots.map(|snapshot| snapshot.copied()).collect(),
         }
     }
 
     fn stage(&self, position: usize) -> Result<Stage<'_>, Error> {
-        let passes::Snapshot { words, identities, successors, .. } = &self.snapshots[position];
-        Ok(Stage::new(words, identities, &self.names)?.with_successors(successors))
+        stage_of(&self.snapshots[position], &self.names)
     }
 }
 
 /// One string crosses the boundary far faster than a hundred thousand. A line holds an id, a space and its name.
-pub fn pack_names(names: &Names) -> String {
-    names.iter().map(|(id, name)| format!("{id} {name}\n")).collect()
+/// The hints follow, after an empty line.
+pub fn pack_names(names: &Names, hints: &Hints) -> String {
+    let names = names.iter().map(|(id, name)| format!("{id} {name}\n"));
+    let hints = hints.iter().map(|(id, name)| format!("{id} {}\n", name.replace('\n', " ")));
+    names.chain(["\n".into()]).chain(hints).collect()
 }
 
-fn unpack_names(packed: &str) -> Names {
-    let pairs = packed.split('\n').filter_map(|line| line.split_once(' '));
-    Names::given(pairs.filter_map(|(id, name)| Some((id.parse().ok()?, name))))
+/// The pairs up to the next empty line.
+fn unpack<'p>(lines: impl Iterator<Item = &'p str>) -> impl Iterator<Item = (u32, &'p str)> {
+    lines.map_while(|line| line.split_once(' ')).filter_map(|(id, name)| Some((id.parse().ok()?, name)))
 }
 
 #[wasm_bindgen]
@@ -86,9 +94,13 @@ pub fn assembly(selection: &Selection, written: &[u32]) -> Result<String, Error>
 }
 
 #[wasm_bindgen]
-pub fn diff(selection: &Selection, context: Option<usize>) -> Result<JsValue, Error> {
+pub fn diff(selection: &Selection, context: Option<usize>, as_code: bool) -> Result<JsValue, Error> {
     let selected = Selected::new(selection);
-    let mut diff = trace::diff(&selected.stage(0)?, &selected.stage(1)?, context);
+    let (before, after) = (selected.stage(0)?, selected.stage(1)?);
+    let mut diff = match as_code {
+        true => trace::code_diff(&before, &after, &selected.hints, context),
+        false => trace::diff(&before, &after, context),
+    };
     count_rows_marks_in_utf16(&mut diff.rows);
     Ok(data(&diff))
 }

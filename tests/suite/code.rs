@@ -226,3 +226,50 @@ fn the_diff_of_a_pass_can_be_code() {
     assert_eq!(rows, ["-     return (a & a) + b;", "+     return a + b;"], "{report}");
     scratch.spvlab("opt --simplify --code f.spvasm -o f.spv").expect(2, "--diff");
 }
+
+#[test]
+fn a_value_keeps_the_name_of_the_variable_that_it_was_in() {
+    let scratch = Scratch::new();
+    let body = "%sum = OpVariable %local Function  %x = OpBitwiseAnd %uint %a %a  OpStore %sum %x
+        %l = OpLoad %uint %sum  %y = OpIMul %uint %l %b  OpReturnValue %y";
+    scratch.write("f.spvasm", module(SHADER, body).replace("OpName %g", r#"OpName %sum "sum"  OpName %g"#));
+    let report = scratch.spvlab("opt --promote-locals --diff --code f.spvasm").ok().text();
+    assert!(report.contains("promote-locals") && !report.lines().any(|row| row.starts_with(['-', '+'])), "{report}");
+    let report = scratch.spvlab("opt --promote-locals --simplify --diff --code f.spvasm").ok().text();
+    assert!(report.contains("-     uint sum = a & a;"), "{report}");
+}
+
+#[test]
+fn a_buffer_that_only_wraps_its_contents_reads_as_those() {
+    let text = r#"OpCapability Shader  OpExtension "SPV_KHR_storage_buffer_storage_class"  OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1  OpName %items "items"
+        OpDecorate %list ArrayStride 4  OpDecorate %block Block  OpMemberDecorate %block 0 Offset 0
+        OpMemberDecorate %block 0 Coherent
+        %void = OpTypeVoid  %fn = OpTypeFunction %void  %uint = OpTypeInt 32 0  %c0 = OpConstant %uint 0
+        %c7 = OpConstant %uint 7  %list = OpTypeRuntimeArray %uint  %block = OpTypeStruct %list
+        %outer = OpTypePointer StorageBuffer %block  %inner = OpTypePointer StorageBuffer %uint
+        %items = OpVariable %outer StorageBuffer
+        %main = OpFunction %void None %fn  %entry = OpLabel  %item = OpAccessChain %inner %items %c0 %c7
+        OpStore %item %c0  OpReturn  OpFunctionEnd"#;
+    expect![[r#"
+        @Coherent buffer uint[] items;
+
+        @GLCompute @LocalSize(1, 1, 1) void main() {
+            items[7] = 0;
+        }
+    "#]]
+    .assert_eq(&code(text));
+}
+
+#[test]
+fn a_remark_starts_with_its_source_line_and_quotes_it() {
+    let scratch = Scratch::new();
+    let source =
+        "%file = OpString \"f.glsl\"  OpSource GLSL 450 %file \"first();\nreturn a\"  OpSourceContinued \" & a;\"";
+    let text = module(SHADER, "OpLine %file 2 0  %x = OpBitwiseAnd %uint %a %a  OpReturnValue %x");
+    scratch.write("f.spvasm", text.replace("OpName %a", &format!("{source}  OpName %a")));
+    let report = scratch.spvlab("opt --simplify --remarks f.spvasm").ok().text();
+    let rows: Vec<&str> = report.lines().skip_while(|row| !row.contains("fired bitwise")).take(2).collect();
+    assert!(rows[0].starts_with("f.glsl:2: fired bitwise."), "{report}");
+    assert_eq!(rows[1], "  | return a & a;");
+}

@@ -58,7 +58,7 @@ fn the_command_prints_the_diff_and_the_remarks() {
         "@@ instruction 8 in %f\n  %x = OpFunctionParameter %int\n",
         "- %same = OpBitwiseAnd %int %x %x\n- OpReturnValue %same\n+ OpReturnValue %x\n",
         "fired bitwise.same-operands: ",
-        "    %same = OpBitwiseAnd %int %x %x  ; two\\nlines.comp:3\n",
+        "\ntwo\\nlines.comp:3: fired bitwise.same-operands",
         "library.spvasm: 14 -> 13 instructions",
     ] {
         assert!(text.contains(expected), "{expected:?} is not in:\n{text}");
