@@ -1,7 +1,27 @@
 import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { defineConfig, type Plugin } from "vite";
+import { GLSLANG_STAGES } from "./src/source/commands.ts";
+import { detectDialect, minorVersionFor } from "./src/source/dialects.ts";
+import { loadGlslang } from "./src/source/glslang.ts";
+
+/** Gives `import words from "./shader.frag?compiled"` the SPIR-V that the page would make of that file. */
+function precompiled(): Plugin {
+  return {
+    name: "spvlab-precompiled",
+    async load(id) {
+      const [file, query] = id.split("?");
+      if (query !== "compiled") return undefined;
+      this.addWatchFile(file);
+      const text = await readFile(file, "utf8");
+      const stage = GLSLANG_STAGES[detectDialect(text, file)?.stage ?? "frag"] ?? this.error("no such stage");
+      const { value, diagnostics } = (await loadGlslang())(text, stage, minorVersionFor(null));
+      return `export default [${value ?? this.error(diagnostics[0].message)}];`;
+    },
+  };
+}
 
 /** Writes the service worker, with the list of this release's files. Any change to them changes its bytes. */
 function offline(): Plugin {
@@ -30,7 +50,8 @@ function offline(): Plugin {
 
 export default defineConfig({
   base: "./",
-  plugins: [offline()],
+  plugins: [precompiled(), offline()],
+  resolve: { alias: { "naga-bindings": fileURLToPath(new URL("naga/dist/spvlab_naga.js", import.meta.url)) } },
   worker: { format: "es" },
   build: {
     target: ["chrome123", "firefox125", "safari17.5"],

@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { launchOptions } from "./chromium.js";
 import { WASM_CRATE } from "./compile-wasm.js";
 import { firefoxPath } from "./firefox.js";
+import { buildNaga, NAGA_CRATE } from "./naga.js";
 import { buildPackage } from "./package.js";
 import { installPackages, wasmRust, wasmTestRunner } from "./setup.js";
 import { fail, root, run, runTool } from "./shell.js";
@@ -22,11 +23,13 @@ const tasks = {
 
   async build() {
     await tasks.package();
+    buildNaga();
     runTool(VITE, ["build", "web"]);
   },
 
   async start() {
     await tasks.package();
+    buildNaga();
     runTool(VITE, ["web"]);
   },
 
@@ -48,9 +51,10 @@ const tasks = {
     runTool("prettier/bin/prettier.cjs", ["--check", "."]);
     runTool(TSC, ["-p", "."]);
     runTool(TSC, ["-p", "web"]);
-    run("cargo", ["fmt", "--check"]);
+    run("cargo", ["fmt", "--all", "--check"]);
     run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
     run("cargo", ["clippy", ...WASM_CRATE, "--", "-D", "warnings"], wasmRust());
+    run("cargo", ["clippy", ...NAGA_CRATE, "--", "-D", "warnings"], wasmRust());
   },
 };
 

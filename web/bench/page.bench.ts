@@ -1,6 +1,6 @@
 /** Measures the built page. docs/playground.md has the command, the method and the figures. */
-import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Browser, Page } from "@playwright/test";
 import { generatedShader } from "../tests/support/modules.ts";
 import { spvlab } from "../tests/support/package.ts";
@@ -48,9 +48,9 @@ test("first load", async ({ browser, site }) => {
   for (let load = 0; load < FIRST_LOADS; load++) {
     const context = await browser.newContext();
     const page = await context.newPage();
-    await page.addInitScript(markWhenDrawn, "Op");
+    await page.addInitScript(markWhenDrawn, "main");
     await page.goto(site.url);
-    times.push(await timeOfMark(page, "Op"));
+    times.push(await timeOfMark(page, "main"));
     await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
     await context.close();
   }
@@ -59,29 +59,66 @@ test("first load", async ({ browser, site }) => {
   console.log(`navigation to the first diff: ${spread(times)}`);
 });
 
-test("edit to diff", async ({ browser, lab, page }) => {
+/** Types the letter z again and again at the cursor, which stands just before `name`. */
+async function timeEdits(browser: Browser, page: Page, name: string, what: string): Promise<void> {
+  await page.evaluate(() =>
+    addEventListener("keydown", (key) => performance.mark("key", { startTime: key.timeStamp })),
+  );
+  const times: number[] = [];
+  const processor: number[] = [];
+  for (let edit = 1; edit <= EDITS; edit++) {
+    const renamed = "z".repeat(edit) + name;
+    await page.evaluate(markWhenDrawn, renamed);
+    const spent = await processorMilliseconds(browser);
+    await page.keyboard.press("z");
+    times.push((await timeOfMark(page, renamed)) - (await timeOfMark(page, "key")));
+    processor.push((await processorMilliseconds(browser)) - spent);
+  }
+  console.log(`${what}, key to new diff: ${spread(times)}`);
+  console.log(`${what}, processor time for one edit: ${spread(processor)}`);
+}
+
+test("edit to diff, in assembly", async ({ browser, lab, page }) => {
   // Each key renames an unused constant, whose removal stands near the top of the diff.
   const text = generatedShader(1000).replace("%two =", "%probe = OpConstant %uint 77777\n%two =");
   await lab.open(text);
   await lab.editor.getByText("%probe").click();
   await page.keyboard.press("Home");
   await page.keyboard.press("ArrowRight");
-  await page.evaluate(() =>
-    addEventListener("keydown", (key) => performance.mark("key", { startTime: key.timeStamp })),
-  );
+  await timeEdits(browser, page, "probe", `${spvlab.optimize(text).stats.before.instructions} instructions`);
+});
 
-  const times: number[] = [];
-  const processor: number[] = [];
-  for (let edit = 1; edit <= EDITS; edit++) {
-    const name = `%${"z".repeat(edit)}probe`;
-    await page.evaluate(markWhenDrawn, name);
-    const spent = await processorMilliseconds(browser);
-    await page.keyboard.press("z");
-    times.push((await timeOfMark(page, name)) - (await timeOfMark(page, "key")));
-    processor.push((await processorMilliseconds(browser)) - spent);
+for (const file of ["terrain.frag", "terrain.wgsl"]) {
+  test(`edit to diff, in ${file}`, async ({ browser, lab, page }) => {
+    // Each key renames an unused variable, whose name starts a line.
+    const text = readFileSync(new URL(file, import.meta.url), "utf8");
+    await lab.openSource(file, text);
+    await lab.editor.getByText("probe").click();
+    await page.keyboard.press("Home");
+    await timeEdits(browser, page, "probe", `${text.trimEnd().split("\n").length} lines of ${file}`);
+  });
+}
+
+test("paste to diff", async ({ lab, page }) => {
+  const folder = process.env.SOURCES ?? "";
+  test.skip(!folder, "set SOURCES to a folder of GLSL or WGSL");
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) =>
+    /\.(vert|frag|comp|wgsl)$/.test(file),
+  );
+  await lab.visit();
+  let reached = 0;
+  for (const file of files) {
+    // The comment keeps a source apart from an equal one before it.
+    await lab.paste(`${readFileSync(join(folder, file), "utf8")}\n// ${file}`);
+    const status = page.locator(".status-bar");
+    await expect(status).not.toHaveAttribute("data-status", "running");
+    const isDone = (await status.getAttribute("data-status")) === "done";
+    if (isDone) await lab.settled();
+    const stage = await lab.fileName.textContent();
+    if (isDone && stage?.endsWith(file.slice(-5)) && (await lab.rows.count()) > 0) reached += 1;
+    else console.log(`${file}, as ${stage}: ${(await lab.problems.textContent())?.slice(0, 150)}`);
   }
-  console.log(`processor time for one edit: ${spread(processor)}`);
-  console.log(`key to new diff, ${spvlab.optimize(text).stats.before.instructions} instructions: ${spread(times)}`);
+  console.log(`${reached} of ${files.length} sources went from paste to diff, in the right language and stage`);
 });
 
 /** The times between frames while `act` runs. */

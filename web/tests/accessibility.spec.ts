@@ -1,7 +1,8 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { SHADER } from "./support/modules.ts";
-import { expect, test } from "./support/playground.ts";
+import { expect, type Playground, test } from "./support/playground.ts";
+import { TEXTURED } from "./support/shaders.ts";
 
 async function audit(page: Page, state: string): Promise<void> {
   const { violations } = await new AxeBuilder({ page })
@@ -28,18 +29,24 @@ const VIEWS = {
   Command: ".snippet + .snippet",
 };
 
+const SOURCE_VIEWS = { Diff: ".linked", Source: ".cm-line", Picture: "canvas", Interface: "table", Compare: "button" };
+
+async function auditViews(lab: Playground, views: Record<string, string>): Promise<void> {
+  for (const [view, complete] of Object.entries(views)) {
+    await lab.showTab(view);
+    await expect(lab.view.locator(complete).first()).toBeVisible();
+    await lab.settled();
+    await audit(lab.page, view);
+  }
+}
+
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ lab, page }) => {
     await page.emulateMedia({ colorScheme });
     await lab.open();
     await lab.rows.filter({ hasText: "%zero =" }).first().click();
     await expect(lab.history.getByRole("listitem").first()).toBeVisible();
-    for (const [view, complete] of Object.entries(VIEWS)) {
-      await lab.showTab(view);
-      await expect(lab.view.locator(complete).first()).toBeVisible();
-      await lab.settled();
-      await audit(page, view);
-    }
+    await auditViews(lab, VIEWS);
     for (const overlay of ["Examples", "Drafts", "Download", "Edit passes", "More options", "Keyboard shortcuts"]) {
       await lab.button(overlay).click();
       await audit(page, overlay);
@@ -50,6 +57,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     await lab.drop("empty.spv", "");
     await lab.settled("refused");
     await audit(page, "errors");
+
+    await lab.openSource("a.frag", TEXTURED.replace("(map, uv)", "(map, uv * 1.0)"));
+    await lab.editor.getByText("main").click();
+    await auditViews(lab, SOURCE_VIEWS);
   });
 }
 

@@ -9,13 +9,12 @@ import { interceptWorkers } from "./support/workers.ts";
 const link = fragmentOf({ input: { text: SHADER } });
 
 test("a file that cannot be opened gets a message, and the work stays", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   const files: [string, Buffer | string, RegExp][] = [
     ["picture.png", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), /not a SPIR-V module/],
     ["empty.spv", "", /is empty/],
-    ["shader.frag", "#version 450\nvoid main() {}\n", /GLSL.*glslang/s],
-    ["result.frag", "#version 450\nstruct OpResult { int a; };\nOpResult r;\nvoid main() {}\n", /GLSL/],
+    ["add.cl", "__kernel void add() {}\n", /OpenCL C.*clang/s],
     ["notes.txt", "Buy milk.\n", /not a SPIR-V module/],
     ["cut.spv", bytesOf(spvlab.assemble(SHADER)).subarray(0, 42), /not a SPIR-V module/],
     ["package.json", '{"name": "other"}', /does not hold a spvlab workspace/],
@@ -30,7 +29,7 @@ test("a file that cannot be opened gets a message, and the work stays", async ({
 });
 
 test("a link that cannot be opened gets a message, and the work stays @core", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await lab.stored("; my work");
   const links: [string, RegExp][] = [

@@ -5,7 +5,7 @@ import { expect, fragmentOf, test } from "./support/playground.ts";
 const OTHER = SHADER.replace("OpCapability", "; another module\nOpCapability");
 
 test("a module pasted in a second tab leaves the first tab's draft alone", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await lab.stored("; my work");
   const second = await lab.newTab();
@@ -20,7 +20,7 @@ test("a module pasted in a second tab leaves the first tab's draft alone", async
 });
 
 test("a module that is pasted over stays in its draft, and Undo brings back its name", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await lab.paste(OTHER);
   await expect(lab.fileName).toHaveText("pasted.spvasm");
@@ -38,7 +38,7 @@ test("a module that is pasted over stays in its draft, and Undo brings back its 
 });
 
 test("looking at another tab's draft shows its latest text, and writes nothing @core", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; first");
   await lab.stored("; first");
   const second = await lab.newTab();
@@ -59,7 +59,7 @@ test("looking at another tab's draft shows its latest text, and writes nothing @
 });
 
 test("a look does not count as an edit, and a reload makes no copy", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await lab.showTab("Size");
   await lab.stored('"tab":"size"');
@@ -75,7 +75,7 @@ test("a look does not count as an edit, and a reload makes no copy", async ({ la
 });
 
 test("drafts of one name can be told apart, deleted one at a time, and each restored", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   for (const mark of ["; one", "; two", "; three"]) {
     await lab.drop("same.spvasm", `${SHADER}${mark}\n`);
     await lab.stored(mark);
@@ -102,7 +102,7 @@ test("drafts of one name can be told apart, deleted one at a time, and each rest
 });
 
 test("a draft that another tab has open is not deleted", async ({ lab }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await lab.stored("; my work");
   const second = await lab.newTab();
@@ -129,7 +129,7 @@ test("work that storage refuses is marked, kept in the tab, and stored when that
   lab,
   page,
 }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.stored("idioms");
   const freeStorage = await fillStorage(page);
   await lab.prepend("; my work");
@@ -153,7 +153,7 @@ test("work that storage refuses is marked, kept in the tab, and stored when that
 
 test("without locks, as over plain HTTP, a visit's edits go into a copy", async ({ lab, context }) => {
   await context.addInitScript(() => Reflect.deleteProperty(Navigator.prototype, "locks"));
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; first tab");
   await lab.stored("; first tab");
   const second = await lab.newTab();
@@ -165,7 +165,7 @@ test("without locks, as over plain HTTP, a visit's edits go into a copy", async 
 });
 
 test("Back and Forward lead between a draft and a link, looked at or edited @core", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await page.evaluate((hash) => (location.hash = hash), fragmentOf({ name: "theirs.spvasm", input: { text: SHADER } }));
   await expect(lab.fileName).toHaveText("theirs.spvasm");

@@ -59,7 +59,7 @@ test("the examples hold every rule, and each program opens", async ({ lab, page 
   const { rules } = spvlab.catalog();
   await lab.button("Examples").click();
   await expect(page.locator(".example-rules button")).toHaveCount(rules.length);
-  const programs = await page.locator(".example-programs strong").allTextContents();
+  const programs = await page.locator(".example-programs").last().locator("strong").allTextContents();
   await page.getByRole("searchbox").fill(`${rules[0].name} ${rules[0].algebra}`);
   await page.getByText(rules[0].name, { exact: true }).and(page.locator("dialog strong")).click();
   await expect(lab.fileName).toHaveText(`${rules[0].name}.spvasm`);

@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { SHADER } from "./support/modules.ts";
 import { expect, test } from "./support/playground.ts";
+import { FRAGMENT } from "./support/shaders.ts";
 import { readBuilt } from "./support/site.ts";
 
 const installed = (page: Page) =>
@@ -14,9 +15,10 @@ test("after one visit the page works with its host gone, unvisited views include
   await expect(page.getByRole("option", { name: /%loop/ }).first()).toBeVisible();
 });
 
-test("a new release replaces the cached one", async ({ lab, page, site }) => {
-  await lab.visit();
+test("a new release replaces the cached one, and keeps the compiler that was in use", async ({ lab, page, site }) => {
+  await lab.openSource("a.frag", FRAGMENT);
   await installed(page);
+  await expect.poll(() => lab.cachedFiles()).toContain("glslang");
   const release = async (file: string, old: RegExp, fresh: string) =>
     site.replaced.set(file, (await readBuilt(file)).toString().replace(old, fresh));
   await release("index.html", /<title>.*<\/title>/, "<title>next release</title>");
@@ -28,7 +30,7 @@ test("a new release replaces the cached one", async ({ lab, page, site }) => {
   await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
   await expect.poll(() => page.evaluate(() => caches.keys())).toEqual([expect.stringMatching(/ next$/)]);
   site.reachable = false;
-  await lab.visit();
+  await lab.openSource("a.frag", FRAGMENT);
   await expect(page).toHaveTitle("next release");
 });
 

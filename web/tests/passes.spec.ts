@@ -82,7 +82,7 @@ test("remarks stand beside their lines and in a list that can be filtered", asyn
 });
 
 test("a near miss says why the rule did not fire", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   const { passes } = spvlab.trace((await lab.workspace()).input.text);
   const missed = passes.flatMap(({ remarks }) => remarks).find(({ fired }) => !fired);
   await lab.showTab("Remarks");

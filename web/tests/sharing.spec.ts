@@ -78,7 +78,7 @@ test("a module too large for a link is offered as a workspace file, which opens 
 });
 
 test("a reload loses nothing", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await page.getByRole("radio", { name: "-Os" }).check();
   await lab.showTab("Size");
@@ -92,7 +92,7 @@ test("a reload loses nothing", async ({ lab, page }) => {
 });
 
 test("someone's link, even edited, does not overwrite the user's draft", async ({ lab, page }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; my work");
   await page.evaluate(
     (fragment) => (location.hash = fragment),
@@ -112,7 +112,7 @@ test("someone's link, even edited, does not overwrite the user's draft", async (
 });
 
 test("two tabs that start on one draft each keep their own work", async ({ lab, context, site }) => {
-  await lab.visit();
+  await lab.visitWithAssembly();
   await lab.prepend("; shared start");
   await lab.stored("; shared start");
   const second = new Playground(await context.newPage(), site);

@@ -115,7 +115,7 @@ for (const seed of SEEDS) {
     const { each, stored } = actions(model, random);
     const tabOf = (page: Playground): Tab => ({ lab: page, draft: { lines: [] }, lines: [] });
     const first = tabOf(lab);
-    await lab.visit();
+    await lab.visitWithAssembly();
     await each.pasteOver(first, first);
     await stored(first);
     const second = tabOf(await lab.newTab("refused"));

@@ -8,7 +8,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { foldGutter, foldKeymap } from "@codemirror/language";
 import { lintGutter, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -23,15 +23,18 @@ import {
 } from "@codemirror/view";
 import { computed, effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { ignoreInterruption } from "../engine/pool.ts";
+import { type Language, LANGUAGES } from "../source/dialects.ts";
 import { applyChange, type Change } from "../state/editing.ts";
-import { findings } from "../state/run.ts";
-import { followCursor, inputLine, jump, selected } from "../state/selection.ts";
+import { findings, result } from "../state/run.ts";
+import { editorLines, followCursor, jump, range } from "../state/selection.ts";
 import { grammar } from "../state/vocabulary.ts";
-import { doc, generation } from "../state/workspace.ts";
+import { dialect, doc, generation } from "../state/workspace.ts";
 import { complete } from "./completion.ts";
 import { hover } from "./hover.tsx";
-import { spirvLanguage } from "./language.ts";
-import { extent, linkedLine, setLinkedLine, underlines } from "./marks.ts";
+import { sourceLanguage, spirvLanguage } from "./language.ts";
+import { lineRemarks, setLineRemarks } from "./line-remarks.ts";
+import { extent, linkedLines, setLinkedLines, underlines } from "./marks.ts";
 import { moveCursor, navigation } from "./navigation.ts";
 
 function changeOf({ changes, startState, state, transactions }: ViewUpdate): Change {
@@ -58,16 +61,8 @@ function takeCompletion(view: EditorView): boolean {
   return acceptCompletion(view);
 }
 
-const extensions: Extension = [
-  lintGutter(),
-  lineNumbers(),
+const forAssembly: Extension = [
   foldGutter({ openText: "▾", closedText: "▸" }),
-  highlightActiveLine(),
-  highlightActiveLineGutter(),
-  highlightSpecialChars(),
-  drawSelection(),
-  history(),
-  search({ top: true }),
   autocompletion({
     // A Tab that the list ignored would move the focus out of the editor.
     interactionDelay: 0,
@@ -76,12 +71,35 @@ const extensions: Extension = [
     selectOnOpen: false,
     override: [(context) => (grammar.value ? complete(grammar.value, context) : null)],
   }),
-  placeholder("Paste SPIR-V assembly or a hex array, or drop a .spv file."),
-  tooltips({ position: "fixed" }),
   spirvLanguage,
   navigation,
   hover,
-  linkedLine,
+];
+
+function supportFor(language: Language): Extension {
+  const label = language === "spirv" ? "SPIR-V assembly" : `${LANGUAGES[language]} source`;
+  return [
+    language === "spirv" ? forAssembly : [sourceLanguage, lineRemarks],
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+  ];
+}
+
+const support = new Compartment();
+const language = computed(() => dialect.value.language);
+
+const extensions = (): Extension => [
+  lintGutter(),
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  drawSelection(),
+  history(),
+  search({ top: true }),
+  placeholder("Paste GLSL, WGSL, SPIR-V assembly or a hex array, or drop a file."),
+  tooltips({ position: "fixed" }),
+  support.of(supportFor(language.peek())),
+  linkedLines,
   keymap.of([
     { key: "Tab", run: takeCompletion },
     { key: "F8", run: nextDiagnostic },
@@ -90,30 +108,42 @@ const extensions: Extension = [
     ...historyKeymap,
     ...foldKeymap,
   ]),
-  EditorView.contentAttributes.of({ "aria-label": "SPIR-V assembly", tabindex: "0" }),
   EditorView.updateListener.of(publish),
 ];
 
-const selectedLine = computed(() => inputLine(selected.value));
+/** While the source has errors, the last remarks stay and move with their lines. */
+function showRemarks(view: EditorView): (() => void) | undefined {
+  const [shown, stages] = [result.value, range.value];
+  if (!shown?.source.isCompiled) return undefined;
+  let isWanted = true;
+  shown.worker
+    .call((api) => api.lineRemarks(stages))
+    .then((lines) => isWanted && shown.doc === view.state.doc && view.dispatch({ effects: setLineRemarks.of(lines) }))
+    .catch(ignoreInterruption);
+  return () => (isWanted = false);
+}
 
 /** Keeps the editor in step with the page's state. Gives the functions that end this. */
 function connect(view: EditorView): (() => void)[] {
   return [
     // Another workspace starts a new undo history.
     generation.subscribe(() => {
-      view.setState(EditorState.create({ doc: doc.peek(), extensions }));
+      view.setState(EditorState.create({ doc: doc.peek(), extensions: extensions() }));
       view.dispatch({ effects: EditorView.scrollIntoView(0) });
     }),
+    language.subscribe((chosen) => view.dispatch({ effects: support.reconfigure(supportFor(chosen)) })),
+    effect(() => showRemarks(view)),
     findings.subscribe(({ doc: checked, diagnostics }) => {
       if (checked === view.state.doc) view.dispatch(setDiagnostics(view.state, underlines(checked, diagnostics)));
     }),
     effect(() => {
-      const line = selectedLine.value;
+      const lines = editorLines.value.filter((line) => line >= 1 && line <= view.state.doc.lines);
+      const [line] = lines;
       const scroll =
         line &&
         !view.hasFocus &&
         EditorView.scrollIntoView(view.state.doc.line(line).from, { yMargin: view.dom.clientHeight / 4 });
-      untracked(() => view.dispatch({ effects: [setLinkedLine.of(line), ...(scroll ? [scroll] : [])] }));
+      untracked(() => view.dispatch({ effects: [setLinkedLines.of(lines), ...(scroll ? [scroll] : [])] }));
     }),
     jump.subscribe((place) => {
       const found = place && extent(view.state.doc, place);
@@ -125,7 +155,7 @@ function connect(view: EditorView): (() => void)[] {
   ];
 }
 
-export function Editor() {
+export function Editor({ hidden }: { hidden: boolean }) {
   const host = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const view = new EditorView({ parent: host.current ?? undefined });
@@ -135,5 +165,5 @@ export function Editor() {
       view.destroy();
     };
   }, []);
-  return <div class="editor" ref={host} />;
+  return <div class="editor" hidden={hidden} ref={host} />;
 }

@@ -1,8 +1,16 @@
 /** Highlighting, comments and folding. */
-import { foldService, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  foldService,
+  indentUnit,
+  StreamLanguage,
+  type StringStream,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { Tag, tagHighlighter } from "@lezer/highlight";
-import { tokenFrom } from "./tokens.ts";
+import { sourceTokenFrom } from "./source-tokens.ts";
+import { type Lexer, tokenFrom } from "./tokens.ts";
 
 const COLOURED = ["comment", "string", "result", "id", "opcode", "number", "word"];
 const tags = Object.fromEntries(COLOURED.map((kind) => [`spv-${kind}`, Tag.define(kind)]));
@@ -14,17 +22,32 @@ function readString(stream: StringStream, state: { inString: boolean }): string 
   return "spv-string";
 }
 
-const language = StreamLanguage.define({
+function readToken(stream: StringStream, next: Lexer): string | null {
+  const token = next(stream.string, stream.pos);
+  stream.pos += token?.text.length ?? 1;
+  return token && token.kind !== "plain" ? `spv-${token.kind}` : null;
+}
+
+const assembly = StreamLanguage.define({
   name: "spvasm",
   startState: () => ({ inString: false }),
-  token(stream, state) {
-    if (state.inString || stream.eat('"')) return readString(stream, state);
-    const token = tokenFrom(stream.string, stream.pos);
-    stream.pos += token?.text.length ?? 1;
-    return token && token.kind !== "plain" ? `spv-${token.kind}` : null;
-  },
+  token: (stream, state) =>
+    state.inString || stream.eat('"') ? readString(stream, state) : readToken(stream, tokenFrom),
   tokenTable: tags,
   languageData: { commentTokens: { line: ";" }, wordChars: "%" },
+});
+
+const source = StreamLanguage.define({
+  name: "shader",
+  startState: () => ({ inComment: false }),
+  token(stream, state) {
+    if (!state.inComment && !stream.match("/*")) return readToken(stream, sourceTokenFrom);
+    state.inComment = !stream.match(/^.*?\*\//);
+    if (state.inComment) stream.skipToEnd();
+    return "spv-comment";
+  },
+  tokenTable: tags,
+  languageData: { commentTokens: { line: "//" } },
 });
 
 const FUNCTION_START = /^[^;"]*\bOpFunction\b/;
@@ -42,8 +65,7 @@ function foldFunction({ doc }: EditorState, lineStart: number): { from: number; 
   return null;
 }
 
-export const spirvLanguage: Extension = [
-  language,
-  syntaxHighlighting(tagHighlighter(Object.entries(tags).map(([name, tag]) => ({ tag, class: name })))),
-  foldService.of(foldFunction),
-];
+const colours = syntaxHighlighting(tagHighlighter(Object.entries(tags).map(([name, tag]) => ({ tag, class: name }))));
+
+export const spirvLanguage: Extension = [assembly, colours, foldService.of(foldFunction)];
+export const sourceLanguage: Extension = [source, colours, bracketMatching(), indentUnit.of("    ")];

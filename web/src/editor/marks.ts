@@ -1,4 +1,4 @@
-/** What a run draws in the editor: its diagnostics, and the line of the selected instruction. */
+/** What a run draws in the editor: its diagnostics, and the lines of the selected instruction. */
 import type { Diagnostic as Underline } from "@codemirror/lint";
 import { StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
@@ -25,15 +25,19 @@ export function underlines(doc: Text, diagnostics: Diagnostic[]): Underline[] {
   });
 }
 
-export const setLinkedLine = StateEffect.define<number | undefined>();
+export const setLinkedLines = StateEffect.define<number[]>();
 
-export const linkedLine = StateField.define({
+const linked = Decoration.line({ class: "cm-linked" });
+
+export const linkedLines = StateField.define({
   create: () => Decoration.none,
   update(marks, { docChanged, effects, newDoc }) {
-    const effect = effects.findLast((each) => each.is(setLinkedLine));
-    if (!effect) return docChanged ? Decoration.none : marks;
-    if (effect.value === undefined) return Decoration.none;
-    return Decoration.set(Decoration.line({ class: "cm-linked" }).range(newDoc.line(effect.value).from));
+    const lines = effects.findLast((each) => each.is(setLinkedLines))?.value as number[] | undefined;
+    if (!lines) return docChanged ? Decoration.none : marks;
+    return Decoration.set(
+      lines.map((line) => linked.range(newDoc.line(line).from)),
+      true,
+    );
   },
   provide: (field) => EditorView.decorations.from(field),
 });

@@ -11,7 +11,21 @@ export interface Token {
 /** An id, with its sigil. */
 export const ID = /%[^\s;"=]+/;
 
-const PATTERNS: [TokenKind, RegExp][] = [
+/** Gives the token that starts at `from`, or null at the end of the text. */
+export type Lexer = (text: string, from: number) => Token | null;
+
+/** The first pattern that matches wins. None may have a capturing group. */
+export function lexer(patterns: [TokenKind, RegExp][]): Lexer {
+  const any = new RegExp(patterns.map(([, pattern]) => `(${pattern.source})`).join("|"), "yu");
+  return (text, from) => {
+    any.lastIndex = from;
+    const match = any.exec(text);
+    const pattern = match && patterns.find((_, index) => match[index + 1] !== undefined);
+    return pattern ? { kind: pattern[0], text: match[0], from } : null;
+  };
+}
+
+export const tokenFrom = lexer([
   ["comment", /;.*/],
   ["string", /"(?:[^"\\]|\\[\s\S]?)*"?/],
   ["result", new RegExp(`${ID.source}(?=\\s*=)`)],
@@ -20,20 +34,11 @@ const PATTERNS: [TokenKind, RegExp][] = [
   ["word", /[A-Za-z_]\w*|[123]D\b/],
   ["number", /[-+!]?\.?\d[\w.+-]*/],
   ["plain", /\s+|[\s\S]/],
-];
-const TOKEN = new RegExp(PATTERNS.map(([, pattern]) => `(${pattern.source})`).join("|"), "y");
-
-/** The token that starts at `from`, or null at the end of the text. */
-export function tokenFrom(text: string, from: number): Token | null {
-  TOKEN.lastIndex = from;
-  const match = TOKEN.exec(text);
-  const pattern = match && PATTERNS.find((_, index) => match[index + 1] !== undefined);
-  return pattern ? { kind: pattern[0], text: match[0], from } : null;
-}
+]);
 
 /** Every token, white space included: joined, they give the text back. */
-export function* tokenize(text: string): Generator<Token> {
-  for (let token = tokenFrom(text, 0); token; token = tokenFrom(text, token.from + token.text.length)) yield token;
+export function* tokenize(text: string, next = tokenFrom): Generator<Token> {
+  for (let token = next(text, 0); token; token = next(text, token.from + token.text.length)) yield token;
 }
 
 /** The tokens that the assembler reads. */

@@ -1,6 +1,7 @@
 /** Runs a module before and after optimization. */
-import { check, type CheckResult, type Input, trace, type TraceOptions } from "spvlab";
+import { check, type CheckResult, draw, type DrawOptions, type Input, trace, type TraceOptions } from "spvlab";
 import { attempt, type Outcome } from "./outcome.ts";
+import { type Band, compareDrawings } from "./pictures.ts";
 
 export type Finding = Pick<CheckResult, "verdict" | "summary">;
 
@@ -20,4 +21,11 @@ export function checkPasses(input: Input, { onPass, ...options }: TraceOptions, 
       passes: passes.map((pass) => pass.check && finding(pass.check)),
     };
   });
+}
+
+export function drawBoth(binaries: [Input, Input], options: DrawOptions): Outcome<Band> {
+  const { value: drawings, diagnostics } = attempt(() => binaries.map((binary) => draw(binary, options)));
+  if (!drawings) return { diagnostics };
+  const [before, after] = drawings;
+  return { value: compareDrawings(before, after), diagnostics: [...before.diagnostics, ...after.diagnostics] };
 }

@@ -1,6 +1,7 @@
 /** Turns an aligned diff into the rows that are drawn: folded, with remarks, in one column or two. */
 import type { DiffRow, Line } from "spvlab";
-import type { StagedRemark } from "./remarks.ts";
+import { groupBy } from "../groups.ts";
+import { isHousekeeping, type StagedRemark, withoutMended } from "./remarks.ts";
 
 /** Unchanged rows kept around each change. */
 const CONTEXT = 3;
@@ -32,39 +33,86 @@ export interface RemarkRow {
 
 export type Row = InstructionRow | FoldRow | RemarkRow;
 
+/** An instruction, or all that came of a line of the source. */
+export interface Focus {
+  identity?: number;
+  sourceLine?: number;
+}
+
 export interface Folding {
   /** Stretches of the whole diff that the user has opened. */
   opened: { start: number; count: number }[];
-  /** An instruction that must be in view. */
-  pinned: number | null;
+  /** What must be in view. */
+  pinned: Focus | null;
 }
 
 export const lineOf = (row: InstructionRow) => (row.after ?? row.before) as Line;
 
+const sidesOf = ({ before, after }: InstructionRow) => [before, after].filter((line) => line !== undefined);
+
+const identitiesOf = ({ identity, parts = [] }: Line) => [identity, ...parts.map((part) => part.identity)];
+
+/** That of its own instruction comes first. */
+export function sourceLinesOf({ source, parts = [] }: Line): number[] {
+  return [...new Set([source?.line, ...parts.map(({ line }) => line)])].filter((line) => line !== undefined);
+}
+
+export function lineHolds(line: Line, { identity, sourceLine }: Focus): boolean {
+  if (identity !== undefined) return line.identity === identity || !!line.parts?.some((it) => it.identity === identity);
+  return sourceLine !== undefined && sourceLinesOf(line).includes(sourceLine);
+}
+
+export const holds = (row: Row, focus: Focus): boolean =>
+  row.kind !== "fold" && row.kind !== "remark" && sidesOf(row).some((line) => lineHolds(line, focus));
+
+/** A line of code stands for many instructions, about which a rule may say the same. */
+function remarksForCode(row: InstructionRow, remarks: StagedRemark[]): StagedRemark[] {
+  const shown = withoutMended(remarks).filter(
+    (remark) => !remark.fired || (row.kind !== "same" && !isHousekeeping(remark)),
+  );
+  const distinct = [...new Map(shown.map((remark) => [`${remark.rule} ${remark.fired}`, remark])).values()];
+  return distinct.length === 0 && row.kind === "removed" ? remarks.slice(-1) : distinct;
+}
+
 /** Each remark goes under the first of its instructions that the diff has. */
-function remarksByRow(diff: InstructionRow[], remarks: StagedRemark[]): Map<number, StagedRemark[]> {
-  const positions = new Map(remarks.length ? diff.map((row, position) => [lineOf(row).identity, position]) : []);
-  const placed = new Map<number, StagedRemark[]>();
-  for (const remark of remarks) {
-    const position = remark.instructions.map((identity) => positions.get(identity)).find((at) => at !== undefined);
-    if (position !== undefined) placed.set(position, [...(placed.get(position) ?? []), remark]);
+function remarksByRow(diff: InstructionRow[], remarks: StagedRemark[], isCode: boolean): Map<number, StagedRemark[]> {
+  if (remarks.length === 0) return new Map();
+  const positions = new Map<number, number>();
+  for (const [position, row] of diff.entries()) {
+    // An instruction's last row is where it ends up, but the later lines of a statement only close it.
+    for (const identity of sidesOf(row).flatMap(identitiesOf))
+      if (!isCode || !positions.has(identity)) positions.set(identity, position);
   }
-  return placed;
+  const positionOf = ({ instructions }: StagedRemark) =>
+    instructions.map((identity) => positions.get(identity)).find((at) => at !== undefined) ?? -1;
+  const placed = groupBy(remarks, positionOf);
+  placed.delete(-1);
+  if (!isCode) return placed;
+  const chosen = Array.from(placed, ([position, all]) => [position, remarksForCode(diff[position], all)] as const);
+  return new Map(chosen.filter(([, some]) => some.length > 0));
+}
+
+/** The function that is open after this line, given the one that was open before. */
+function functionAfter(text: string, open: string): string {
+  if (text === "OpFunctionEnd" || text === "}") return "";
+  return /^(\S+) = OpFunction /.exec(text)?.[1] ?? /^\S.* (\S+)\(.*\) \{$/.exec(text)?.[1] ?? open;
 }
 
 function visibleRows(diff: InstructionRow[], remarked: Map<number, unknown>, { opened, pinned }: Folding): Uint8Array {
   const visible = new Uint8Array(diff.length);
   for (const [position, row] of diff.entries()) {
-    const notable = row.kind !== "same" || remarked.has(position) || lineOf(row).identity === pinned;
+    const notable = row.kind !== "same" || remarked.has(position) || (pinned && holds(row, pinned));
     if (notable) visible.fill(1, Math.max(0, position - CONTEXT), position + CONTEXT + 1);
   }
   for (const { start, count } of opened) visible.fill(1, start, start + count);
   return visible;
 }
 
-export function arrange(diff: InstructionRow[], remarks: StagedRemark[], folding: Folding): Row[] {
-  const placed = remarksByRow(diff, remarks);
+export function arrange(diff: InstructionRow[], remarks: StagedRemark[], folding: Folding, isCode = false): Row[] {
+  const placed = remarksByRow(diff, remarks, isCode);
   const visible = visibleRows(diff, placed, folding);
+  // Most passes change nothing that code shows, and a lone fold would leave the reader with no code at all.
+  if (isCode && diff.every(({ kind }) => kind === "same")) visible.fill(1);
   const rows: Row[] = [];
   let within = "";
   let hidden: InstructionRow[] = [];
@@ -84,7 +132,7 @@ export function arrange(diff: InstructionRow[], remarks: StagedRemark[], folding
     } else {
       hidden.push(row);
     }
-    within = text === "OpFunctionEnd" ? "" : (/^(\S+) = OpFunction /.exec(text)?.[1] ?? within);
+    within = functionAfter(text, within);
   }
   closeFold(diff.length);
   return rows;

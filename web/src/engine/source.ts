@@ -4,7 +4,12 @@ import type { Diagnostic, Place } from "spvlab";
 export interface Source {
   text: string;
   binary?: Uint8Array;
+  /** Whether the binary was compiled from the text, and is not what the text spells. */
+  isCompiled?: boolean;
 }
+
+export const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) =>
+  new Uint8Array(buffer, byteOffset, byteLength);
 
 /** The line, from one, at which each instruction of a disassembly starts. Only a string can span lines. */
 export function startLines(disassembly: string): Uint32Array {
@@ -17,6 +22,12 @@ export function startLines(disassembly: string): Uint32Array {
   }
   return Uint32Array.from(starts);
 }
+
+/** Gives a compiled module's diagnostic the line of the source. */
+export const placeInSource = (diagnostic: Diagnostic): Diagnostic => ({
+  ...diagnostic,
+  line: diagnostic.source?.line || undefined,
+});
 
 /** Gives a binary's diagnostic the lines of its disassembly. */
 export function placeInText(diagnostic: Diagnostic, lines: Uint32Array): Diagnostic {

@@ -1,7 +1,25 @@
 /** Views of one trace. Each is computed when it is asked for, and only the latest is kept. */
-import { type Counts, diff, listing, type Snapshot, type Trace } from "spvlab";
-import { passesFilter, type RemarkFilter, remarksBetween, type StagedRemark } from "./remarks.ts";
-import { arrange, type Folding, formatPatch, type InstructionRow, lineOf, type Row, unify } from "./rows.ts";
+import { type Counts, diff, type Line, listing, type Snapshot, type Trace } from "spvlab";
+import type { Notation } from "../workspace/format.ts";
+import {
+  type LineRemarks,
+  passesFilter,
+  type RemarkFilter,
+  remarksBetween,
+  remarksByLine,
+  type StagedRemark,
+} from "./remarks.ts";
+import {
+  arrange,
+  type Focus,
+  type Folding,
+  formatPatch,
+  holds,
+  type InstructionRow,
+  lineHolds,
+  type Row,
+  unify,
+} from "./rows.ts";
 
 /** A search lists a large module in parts, to spare memory. */
 const LINES_AT_ONCE = 30_000;
@@ -12,9 +30,15 @@ export interface StageRange {
   to: number;
 }
 
+export interface DiffRequest extends StageRange {
+  notation?: Notation;
+}
+
+export type Layout = "split" | "unified" | "text";
+
 /** A list of rows: a diff, or with the layout `"text"` the module at stage `to`. */
-export interface Sheet extends StageRange, Folding {
-  layout: "split" | "unified" | "text";
+export interface Sheet extends DiffRequest, Folding {
+  layout: Layout;
 }
 
 /** The part of a long list that is in view. */
@@ -29,12 +53,12 @@ export interface RemarkItem extends StagedRemark {
   text: string;
 }
 
-function slice<T>(all: T[], start: number, end: number): Slice<T> {
+export function slice<T>(all: T[], start: number, end: number): Slice<T> {
   return { total: all.length, start, items: all.slice(start, end) };
 }
 
 /** Remembers the result for the last argument. */
-function latest<A, T>(compute: (argument: A) => T): (argument: A) => T {
+export function latest<A, T>(compute: (argument: A) => T): (argument: A) => T {
   let last: { key: string; value: T } | undefined;
   return (argument) => {
     const key = JSON.stringify(argument);
@@ -44,21 +68,18 @@ function latest<A, T>(compute: (argument: A) => T): (argument: A) => T {
 }
 
 export class Stages {
-  constructor(
-    readonly trace: Trace,
-    /** The input, as text. */
-    readonly assembly: string,
-  ) {}
+  constructor(readonly trace: Trace) {}
 
-  readonly #diff = latest(({ from, to }: StageRange) => {
-    const { rows, counts } = diff(this.trace, from, to);
+  readonly #diff = latest(({ from, to, notation }: DiffRequest) => {
+    const { rows, counts } = diff(this.trace, from, to, { code: notation === "code" });
     return { rows: rows.filter((row) => row.kind !== "skipped"), counts };
   });
 
   readonly #allRemarks = latest((range: StageRange) => remarksBetween(this.trace, range));
 
-  readonly #sheet = latest(({ from, to, layout, ...folding }: Sheet) => {
-    const rows = arrange(this.diff({ from, to }).rows, this.#allRemarks({ from, to }), folding);
+  readonly #sheet = latest(({ from, to, notation, layout, ...folding }: Sheet) => {
+    const { rows: all } = this.diff({ from, to, notation });
+    const rows = arrange(all, this.#allRemarks({ from, to }), folding, notation === "code");
     return layout === "unified" ? unify(rows) : rows;
   });
 
@@ -66,8 +87,12 @@ export class Stages {
     this.#allRemarks(range).filter((remark) => passesFilter(remark, filter)),
   );
 
-  diff({ from, to }: StageRange): { rows: InstructionRow[]; counts: Counts } {
-    return this.#diff({ from, to });
+  diff({ from, to, notation = "assembly" }: DiffRequest): { rows: InstructionRow[]; counts: Counts } {
+    return this.#diff({ from, to, notation });
+  }
+
+  lineRemarks({ from, to }: StageRange): LineRemarks[] {
+    return remarksByLine(this.#allRemarks({ from, to }));
   }
 
   snapshot(stage: number): Snapshot {
@@ -90,21 +115,24 @@ export class Stages {
     return { total, start, items: lines.map((after) => ({ kind: "same", after })) };
   }
 
-  /** The position of an instruction's row, or -1. */
-  locate(sheet: Sheet, identity: number): number {
-    if (sheet.layout === "text") return this.snapshot(sheet.to).identities.indexOf(identity);
-    return this.#sheet(sheet).findIndex(
-      (row) => row.kind !== "fold" && row.kind !== "remark" && lineOf(row).identity === identity,
-    );
+  /** The position of the first row that is in focus, or -1. */
+  locate(sheet: Sheet, focus: Focus): number {
+    if (sheet.layout !== "text") return this.#sheet(sheet).findIndex((row) => holds(row, focus));
+    if (focus.identity !== undefined) return this.snapshot(sheet.to).identities.indexOf(focus.identity);
+    return this.#find(sheet.to, (line) => lineHolds(line, focus))?.index ?? -1;
   }
 
   /** The identity of the instruction that has this id in the stage's binary. */
   defining(stage: number, id: number): number | undefined {
+    return this.#find(stage, (line) => line.id === id)?.identity;
+  }
+
+  #find(stage: number, isWanted: (line: Line) => boolean): Line | undefined {
     const total = this.snapshot(stage).identities.length;
     for (let start = 0; start < total; start += LINES_AT_ONCE) {
       const lines = listing(this.trace, stage, { start, end: Math.min(total, start + LINES_AT_ONCE), written: true });
-      const found = lines.find((line) => line.id === id);
-      if (found) return found.identity;
+      const found = lines.find(isWanted);
+      if (found) return found;
     }
     return undefined;
   }
@@ -122,9 +150,9 @@ export class Stages {
     return { ...found, items };
   }
 
-  patch(range: StageRange): string {
+  patch(range: DiffRequest): string {
     const title = (stage: number) => (stage ? `after pass ${stage}, ${this.trace.passes[stage - 1].name}` : "input");
-    const rows = arrange(this.diff(range).rows, this.#allRemarks(range), { opened: [], pinned: null });
+    const rows = this.#sheet({ ...range, layout: "split", opened: [], pinned: null });
     return formatPatch(rows, title(range.from), title(range.to));
   }
 }

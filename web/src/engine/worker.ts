@@ -2,12 +2,13 @@
 import { expose } from "comlink";
 import * as spvlab from "spvlab";
 import { attempt, type Outcome } from "./outcome.ts";
-import { sourceText } from "./embedded-source.ts";
-import { checkPasses } from "./execution.ts";
+import { Comparison } from "./comparison.ts";
+import { checkPasses, drawBoth } from "./execution.ts";
 import { compareFunctions, type MarkedGraph } from "./graphs.ts";
 import { type RemarkFilter, remarksBetween } from "./remarks.ts";
-import { placeInText, type Source, startLines } from "./source.ts";
-import { type Sheet, Stages, type StageRange } from "./stages.ts";
+import type { Focus, Folding } from "./rows.ts";
+import { bytesOf, placeInSource, placeInText, type Source, startLines } from "./source.ts";
+import { type DiffRequest, type Layout, type Sheet, Stages, type StageRange } from "./stages.ts";
 
 /** Wasm memory never shrinks, so a worker that has seen an input of this size is ended rather than reused. */
 const HEAVY_INPUT = 1_000_000;
@@ -28,6 +29,7 @@ export interface Summary {
 type OnPass = (name: string, index: number) => void;
 
 let stages: Stages | undefined;
+let comparison: Comparison | undefined;
 let largestInput = 0;
 
 function held(): Stages {
@@ -41,12 +43,12 @@ function inputOf({ text, binary }: Source): spvlab.Input {
 }
 
 /** A binary or an array of hex, as a little-endian binary with its disassembly. */
-function read(input: spvlab.Input): Outcome<Required<Source>> {
+function read(input: spvlab.Input): Outcome<Source & { binary: Uint8Array }> {
   return attempt(() => {
     const words = spvlab.assemble(input);
     const text = spvlab.disassemble(words, { noIndent: true });
     largestInput = Math.max(largestInput, text.length);
-    return { text, binary: new Uint8Array(words.buffer, words.byteOffset, words.byteLength) };
+    return { text, binary: bytesOf(words) };
   });
 }
 
@@ -79,7 +81,7 @@ const api = {
 
   /** Drops the trace, and says whether this worker is worth keeping. */
   reset(): boolean {
-    stages = undefined;
+    stages = comparison = undefined;
     return largestInput < HEAVY_INPUT;
   },
 
@@ -100,11 +102,13 @@ const api = {
   trace(source: Source, options: spvlab.OptimizeOptions, onPass: OnPass): Outcome<Summary> & { isArray: boolean } {
     const traced = attempt(() => spvlab.trace(inputOf(source), { ...options, onPass: sparingly(onPass) }));
     const isArray = !source.binary && spvlab.inputForm(source.text) === "array";
-    const lines = source.binary ? startLines(source.text) : undefined;
+    const lines = source.binary && !source.isCompiled ? startLines(source.text) : undefined;
     const found = traced.value?.diagnostics ?? traced.diagnostics;
-    const diagnostics = lines ? found.map((diagnostic) => placeInText(diagnostic, lines)) : found;
+    const diagnostics = found.map((each) =>
+      source.isCompiled ? placeInSource(each) : lines ? placeInText(each, lines) : each,
+    );
     if (!traced.value) return { diagnostics, isArray };
-    stages = new Stages(traced.value, source.text);
+    stages = new Stages(traced.value);
     const { stats, passes, inputLines } = traced.value;
     const summary: Summary = { stats, passes: passes.map(summarize), inputLines: lines ?? inputLines };
     return { value: summary, diagnostics, isArray };
@@ -112,21 +116,22 @@ const api = {
 
   rows: (sheet: Sheet, start: number, end: number) => held().rows(sheet, start, end),
 
-  counts: (range: StageRange) => held().diff(range).counts,
+  counts: (range: DiffRequest) => held().diff(range).counts,
 
-  locate: (sheet: Sheet, identity: number) => held().locate(sheet, identity),
+  locate: (sheet: Sheet, focus: Focus) => held().locate(sheet, focus),
+
+  lineRemarks: (range: StageRange) => held().lineRemarks(range),
 
   remarks: (range: StageRange, filter: RemarkFilter, start: number, end: number) =>
     held().remarks(range, filter, start, end),
 
   inspect(identity: number) {
-    const { trace, assembly } = held();
-
+    const { trace } = held();
     const events = spvlab.history(trace, identity);
     const source = events.find(({ line }) => line.source)?.line.source;
     return {
       events,
-      source: source && { ...source, text: sourceText(assembly, source) },
+      source: source && { ...source, text: events[0].quote },
       remarks: remarksBetween(trace, { from: 0, to: trace.passes.length }, identity),
     };
   },
@@ -143,7 +148,30 @@ const api = {
 
   entries: () => spvlab.entries(held().trace.input.binary),
 
-  patch: (range: StageRange) => held().patch(range),
+  patch: (range: DiffRequest) => held().patch(range),
+
+  reflect: (stage: number) => spvlab.reflect(held().binary(stage)),
+
+  /** With `options`, the second module is optimized first. */
+  compare(stage: number, second: Uint8Array, options?: spvlab.OptimizeOptions): Outcome<spvlab.Counts> {
+    const compared = attempt(
+      () => new Comparison(held().binary(stage), options ? spvlab.optimize(second, options).binary : second),
+    );
+    comparison = compared.value;
+    return { ...compared, value: comparison?.counts };
+  },
+
+  comparedRows: (layout: Layout, opened: Folding["opened"], start: number, end: number) =>
+    comparison?.rows(layout, opened, start, end) ?? { total: 0, start, items: [] },
+
+  /** The output was valid under the user's flags, which are not repeated here as they may name passes. */
+  prepareForNaga: (binary: Uint32Array, { disable }: spvlab.OptimizeOptions) =>
+    attempt(() => spvlab.optimize(binary, { passes: [], forWebgpu: true, skipValidation: true, disable })),
+
+  uniforms: (binary: Uint32Array, options: spvlab.DrawOptions) =>
+    attempt(() => spvlab.draw(binary, { ...options, end: 0 }).uniforms),
+
+  draw: drawBoth,
 
   run: (binary: Uint32Array, options: spvlab.RunOptions) => attempt(() => spvlab.run(binary, options).summary),
 

@@ -33,7 +33,7 @@ export function DropZone() {
   return (
     <div class="drop-zone">
       <FileUp />
-      <strong>Drop a binary, assembly, a hex array or a workspace</strong>
+      <strong>Drop GLSL, WGSL, SPIR-V or a workspace</strong>
       It stays on this computer.
     </div>
   );

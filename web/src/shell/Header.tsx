@@ -1,10 +1,10 @@
 import { BookOpen, Download, FolderOpen, History, Keyboard, Link, Monitor, Moon, Sun } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import logo from "../logo.svg";
 import { openFile } from "../state/opening.ts";
 import { theme } from "../state/preferences.ts";
 import { share } from "../state/sharing.ts";
-import { IconButton } from "../ui/controls.tsx";
+import { FileButton, IconButton } from "../ui/controls.tsx";
 import { Popover } from "../ui/overlays.tsx";
 import { Downloads } from "./Downloads.tsx";
 import { Drafts } from "./Drafts.tsx";
@@ -22,28 +22,6 @@ function ThemeButton() {
   return <IconButton icon={THEME_ICONS[theme.value]} label={label} onClick={() => (theme.value = next)} />;
 }
 
-function OpenButton() {
-  const picker = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <button type="button" title="Open a file" onClick={() => picker.current?.click()}>
-        <FolderOpen />
-        <span class="wide-only">Open</span>
-      </button>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        onChange={({ currentTarget: input }) => {
-          if (input.files?.[0]) void openFile(input.files[0]);
-          // So that the same file, rebuilt, can be chosen again.
-          input.value = "";
-        }}
-      />
-    </>
-  );
-}
-
 export function Header() {
   const [dialog, setDialog] = useState<"examples" | "keys" | null>(null);
   return (
@@ -58,7 +36,10 @@ export function Header() {
         <BookOpen />
         <span class="wide-only">Examples</span>
       </button>
-      <OpenButton />
+      <FileButton title="Open a file" onChoose={openFile}>
+        <FolderOpen />
+        <span class="wide-only">Open</span>
+      </FileButton>
       <Popover label="Drafts" icon={History}>
         {(close) => <Drafts close={close} />}
       </Popover>

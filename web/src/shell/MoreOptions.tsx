@@ -1,10 +1,9 @@
-import type { Text } from "@codemirror/state";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { join, split } from "shlex";
-import { definitionOf, operandsOf } from "../editor/definitions.ts";
-import { ID } from "../editor/tokens.ts";
-import { doc, options, setOptions } from "../state/workspace.ts";
+import { result } from "../state/run.ts";
+import { options, setOptions } from "../state/workspace.ts";
 import { Checkbox } from "../ui/controls.tsx";
+import { useQuery } from "../ui/useQuery.ts";
 import type { Options } from "../workspace/format.ts";
 
 const PRESERVED = [
@@ -13,29 +12,16 @@ const PRESERVED = [
   ["preserveSpecConstants", "Unused specialization constants"],
 ] as const;
 
-const SPEC_ID = new RegExp(String.raw`^\s*OpDecorate\s+(${ID.source})\s+SpecId\s+(\d+|0x[\da-fA-F]+)\b`);
-
 export function countMoreOptions(chosen: Options): number {
   const switches = [...PRESERVED.map(([key]) => chosen[key]), chosen.freezeSpecConstants, chosen.flags.length > 0];
   return switches.filter(Boolean).length + Object.keys(chosen.specConstants).length;
 }
 
-/** The module's specialization constants, by SpecId. */
-function declaredConstants(text: Text): Map<string, { id: string; fallback: string }> {
-  const found = new Map<string, { id: string; fallback: string }>();
-  for (const line of text.iterLines()) {
-    const [, id, specId] = SPEC_ID.exec(line) ?? [];
-    const definition = id && definitionOf(text, id);
-    if (!definition) continue;
-    const fallback = operandsOf(text, definition)[1]?.text ?? String(definition.opcode === "OpSpecConstantTrue");
-    found.set(String(Number(specId)), { id, fallback });
-  }
-  return found;
-}
-
 function SpecConstants() {
   const { specConstants, freezeSpecConstants } = options.value;
-  const declared = useMemo(() => declaredConstants(doc.value), [doc.value]);
+  const shown = result.value;
+  const { value: reflection, pending } = useQuery(async () => shown?.worker.call((api) => api.reflect(0)), [shown]);
+  const declared = new Map(reflection?.specConstants.map((constant) => [String(constant.id), constant]));
   const specIds = [...new Set([...declared.keys(), ...Object.keys(specConstants)])].sort(
     (a, b) => Number(a) - Number(b),
   );
@@ -46,16 +32,16 @@ function SpecConstants() {
   return (
     <fieldset>
       <legend>Specialization constants</legend>
-      {specIds.length === 0 && <p class="hint">This module has none.</p>}
+      {specIds.length === 0 && reflection && !pending && <p class="hint">This module has none.</p>}
       {specIds.map((specId) => (
         <label key={specId} class="field constant">
           <span>
-            <code>{declared.get(specId)?.id}</code> SpecId {specId}
+            <code>{declared.get(specId)?.name}</code> SpecId {specId}
           </span>
           <input
             type="text"
             spellcheck={false}
-            placeholder={declared.get(specId)?.fallback}
+            placeholder={declared.get(specId)?.default?.toString()}
             defaultValue={specConstants[specId]}
             onInput={({ currentTarget }) => set(specId, currentTarget.value.trim())}
           />

@@ -1,5 +1,6 @@
-import { ListOrdered, SlidersHorizontal } from "lucide-preact";
+import { ListOrdered, SlidersHorizontal, ToggleLeft } from "lucide-preact";
 import { choosePipeline } from "../state/pipeline.ts";
+import { setEnabled } from "../state/switches.ts";
 import { catalog } from "../state/vocabulary.ts";
 import { options, setOptions } from "../state/workspace.ts";
 import { Checkbox, Segmented } from "../ui/controls.tsx";
@@ -11,7 +12,7 @@ import { PipelineEditor } from "./PipelineEditor.tsx";
 const FP_HELP = "module: what the module allows. strict: only rewrites that keep every bit. fast: anything.";
 
 export function OptionsBar() {
-  const { pipeline, targetEnv, fp, check } = options.value;
+  const { pipeline, targetEnv, fp, check, disabled } = options.value;
   const environments = new Set([...(catalog.value?.targetEnvs ?? []), ...(targetEnv === null ? [] : [targetEnv])]);
   return (
     <section class="options-bar" aria-label="Options">
@@ -60,6 +61,21 @@ export function OptionsBar() {
       >
         Check each pass
       </Checkbox>
+      {disabled.length > 0 && (
+        <div class="group disabled-rules" role="group" aria-label="Disabled rules">
+          {disabled.map((rule) => (
+            <button
+              key={rule}
+              type="button"
+              aria-label={`Enable ${rule}`}
+              title="Disabled. Enable it again"
+              onClick={() => setEnabled(rule, true)}
+            >
+              <ToggleLeft /> <code>{rule}</code>
+            </button>
+          ))}
+        </div>
+      )}
     </section>
   );
 }

@@ -20,6 +20,7 @@ export function StatusBar() {
         <div class="savings">
           <Saving unit="instructions" before={stats.before.instructions} after={stats.after.instructions} />
           <Saving unit="bytes" before={stats.before.bytes} after={stats.after.bytes} />
+          <Saving unit="estimated cost" before={stats.before.estimatedCost} after={stats.after.estimatedCost} />
         </div>
       )}
       {activity && (

@@ -2,11 +2,12 @@
 import type { Text } from "@codemirror/state";
 import { batch } from "@preact/signals";
 import { ask, ignoreInterruption } from "../engine/pool.ts";
+import { type Dialect, detectDialect, extensionOf } from "../source/dialects.ts";
 import { nextWorkspace } from "./carrying.ts";
 import { clearErrors } from "./notices.ts";
 import { openModule } from "./opening.ts";
 import { moveTo, newOrigin } from "./saving.ts";
-import { binary, doc, execution, generation, name, options, stemOf } from "./workspace.ts";
+import { binary, dialect, doc, execution, generation, name, options, other, stemOf } from "./workspace.ts";
 
 /** Shorter text is a few keystrokes, and gets no draft of its own when it is replaced. */
 const SHORTEST_MODULE = 40;
@@ -22,6 +23,8 @@ const contents = () => ({
   doc: doc.peek(),
   name: name.peek(),
   binary: binary.peek(),
+  dialect: dialect.peek(),
+  other: other.peek(),
   options: options.peek(),
   execution: execution.peek(),
 });
@@ -32,6 +35,8 @@ function setContents(next: Contents): void {
     doc.value = next.doc;
     name.value = next.name;
     binary.value = next.binary;
+    dialect.value = next.dialect;
+    other.value = next.other;
     options.value = next.options;
     execution.value = next.execution;
   });
@@ -50,9 +55,30 @@ function edited(before: Contents, text: Text): Contents {
   };
 }
 
-function anotherModule({ text, pasted }: Change): Contents {
-  const next = nextWorkspace(pasted === undefined ? "module.spvasm" : "pasted.spvasm", { text: "" });
-  return { doc: text, name: next.name, binary: undefined, options: next.options, execution: next.execution };
+/** A name that the page made up follows the language. */
+function inDialect(before: Contents, next: Dialect): Contents {
+  const stem = stemOf(before.name);
+  const isMadeUp = ["module", "pasted"].includes(stem);
+  return { ...before, dialect: next, name: isMadeUp ? `${stem}.${extensionOf(next)}` : before.name };
+}
+
+export function chooseDialect(change: Partial<Dialect>): void {
+  const before = contents();
+  setContents(inDialect(edited(before, before.doc), { ...before.dialect, ...change }));
+}
+
+/** The first words in an empty editor tell their language, unless the user has chosen one and types. */
+function begun(before: Contents, { text, pasted }: Change): Contents {
+  const mayTell = pasted !== undefined || before.dialect.language === "spirv";
+  const found = mayTell && before.doc.length < SHORTEST_MODULE && detectDialect(pasted ?? text.toString());
+  return found ? inDialect(edited(before, text), found) : edited(before, text);
+}
+
+function anotherModule(before: Contents, { text, pasted }: Change): Contents {
+  const found = detectDialect(pasted ?? text.toString()) ?? before.dialect;
+  const file = `${pasted === undefined ? "module" : "pasted"}.${extensionOf(found)}`;
+  const { options, execution, other } = nextWorkspace(file, { text: "" }, found);
+  return { doc: text, name: file, binary: undefined, dialect: found, options, execution, other };
 }
 
 /** The module that is replaced stays in its draft. */
@@ -65,7 +91,7 @@ function replaceAll(before: Contents, change: Change): void {
     moveTo(newOrigin(), "keep if edited");
   }
   if (earlier) setContents({ ...earlier, doc: change.text });
-  else setContents(holdsModule ? anotherModule(change) : edited(before, change.text));
+  else setContents(holdsModule ? anotherModule(before, change) : begun(before, change));
 }
 
 /** The text goes in at once. If spvlab then finds an array in it, the paste is taken back and the binary opens. */
@@ -73,13 +99,13 @@ async function openIfArray(pasted: string, before: Contents, { text, replacesAll
   const source = await ask((api) => api.readArray(pasted)).catch(ignoreInterruption);
   if (!source || doc.peek() !== text) return;
   if (!replacesAll) setContents({ ...contents(), doc: before.doc, name: before.name, binary: before.binary });
-  openModule("pasted.spv", source, replacesAll ? "discard" : "keep");
+  openModule("pasted.spv", source, { parting: replacesAll ? "discard" : "keep" });
 }
 
 export function applyChange(change: Change): void {
   const before = contents();
   const replacesAll = change.replacesAll && !change.text.eq(before.doc);
   if (replacesAll) replaceAll(before, change);
-  else setContents(edited(before, change.text));
+  else setContents(begun(before, change));
   if (change.pasted) void openIfArray(change.pasted, before, { ...change, replacesAll });
 }

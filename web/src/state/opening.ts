@@ -1,8 +1,12 @@
 /** Opens files, links, examples and drafts. What cannot be opened gets a message, and changes nothing. */
+import type { Diagnostic } from "spvlab";
 import type { Outcome } from "../engine/outcome.ts";
 import { ask, Interrupted } from "../engine/pool.ts";
 import type { Source } from "../engine/source.ts";
 import { type Example, FIRST_EXAMPLE } from "../examples/index.ts";
+import { failureAsOutcome } from "../source/compiler.ts";
+import { compile } from "../source/compiling.ts";
+import { ASSEMBLY, type Dialect, detectDialect, SAMPLE_LENGTH } from "../source/dialects.ts";
 import { withNotes } from "../ui/format.ts";
 import { type Draft, listDrafts, newDraftId, readDraft } from "../workspace/drafts.ts";
 import { type Input, newWorkspace, parseWorkspace, UnreadableError, type Workspace } from "../workspace/format.ts";
@@ -21,11 +25,10 @@ import {
   showInAddress,
   switchTo,
 } from "./saving.ts";
-import { generation } from "./workspace.ts";
+import { generation, options, other } from "./workspace.ts";
 
 const FILE_LIMIT_MIB = 256;
 /** A workspace file is told from a module by how it starts. */
-const HEAD_BYTES = 1024;
 const JSON_OBJECT = /^\s*\{\s*"/;
 
 let opening = new AbortController();
@@ -50,10 +53,14 @@ async function attempt(subject: string, superseded: AbortSignal, work: (signal: 
   }
 }
 
-function moduleOf({ value, diagnostics: [first] }: Outcome<Source>): Source {
+function firstError(diagnostics: Diagnostic[]): string {
+  const first = diagnostics.find(({ severity }) => severity === "error");
+  return first ? (first.line === undefined ? "" : `line ${first.line}: `) + withNotes(first) : "it holds no code";
+}
+
+function moduleOf<T extends Source>({ value, diagnostics }: Outcome<T>): T {
   if (value) return value;
-  const place = first.line === undefined ? "" : `line ${first.line}: `;
-  throw new UnreadableError(`is not a SPIR-V module that can be read: ${place}${withNotes(first)}`);
+  throw new UnreadableError(`is not a SPIR-V module that can be read: ${firstError(diagnostics)}`);
 }
 
 async function sourceOf(input: Input, signal: AbortSignal): Promise<Source> {
@@ -67,8 +74,12 @@ function openAsNew(workspace: Workspace, source: Source, origin: Origin, parting
   save();
 }
 
-export function openModule(name: string, source: Source, parting?: Parting): void {
-  openAsNew(nextWorkspace(name, source), source, newOrigin(), parting);
+export function openModule(
+  name: string,
+  source: Source,
+  { dialect = ASSEMBLY, parting }: { dialect?: Dialect; parting?: Parting } = {},
+): void {
+  openAsNew(nextWorkspace(name, source, dialect), source, newOrigin(), parting);
 }
 
 /** `FileReader`, unlike `Blob.text`, honours a byte-order mark. */
@@ -81,23 +92,49 @@ function readText(file: Blob): Promise<string> {
   });
 }
 
+/** The start of a file that is neither too large nor empty, as text. */
+function headOf(file: File): Promise<string> {
+  if (file.size > FILE_LIMIT_MIB * 2 ** 20)
+    throw new UnreadableError(`is larger than the limit of ${FILE_LIMIT_MIB} MiB.`);
+  if (file.size === 0) throw new UnreadableError("is empty.");
+  return readText(file.slice(0, SAMPLE_LENGTH));
+}
+
 export function openFile(file: File): Promise<boolean> {
   return attempt(`“${file.name}”`, beginOpening(), async (signal) => {
-    if (file.size > FILE_LIMIT_MIB * 2 ** 20)
-      throw new UnreadableError(`is larger than the limit of ${FILE_LIMIT_MIB} MiB.`);
-    if (file.size === 0) throw new UnreadableError("is empty.");
-    if (JSON_OBJECT.test(await readText(file.slice(0, HEAD_BYTES)))) {
+    const head = await headOf(file);
+    if (JSON_OBJECT.test(head)) {
       const workspace = parseWorkspace(await readText(file));
       const source = await sourceOf(workspace.input, signal);
       return openAsNew(workspace, source, newOrigin());
     }
+    const dialect = detectDialect(head, file.name) ?? ASSEMBLY;
+    if (dialect.language !== "spirv") return openModule(file.name, { text: await readText(file) }, { dialect });
     const bytes = new Uint8Array(await file.arrayBuffer());
     openModule(file.name, moduleOf(await ask((api) => api.readFile(bytes), signal)));
   });
 }
 
-function showExample({ file, text, options }: Example): void {
-  openAsNew(newWorkspace(file, { text }, options), { text }, newOrigin({ pristine: true }));
+async function compiledFile(file: File, dialect: Dialect, signal: AbortSignal): Promise<Uint32Array> {
+  const { value, diagnostics } = await compile(await readText(file), dialect, options.peek().targetEnv, signal).catch(
+    failureAsOutcome,
+  );
+  if (value) return value;
+  throw new UnreadableError(`does not compile: ${firstError(diagnostics)}`);
+}
+
+/** Takes a module or a source as the one to compare with. */
+export function openOther(file: File): Promise<boolean> {
+  return attempt(`“${file.name}”`, beginOpening(), async (signal) => {
+    const dialect = detectDialect(await headOf(file), file.name) ?? ASSEMBLY;
+    const input = dialect.language === "spirv" ? await file.arrayBuffer() : await compiledFile(file, dialect, signal);
+    other.value = { name: file.name, binary: moduleOf(await ask((api) => api.read(input), signal)).binary };
+  });
+}
+
+function showExample({ file, text, preset }: Example): void {
+  const workspace = newWorkspace(file, { text }, { ...detectDialect(text, file), ...preset });
+  openAsNew(workspace, { text }, newOrigin({ pristine: true }));
 }
 
 export function openExample(example: Example): void {

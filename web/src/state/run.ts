@@ -3,12 +3,15 @@ import type { Text } from "@codemirror/state";
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { proxy } from "comlink";
 import type { Diagnostic, OptimizeOptions } from "spvlab";
+import type { Outcome } from "../engine/outcome.ts";
 import { type Engine, ignoreInterruption, keepSpare, type Lease, lease, onCrash } from "../engine/pool.ts";
-import type { Source } from "../engine/source.ts";
+import { bytesOf, type Source } from "../engine/source.ts";
 import type { Summary } from "../engine/worker.ts";
+import { FAILURE_CODE, failureAsOutcome } from "../source/compiler.ts";
+import { compile } from "../source/compiling.ts";
 import { notify, type Report, showProgress } from "./notices.ts";
 import { catalog, enabledPasses, loadVocabulary, optimizeOptions } from "./vocabulary.ts";
-import { currentSource, doc, generation, name, options, typingPause } from "./workspace.ts";
+import { currentSource, dialect, doc, generation, isSource, name, options, typingPause } from "./workspace.ts";
 
 /** An input that kills every worker must not start them for ever. */
 const RETRIES = 2;
@@ -32,6 +35,8 @@ interface Findings {
   options?: OptimizeOptions;
   /** Whether the text is an array of hex, so that only its numbers were read. */
   isArray?: boolean;
+  /** What the source compiled to, valid or not. */
+  compiled?: Uint8Array;
   diagnostics: Diagnostic[];
 }
 
@@ -59,20 +64,43 @@ function show(next: Result | undefined): void {
   previous?.worker.release();
 }
 
+/** The editor's text as spvlab takes it. */
+async function prepareSource(signal: AbortSignal, report: Report): Promise<Outcome<Source>> {
+  const source = currentSource();
+  if (!isSource.peek()) return { value: source, diagnostics: [] };
+  report("Compiling");
+  const { value, diagnostics } = await compile(source.text, dialect.peek(), options.peek().targetEnv, signal).catch(
+    failureAsOutcome,
+  );
+  return { value: value && { ...source, binary: bytesOf(value), isCompiled: true }, diagnostics };
+}
+
 async function run(signal: AbortSignal, report: Report): Promise<void> {
-  await loadVocabulary();
+  if (signal.aborted) return;
+  const [{ value: source, diagnostics: ofCompiler }] = await Promise.all([
+    prepareSource(signal, report),
+    loadVocabulary(),
+  ]);
   if (signal.aborted || !catalog.peek()) return;
+  if (!source) {
+    return batch(() => {
+      findings.value = { doc: doc.peek(), diagnostics: ofCompiler };
+      settle(ofCompiler.some(({ code }) => code === FAILURE_CODE) ? "crashed" : "refused");
+    });
+  }
   const isFirst = !result.peek();
-  const made = { name: name.peek(), doc: doc.peek(), source: currentSource(), options: optimizeOptions.peek() };
+  const made = { name: name.peek(), doc: doc.peek(), source, options: optimizeOptions.peek() };
   // Some passes repeat, so their number is only known from the last run.
   const expected = Math.max(enabledPasses.peek().length, result.peek()?.passes.length ?? 0);
   const onPass = proxy((pass: string, index: number) =>
     report(`Running ${pass}`, index < expected ? index / expected : undefined),
   );
   const { worker, value: outcome } = await lease((api) => api.trace(made.source, made.options, onPass), signal);
-  const { value: summary, diagnostics, isArray } = outcome;
+  const { value: summary, isArray } = outcome;
+  const diagnostics = [...ofCompiler, ...outcome.diagnostics];
+  const compiled = source.isCompiled ? source.binary : undefined;
   batch(() => {
-    findings.value = { doc: made.doc, options: made.options, isArray, diagnostics };
+    findings.value = { doc: made.doc, options: made.options, isArray, compiled, diagnostics };
     if (summary) show({ ...summary, ...made, worker });
     else worker.release();
     settle(summary ? "done" : "refused");
@@ -118,7 +146,7 @@ export function startRunning(): void {
   onCrash(recover);
   let seen = { generation: 0, doc: doc.peek() };
   effect(() => {
-    const now = { generation: generation.value, doc: doc.value, options: options.value };
+    const now = { generation: generation.value, doc: doc.value, dialect: dialect.value, options: options.value };
     if (now.generation === 0) return;
     untracked(() => {
       const opened = now.generation !== seen.generation;

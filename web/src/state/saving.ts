@@ -7,7 +7,17 @@ import { serializeWorkspace, type Workspace } from "../workspace/format.ts";
 import { rememberDraft, rememberView } from "./address.ts";
 import { discard, keepInMemory, store, storeUnstored, unstored } from "./drafts.ts";
 import { notify } from "./notices.ts";
-import { currentWorkspace, doc, execution, generation, options, setWorkspace, view } from "./workspace.ts";
+import {
+  currentWorkspace,
+  dialect,
+  doc,
+  execution,
+  generation,
+  options,
+  other,
+  setWorkspace,
+  view,
+} from "./workspace.ts";
 
 /** Text up to this length is saved at every change; longer text, at a pause. */
 const SAVE_AT_ONCE = 300_000;
@@ -126,7 +136,7 @@ export function startSaving(): void {
   effect(() => {
     const now = {
       generation: generation.value,
-      content: [doc.value, options.value, execution.value],
+      content: [doc.value, dialect.value, other.value, options.value, execution.value],
       view: view.value,
     };
     const [before, open] = [seen, origin];

@@ -1,6 +1,7 @@
 /** The pass and the instruction that the user is looking at. */
 import { batch, computed, signal } from "@preact/signals";
 import type { Place } from "spvlab";
+import type { Focus } from "../engine/rows.ts";
 import type { StageRange } from "../engine/stages.ts";
 import { result } from "./run.ts";
 import { doc, setView, view } from "./workspace.ts";
@@ -17,6 +18,9 @@ export const range = computed((): StageRange => {
   return to === null ? { from: 0, to: result.value?.passes.length ?? 0 } : { from: to - 1, to };
 });
 
+/** How the diff is written. Unless the user has chosen, it is what the input is closer to. */
+export const notation = computed(() => view.value.notation ?? (result.value?.source.isCompiled ? "code" : "assembly"));
+
 export function selectStage(next: number | null): void {
   const names = next === null ? [] : (result.peek()?.passes.slice(0, next) ?? []).map(({ name }) => name);
   const name = names.pop();
@@ -30,8 +34,10 @@ export function stageTitle(at: number): string {
 
 /** The identity of the selected instruction. */
 export const selected = signal<number | null>(null);
-/** Asks the views to bring an instruction into sight. Each request is a new object. */
-export const spotlight = signal<{ identity: number } | null>(null);
+/** The lines of the source that the selection was compiled from. */
+const selectedSource = signal<number[]>([]);
+/** Asks the views to bring an instruction, or all that came of a source line, into sight. Each request is a new object. */
+export const spotlight = signal<Focus | null>(null);
 /** Asks the editor to put its cursor somewhere. */
 export const jump = signal<Place | null>(null);
 /** Which half of the page a narrow window shows. */
@@ -43,17 +49,28 @@ export function inputLine(identity: number | null): number | undefined {
   return identity !== null && shown?.doc === doc.value ? shown.inputLines[identity - 1] : undefined;
 }
 
+/** The lines to mark in the editor. */
+export const editorLines = computed(() => {
+  const shown = result.value;
+  if (shown?.source.isCompiled) return shown.doc === doc.value ? selectedSource.value : [];
+  const line = inputLine(selected.value);
+  return line === undefined ? [] : [line];
+});
+
 /** The editor's line, for as long as the selection follows the editor's cursor. */
 let followedLine: number | undefined;
 
-export function select(identity: number | null): void {
+export function select(identity: number | null, sourceLines: number[] = []): void {
   followedLine = undefined;
-  selected.value = identity;
+  batch(() => {
+    selected.value = identity;
+    selectedSource.value = sourceLines;
+  });
 }
 
-export function reveal(identity: number): void {
+export function reveal(identity: number, sourceLines?: number[]): void {
   batch(() => {
-    select(identity);
+    select(identity, sourceLines);
     spotlight.value = { identity };
   });
 }
@@ -71,11 +88,20 @@ function identityAt(line: number | undefined): number | undefined {
   return index < 0 ? undefined : index + 1;
 }
 
-/** A move of the cursor selects the instruction there. Typing only carries along a selection that follows already. */
+function revealSourceLine(sourceLine: number): void {
+  batch(() => {
+    select(null, [sourceLine]);
+    spotlight.value = { sourceLine };
+  });
+}
+
+/** A move of the cursor selects what stands there. Typing only carries along a selection that follows already. */
 export function followCursor(line: number, how: "move" | "typing"): void {
   if (how === "typing" && followedLine === undefined) return;
-  const identity = identityAt(line);
-  if (identity !== undefined && identity !== selected.peek()) reveal(identity);
+  const [shown, identity] = [result.peek(), identityAt(line)];
+  if (shown?.source.isCompiled) {
+    if (shown.doc === doc.peek() && line !== followedLine) revealSourceLine(line);
+  } else if (identity !== undefined && identity !== selected.peek()) reveal(identity);
   followedLine = line;
 }
 
@@ -88,9 +114,10 @@ export function goTo(place: Place): void {
 
 // Identities belong to one trace, so each result finds the selected instruction anew, or drops it.
 result.subscribe((shown) => {
-  const line = shown && selected.peek() !== null ? followedLine : undefined;
+  const line = shown && spotlight.peek() !== null ? followedLine : undefined;
   const identity = identityAt(line);
-  if (identity === undefined) clearSelection();
+  if (line !== undefined && shown?.source.isCompiled) revealSourceLine(line);
+  else if (identity === undefined) clearSelection();
   else reveal(identity);
   followedLine = line;
 });

@@ -6,6 +6,7 @@ import { serializeWorkspace } from "../workspace/format.ts";
 import { CHAT_LINK_LENGTH, encodeFragment } from "../workspace/permalink.ts";
 import { notify } from "./notices.ts";
 import type { Result } from "./run.ts";
+import { notation } from "./selection.ts";
 import { currentWorkspace, stemOf } from "./workspace.ts";
 
 /** Set when Share meets a workspace that is too large. `link` is null when not even a browser would take it. */
@@ -50,7 +51,7 @@ export async function downloadStage(shown: Result, range: StageRange, format: St
   const suffix = from === 0 && to === passes.length ? ".opt" : to === 0 ? "" : `.${to}-${passes[to - 1].name}`;
   const content = await worker
     .call<string | Uint32Array>((api) => {
-      if (format === "diff") return api.patch(range);
+      if (format === "diff") return api.patch({ ...range, notation: notation.peek() });
       return format === "spv" ? api.binary(to) : api.assembly(to);
     })
     .catch(ignoreInterruption);

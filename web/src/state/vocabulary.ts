@@ -36,7 +36,9 @@ const SWITCHES = ["preserveBindings", "preserveInterface", "preserveSpecConstant
 
 /** Only what differs from the defaults, as one would write it. `check` is left to state/check.ts. */
 export const optimizeOptions = computed((): OptimizeOptions => {
-  const { pipeline, goal, targetEnv, fp, specConstants, flags } = options.value;
+  const { pipeline, goal, targetEnv, fp, specConstants, disabled, flags } = options.value;
+  // As with passes, a stored name that this release lacks is skipped.
+  const disable = disabled.filter((rule) => catalog.value?.switches.includes(rule));
   return {
     ...(Array.isArray(pipeline) ? { passes: enabledPasses.value.filter(isKnownPass) } : { level: pipeline }),
     ...(Array.isArray(pipeline) && goal !== "speed" && { goal }),
@@ -44,6 +46,7 @@ export const optimizeOptions = computed((): OptimizeOptions => {
     ...(fp !== "module" && { fp }),
     ...(Object.keys(specConstants).length > 0 && { specConstants }),
     ...Object.fromEntries(SWITCHES.filter((key) => options.value[key]).map((key) => [key, true])),
+    ...(disable.length > 0 && { disable }),
     ...(flags.length > 0 && { flags }),
   };
 });

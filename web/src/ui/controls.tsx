@@ -1,7 +1,7 @@
 /** Small controls that several views share. */
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 
 interface IconButtonProps {
   icon: LucideIcon;
@@ -36,6 +36,58 @@ export function Segmented<T extends string>({ label, value, choices, onChange }:
         </label>
       ))}
     </div>
+  );
+}
+
+interface MenuProps<T extends string> {
+  label: string;
+  value: T;
+  /** The text of each. */
+  choices: Record<T, string>;
+  onChange: (value: T) => void;
+}
+
+export function Menu<T extends string>({ label, value, choices, onChange }: MenuProps<T>) {
+  return (
+    <select
+      aria-label={label}
+      title={label}
+      value={value}
+      onChange={({ currentTarget }) => onChange(currentTarget.value as T)}
+    >
+      {Object.entries<string>(choices).map(([choice, text]) => (
+        <option key={choice} value={choice}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+interface FileButtonProps {
+  title: string;
+  onChoose: (file: File) => unknown;
+  children: ComponentChildren;
+}
+
+export function FileButton({ title, onChoose, children }: FileButtonProps) {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <button type="button" title={title} onClick={() => picker.current?.click()}>
+        {children}
+      </button>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        onChange={({ currentTarget: input }) => {
+          if (input.files?.[0]) onChoose(input.files[0]);
+          // So that the same file, rebuilt, can be chosen again.
+          input.value = "";
+        }}
+      />
+    </>
   );
 }
 

@@ -1,14 +1,10 @@
-import { Copy } from "lucide-preact";
 import { join } from "shlex";
 import type { OptimizeOptions } from "spvlab";
 import { type Result, status } from "../state/run.ts";
 import { stage } from "../state/selection.ts";
-import { copy } from "../state/sharing.ts";
-import { options, stemOf } from "../state/workspace.ts";
+import { options, pathOf, stemOf } from "../state/workspace.ts";
+import { Snippet } from "../ui/Snippet.tsx";
 import { useQuery } from "../ui/useQuery.ts";
-
-/** A file in the current folder, whatever its name looks like. */
-const path = (file: string) => file.replace(/^.*[\\/]/s, "").replace(/^-/, "./-");
 
 function script(input: string, output: string, chosen: OptimizeOptions): string {
   const fields = Object.entries(chosen).map(([key, value]) => `  ${key}: ${JSON.stringify(value)},\n`);
@@ -21,26 +17,14 @@ writeFileSync(${JSON.stringify(output)}, binary);
 console.log(stats);`;
 }
 
-function Snippet({ title, text, outdated }: { title: string; text: string; outdated: boolean }) {
-  return (
-    <section class="card snippet" aria-label={title} aria-busy={outdated}>
-      <h4>
-        {title}
-        <button type="button" aria-label={`Copy: ${title}`} disabled={outdated} onClick={() => copy(text, "Copied.")}>
-          <Copy /> Copy
-        </button>
-      </h4>
-      <pre>{text}</pre>
-    </section>
-  );
-}
-
 export function CommandView({ shown }: { shown: Result }) {
   const { check } = options.value;
   const chosen = check ? { ...shown.options, check } : shown.options;
   const { value: flags, pending } = useQuery(() => shown.worker.call((api) => api.flags(chosen)), [shown, check]);
   const outdated = pending || status.value === "running";
-  const [input, output] = [path(shown.name), path(`${stemOf(shown.name)}.opt.spv`)];
+  const { isCompiled } = shown.source;
+  const stem = stemOf(shown.name);
+  const [input, output] = [isCompiled ? `${stem}.spv` : shown.name, `${stem}.opt.spv`].map(pathOf);
   // Names and flags can come from someone's link, so each stays one inert word of a POSIX shell.
   const line = flags && join(["spvlab", "opt", ...flags, input, "-o", output]);
   return (
@@ -48,6 +32,7 @@ export function CommandView({ shown }: { shown: Result }) {
       {line && <Snippet title="Command line" text={line} outdated={outdated} />}
       <Snippet title="JavaScript" text={script(input, output, chosen)} outdated={outdated} />
       <p class="hint">
+        {isCompiled && "They take the compiled source, which Download gives as the stage “Input”. "}
         {stage.value === null
           ? "Both write the binary that Download gives."
           : "Both run all the passes and write the final output, not the module after the selected pass."}{" "}

@@ -8,7 +8,8 @@ import { IconButton } from "../ui/controls.tsx";
 import { Prose } from "../ui/Prose.tsx";
 import { useFocusReturn } from "../ui/useFocusReturn.ts";
 import { useQuery } from "../ui/useQuery.ts";
-import { RemarkText } from "./Sheet.tsx";
+import { RemarkText } from "./Rows.tsx";
+import { RuleSwitch } from "./RuleSwitch.tsx";
 
 const VERBS = {
   input: "In the input",
@@ -29,13 +30,18 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
     source,
   } = useQuery(() => shown.worker.call((api) => api.inspect(identity)), [shown, identity]).value ?? {};
 
-  const line = inputLine(identity);
+  const {
+    doc,
+    source: { isCompiled },
+  } = shown;
+  const sourceLine = isCompiled && source && source.line <= doc.lines ? source.line : undefined;
+  const line = sourceLine || inputLine(identity);
   const stages = [...new Set([...events, ...remarks].map((each) => each.stage))].sort((a, b) => a - b);
   const showDiff = (at: number, of = identity) =>
     batch(() => {
       selectStage(at || null);
       setView({ tab: "diff" });
-      reveal(of);
+      reveal(of, source && [source.line]);
     });
 
   return (
@@ -44,10 +50,11 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
         <h3>History</h3>
         {source && (
           <code class="tag" title="The source line, from debug info">
-            {source.file}:{source.line}
+            {source.file ? `${source.file}:` : "line "}
+            {source.line}
           </code>
         )}
-        <code class="source-text">{source?.text}</code>
+        <code class="source-text">{sourceLine ? doc.line(sourceLine).text.trim() : source?.text}</code>
         {line !== undefined && (
           <button type="button" onClick={() => goTo({ line })}>
             Go to line {line}
@@ -78,6 +85,11 @@ export function InstructionHistory({ shown, identity }: { shown: Result; identit
                   )}
                 </span>
               </button>
+              <div class="switches">
+                {Array.from(new Set(here.filter(({ fired }) => fired).map(({ rule }) => rule)), (rule) => (
+                  <RuleSwitch key={rule} rule={rule} />
+                ))}
+              </div>
               {event?.successors?.slice(0, MOST_SUCCESSORS).map(({ stage: next, line: successor }, index, all) => (
                 <button
                   key={successor.identity}

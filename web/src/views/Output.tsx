@@ -9,20 +9,28 @@ import { Tabs } from "../ui/Tabs.tsx";
 import { type Tab, TABS } from "../workspace/format.ts";
 import { CheckView } from "./CheckView.tsx";
 import { CommandView } from "./CommandView.tsx";
+import { CompareView } from "./CompareView.tsx";
 import { DiffView } from "./DiffView.tsx";
 import { GraphView } from "./GraphView.tsx";
 import { InstructionHistory } from "./InstructionHistory.tsx";
+import { InterfaceView } from "./InterfaceView.tsx";
+import { PictureView } from "./PictureView.tsx";
 import { RemarksView } from "./RemarksView.tsx";
 import { SizeView } from "./SizeView.tsx";
+import { SourceView } from "./SourceView.tsx";
 import { TextView } from "./TextView.tsx";
 
 const VIEWS: Record<Tab, { title: string; View: FunctionComponent<{ shown: Result }>; hasInstructions?: true }> = {
   diff: { title: "Diff", View: DiffView, hasInstructions: true },
   text: { title: "Assembly", View: TextView, hasInstructions: true },
+  source: { title: "Source", View: SourceView },
+  picture: { title: "Picture", View: PictureView },
   graph: { title: "Graph", View: GraphView },
   remarks: { title: "Remarks", View: RemarksView, hasInstructions: true },
   size: { title: "Size", View: SizeView },
   check: { title: "Check", View: CheckView },
+  interface: { title: "Interface", View: InterfaceView },
+  compare: { title: "Compare", View: CompareView },
   command: { title: "Command", View: CommandView },
 };
 
@@ -55,7 +63,7 @@ function RunAgain() {
 function NoResult() {
   const cause = staleness.value;
   if (cause && doc.value.length === 0)
-    return <Empty title="Nothing to optimize yet">Paste a module, drop a file, or pick an example.</Empty>;
+    return <Empty title="Nothing to optimize yet">Paste a shader or a module, drop a file, or pick an example.</Empty>;
   if (!cause) return <Empty title="Working…" />;
   return (
     <Empty title={CAUSES[cause]}>{cause === "refused" ? "Mend them to see what each pass does." : <RunAgain />}</Empty>

@@ -6,6 +6,7 @@ import { showProgress } from "../state/notices.ts";
 import type { Result } from "../state/run.ts";
 import { range, stageTitle } from "../state/selection.ts";
 import { execution, setExecution, setView, view } from "../state/workspace.ts";
+import { Menu } from "../ui/controls.tsx";
 import { withNotes } from "../ui/format.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { useQuery } from "../ui/useQuery.ts";
@@ -52,17 +53,12 @@ export function SingleRun({ shown, entries }: { shown: Result; entries: string[]
       <h4>
         One run
         {entries.length > 1 && (
-          <select
-            aria-label="Entry point"
+          <Menu
+            label="Entry point"
             value={entry}
-            onChange={({ currentTarget }) => setView({ entry: currentTarget.value })}
-          >
-            {entries.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
+            choices={Object.fromEntries(entries.map((name) => [name, name]))}
+            onChange={(name) => setView({ entry: name })}
+          />
         )}
       </h4>
       <label class="field stacked">

@@ -1,4 +1,4 @@
-/** A workspace as a URL fragment: `#v1.` and its JSON, zlib-compressed, in base64url. */
+/** A workspace as a URL fragment: `#v`, its version, a dot and its JSON, zlib-compressed, in base64url. */
 import { Base64 } from "js-base64";
 import {
   FORMAT_VERSION,

@@ -7,9 +7,9 @@ import { SHADER } from "./modules.ts";
 import { Site } from "./site.ts";
 
 /** A fragment, made from docs/permalinks.md and not by the page's own code. */
-export function fragmentOf(fields: object): string {
-  const json = JSON.stringify({ format: "spvlab-workspace", version: 1, ...fields });
-  return `#v1.${deflateSync(json).toString("base64url")}`;
+export function fragmentOf(fields: object, version = 1): string {
+  const json = JSON.stringify({ format: "spvlab-workspace", version, ...fields });
+  return `#v${version}.${deflateSync(json).toString("base64url")}`;
 }
 
 export class Playground {
@@ -27,7 +27,7 @@ export class Playground {
     readonly page: Page,
     readonly site: Site,
   ) {
-    this.editor = page.getByRole("textbox", { name: "SPIR-V assembly" });
+    this.editor = page.getByRole("textbox", { name: /^(SPIR-V assembly|\w+ source)$/ });
     this.fileName = page.locator(".file-name");
     this.passes = page.getByRole("listbox", { name: "Passes" }).getByRole("option");
     this.problems = page.getByRole("region", { name: "Problems" });
@@ -45,9 +45,24 @@ export class Playground {
     await this.settled(status);
   }
 
+  /** A plain visit that goes on to an example in assembly, so that the user's own draft is one. */
+  async visitWithAssembly(): Promise<void> {
+    await this.visit();
+    await this.openExample("Idioms");
+    await expect(this.fileName).toHaveText("idioms.spvasm");
+    await this.settled();
+  }
+
   /** Opens assembly, through a link. */
   open(text = SHADER, fields: object = {}, status = "done"): Promise<void> {
     return this.visit(fragmentOf({ name: "shader.spvasm", input: { text }, ...fields }), status);
+  }
+
+  /** Opens source, through a link. The name's extension is the language, or for GLSL the stage. */
+  openSource(name: string, text: string, fields: object = {}, status = "done"): Promise<void> {
+    const extension = name.slice(name.lastIndexOf(".") + 1);
+    const dialect = extension === "wgsl" ? { language: "wgsl" } : { language: "glsl", stage: extension };
+    return this.visit(fragmentOf({ name, input: { text }, ...dialect, ...fields }, 2), status);
   }
 
   async reload(): Promise<void> {
@@ -148,6 +163,14 @@ export class Playground {
     const read = () => this.page.evaluate(() => navigator.clipboard.readText());
     await expect.poll(read).not.toBe("");
     return read();
+  }
+
+  /** The addresses of the files that are kept for use offline, as one text. */
+  cachedFiles(): Promise<string> {
+    return this.page.evaluate(async () => {
+      const each = (await caches.keys()).map(async (name) => (await caches.open(name)).keys());
+      return (await Promise.all(each)).flatMap((requests) => requests.map(({ url }) => url)).join();
+    });
   }
 
   /** What the browser has stored. */
