@@ -71,12 +71,12 @@ impl RunOptions {
     }
 
     /// Reads and validates both for `work`, and also gives the source of the one that runs.
-    pub(crate) fn with_modules<T>(
+    pub(crate) fn with_modules<'i, T>(
         &self,
-        input: Input<'_>,
+        input: Input<'i>,
         original: Option<Input<'_>>,
         work: impl FnOnce(&Module<'_>, Option<&Module<'_>>, &RunSettings) -> Result<T, Error>,
-    ) -> Result<(T, Source), Error> {
+    ) -> Result<(T, Source<'i>), Error> {
         let source = self.validation.read(input)?;
         let module = source.module()?;
         self.validation.check(&source, &module)?;
