@@ -15,6 +15,14 @@ pub enum Strictness {
     Volatile,
 }
 
+const HINTS: u32 = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0;
+
+/// Whether a mask of memory operands leaves its access [plain](Strictness::Plain).
+#[inline]
+pub fn has_only_hints(mask: u32) -> bool {
+    mask & !HINTS == 0
+}
+
 /// A mask, and the operands that its bits add.
 #[derive(Clone)]
 pub struct MemoryOperands {
@@ -24,7 +32,6 @@ pub struct MemoryOperands {
 
 impl MemoryOperands {
     /// Those of the access through operand `pointer` of a load, a store or a copy.
-    #[inline(always)]
     pub fn of(m: &Module, id: Id, pointer: usize) -> Self {
         let start = match m.op(id) {
             Op::Load => 1,
@@ -36,7 +43,6 @@ impl MemoryOperands {
         if pointer == 1 && first.place.end < m.operand_count(id) { Self::at(m, id, first.place.end) } else { first }
     }
 
-    #[inline(always)]
     fn at(m: &Module, id: Id, start: usize) -> Self {
         const WITH_OPERAND: u32 = MemoryAccess::Aligned.0
             | MemoryAccess::MakePointerAvailable.0
@@ -71,7 +77,6 @@ impl MemoryOperands {
     }
 
     pub fn strictness(&self) -> Strictness {
-        const HINTS: u32 = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0;
         const ORDERED: u32 = MemoryAccess::NonPrivatePointer.0
             | MemoryAccess::MakePointerAvailable.0
             | MemoryAccess::MakePointerVisible.0;

@@ -45,11 +45,14 @@ impl Aliases {
         {
             return;
         }
-        pointer_uses::for_each_use(m, func, |found| {
-            if matches!(found.role, Role::Argument | Role::Escape) {
-                self.escaped.insert(found.root, ());
-            }
-        });
+        for user in m.instructions(func) {
+            pointer_uses::for_each_pointer(m, user, |found| {
+                if is_local_variable(m, found.root) && matches!(found.with_role(m).role, Role::Argument | Role::Escape)
+                {
+                    self.escaped.insert(found.root, ());
+                }
+            });
+        }
     }
 
     /// What a load or a store through `pointer` touches.

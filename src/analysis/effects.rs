@@ -1,6 +1,6 @@
 //! What an instruction does. One that is not listed here may do anything.
 
-use super::access_operands::{MemoryOperands, Strictness, texel_strictness};
+use super::access_operands::{MemoryOperands, Strictness, has_only_hints, texel_strictness};
 use super::memory::{Memory, declared_strictness};
 use super::opcodes::{self, by_opcode};
 use crate::grammar::{Capability, ExtSet, GlslOp, MemorySemantics, Op, OpenClOp, StorageClass};
@@ -107,17 +107,42 @@ impl Effects {
 /// A call is taken to do anything: [`CallGraph::effects`](super::CallGraph::effects) knows better.
 #[inline]
 pub fn effects(m: &Module, id: Id) -> Effects {
-    if m.has(id, Flags::OPAQUE | Flags::UNKNOWN_DECORATION) { unexplained(m, id) } else { listed(m, id) }
+    match by_opcode!(kind, Kind, m.op(id)) {
+        _ if m.has(id, Flags::OPAQUE | Flags::UNKNOWN_DECORATION) => unexplained(m, id),
+        Kind::Pure => Effects::PURE,
+        Kind::Load if is_plain_access(m, id, 1) => Effects::NONE.reading(0),
+        Kind::Store if is_plain_access(m, id, 2) => Effects::NONE.writing(0),
+        _ => listed(m, id),
+    }
 }
 
-#[inline]
-fn listed(m: &Module, id: Id) -> Effects {
-    let op = m.op(id);
-    match by_opcode!(of_opcode, Option<Effects>, op) {
-        Some(effects) => effects,
-        None if op == Op::Load || op == Op::Store => of_load_or_store(m, id),
-        None => of_operands(m, id),
+/// The commonest instructions, whose effects are found without a call.
+#[derive(Clone, Copy)]
+enum Kind {
+    Pure,
+    Load,
+    Store,
+    Other,
+}
+
+const fn kind(op: Op) -> Kind {
+    match op {
+        Op::Load => Kind::Load,
+        Op::Store => Kind::Store,
+        _ if opcodes::is_pure(op) => Kind::Pure,
+        _ => Kind::Other,
     }
+}
+
+/// Whether neither the memory operands that start at `mask` nor any declaration can ask anything of an access.
+#[inline]
+fn is_plain_access(m: &Module, id: Id, mask: usize) -> bool {
+    m.memory_qualifiers().is_empty() && has_only_hints(m.lit(id, mask))
+}
+
+#[inline(never)]
+fn listed(m: &Module, id: Id) -> Effects {
+    by_opcode!(of_opcode, Option<Effects>, m.op(id)).unwrap_or_else(|| of_operands(m, id))
 }
 
 /// With a decoration that we do not know, an instruction may be neither merged nor moved.
@@ -159,15 +184,9 @@ const fn of_opcode(op: Op) -> Option<Effects> {
 
         _ if opcodes::is_derivative(op) => Effects::DERIVATIVE,
         _ if opcodes::is_subgroup_operation(op) => Effects::SUBGROUP,
-        _ if opcodes::is_listed_as_arithmetic(op) || opcodes::is_rearrangement(op) || opcodes::is_access_chain(op)
-            || opcodes::is_other_pure(op) => Effects::PURE,
+        _ if opcodes::is_pure(op) => Effects::PURE,
         _ => return None,
     })
-}
-
-fn of_load_or_store(m: &Module, id: Id) -> Effects {
-    let plain = if m.op(id) == Op::Load { Effects::NONE.reading(0) } else { Effects::NONE.writing(0) };
-    through(m, id, 0, plain)
 }
 
 /// For the opcodes whose effects depend on their operands, and for those that are not listed.
@@ -175,6 +194,8 @@ fn of_load_or_store(m: &Module, id: Id) -> Effects {
 fn of_operands(m: &Module, id: Id) -> Effects {
     match m.op(id) {
         Op::ExtInst => extended(m, id),
+        Op::Load => through(m, id, 0, Effects::NONE.reading(0)),
+        Op::Store => through(m, id, 0, Effects::NONE.writing(0)),
         Op::CopyMemory => through(m, id, 1, through(m, id, 0, Effects::NONE.writing(0).reading(1))),
         Op::CopyMemorySized => through(m, id, 1, through(m, id, 0, Effects::UNBOUNDED.writing(0).reading(1))),
 
@@ -195,12 +216,8 @@ fn of_operands(m: &Module, id: Id) -> Effects {
 }
 
 /// Narrows the effects of an access through operand `pointer` by its memory operands, and by Volatile and Coherent.
-#[inline(always)]
 fn through(m: &Module, id: Id, pointer: usize, plain: Effects) -> Effects {
     let written = MemoryOperands::of(m, id, pointer).strictness();
-    if m.memory_qualifiers().is_empty() {
-        return plain.held_to(written);
-    }
     plain.held_to(written.max(declared_strictness(m, m.arg(id, pointer))))
 }
 
@@ -240,6 +257,7 @@ fn atomic(m: &Module, id: Id) -> Effects {
     if stands_alone { Effects::REQUIRED } else { Effects::FENCE }.reading(0).writing(0)
 }
 
+#[inline]
 #[rustfmt::skip]
 fn extended(m: &Module, id: Id) -> Effects {
     // An extended instruction's own operands start at index 2.

@@ -139,11 +139,17 @@ impl Feeders {
         // A callee's stores through its parameters may be what its caller reads.
         let params = m.as_function(id).map_or(&[][..], |func| &m.function(func).params);
         params.iter().for_each(|&param| self.writers.take(param, &mut self.pending));
-        if m.op(id) != Op::FunctionCall && m.op(m.block_of(id)) == Op::Label && !effects(m, id).reads.is_empty() {
+        let is_in_block = || m.op(id) != Op::FunctionCall && m.op(m.block_of(id)) == Op::Label;
+        if self.writers.has_any(SHARED) && is_in_block() && !effects(m, id).reads.is_empty() {
             self.writers.take(SHARED, &mut self.pending);
         }
-        pointer_uses::for_each_use_by(m, id, |found| {
-            let (place, is_read) = (place(m, found.root), !matches!(found.role, Role::Store | Role::Derive(_)));
+        pointer_uses::for_each_pointer(m, id, |found| {
+            let place = place(m, found.root);
+            if !self.writers.has_any(place) && !self.writers.has_any(SHARED) {
+                return;
+            }
+            let found = found.with_role(m);
+            let is_read = !matches!(found.role, Role::Store | Role::Derive(_));
             let may_change = || !Aliases::default().access(m, found.pointer).memory.is_empty();
             if is_read && self.writers.has_any(place) && may_change() {
                 self.writers.take(place, &mut self.pending);
@@ -166,9 +172,11 @@ fn outputs(m: &Module, is_wanted: fn(&Module, Id) -> bool) -> SmallVec<[Output; 
     let is_output = |&id: &Id| m.op(id) == Op::Variable && m.storage_class(id) == Some(StorageClass::Output);
     let mut outputs = SmallVec::new();
     for variable in m.section(Section::Globals).filter(is_output) {
-        let decorations = m.decorations(variable).chain(m.decorations(element_type(m, variable).0));
-        let member = |found: Id| (m.op(found) == Op::MemberDecorate).then(|| m.lit(found, 1));
-        outputs.extend(decorations.filter(|&found| is_wanted(m, found)).map(|found| (variable, member(found))));
+        for target in [variable, element_type(m, variable).0] {
+            for found in m.annotations(target).filter(|&found| is_wanted(m, found)) {
+                outputs.push((variable, (m.op(found) == Op::MemberDecorate).then(|| m.lit(found, 1))));
+            }
+        }
     }
     outputs
 }

@@ -76,9 +76,13 @@ pub const fn is_rearrangement(op: Op) -> bool {
     )
 }
 
+pub const fn is_pure(op: Op) -> bool {
+    is_listed_as_arithmetic(op) || is_rearrangement(op) || is_access_chain(op) || is_other_pure(op)
+}
+
 /// Harmless, but each has its own rules for its operands.
 #[rustfmt::skip]
-pub const fn is_other_pure(op: Op) -> bool {
+const fn is_other_pure(op: Op) -> bool {
     matches!(
         op,
         Op::Undef | Op::PtrAccessChain | Op::InBoundsPtrAccessChain | Op::UntypedAccessChainKHR

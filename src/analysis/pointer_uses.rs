@@ -3,7 +3,7 @@
 //! A root is found by walking back from the use, so a phi that names a pointer before its definition is seen like
 //! any other user.
 
-use super::opcodes::is_arithmetic;
+use super::opcodes::{by_opcode, is_listed_as_arithmetic};
 use super::operands::is_tied_to_its_store;
 use super::pointers::{MAX_STEPS, Step, root_and_steps, step};
 use super::{Behaviour, effects};
@@ -42,46 +42,78 @@ pub fn for_each_use(m: &Module, func: Func, mut visit: impl FnMut(Use)) {
 /// Visits each pointer among an instruction's operands.
 #[inline]
 pub fn for_each_use_by(m: &Module, user: Id, mut visit: impl FnMut(Use)) {
-    if is_arithmetic(m.op(user)) {
+    for_each_pointer(m, user, |found| visit(found.with_role(m)));
+}
+
+/// A [`Use`] whose role is yet to be found, since most callers care for a few roots only.
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub root: Id,
+    user: Id,
+    pointer: Id,
+    /// The pointer's place among the user's operands.
+    index: usize,
+    /// How far it is from the root.
+    steps: usize,
+}
+
+#[inline]
+pub fn for_each_pointer(m: &Module, user: Id, mut visit: impl FnMut(Mention)) {
+    let leading = if m.has(user, Flags::OPAQUE) { u16::MAX } else { by_opcode!(pointer_operands, u16, m.op(user)) };
+    if leading == 0 {
         return;
     }
-    m.for_each_arg(user, |index, pointer| {
+    m.for_each_arg(user, leading.into(), |index, pointer| {
         if m.is_pointer_type(m.ty(pointer)) {
             let (root, steps) = root_and_steps(m, pointer);
-            visit(Use { user, pointer, root, role: role(m, user, index, steps) });
+            visit(Mention { root, user, pointer, index, steps });
         }
     });
 }
 
-#[inline]
-fn role(m: &Module, user: Id, index: usize, steps: usize) -> Role {
-    let op = m.op(user);
-    if index == 0 && matches!(op, Op::Load | Op::Store) {
-        return role_of_load_or_store(m, user);
+/// How many of an opcode's first operands may be pointers.
+const fn pointer_operands(op: Op) -> u16 {
+    match op {
+        Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::CompositeExtract => 1,
+        Op::Store => 2,
+        Op::Branch | Op::BranchConditional | Op::Switch => 0,
+        _ if is_listed_as_arithmetic(op) => 0,
+        _ => u16::MAX,
     }
+}
+
+impl Mention {
+    #[inline]
+    pub fn with_role(self, m: &Module) -> Use {
+        let Self { root, user, pointer, index, steps } = self;
+        let is_address = index == 0 && matches!(m.op(user), Op::Load | Op::Store);
+        let role = if is_address { role_of_address(m, user, pointer) } else { role(m, user, index, steps) };
+        Use { user, pointer, root, role }
+    }
+}
+
+fn role(m: &Module, user: Id, index: usize, steps: usize) -> Role {
     if let Some(step) = step(m, user).filter(|_| index == 0) {
         let is_traceable = steps + 1 < MAX_STEPS && !m.has(user, Flags::PINNED) && m.allows(user, Edit::Replace);
         return if is_traceable { Role::Derive(step) } else { Role::Escape };
     }
     let effects = effects(m, user);
     let is_this = |operand: Option<u8>| operand.is_some_and(|at| usize::from(at) == index);
-    match op {
+    match m.op(user) {
         Op::FunctionCall => Role::Argument,
         _ if is_this(effects.reads_through) || is_this(effects.writes_through) => Role::Access,
         _ => Role::Escape,
     }
 }
 
-#[inline]
-fn role_of_load_or_store(m: &Module, user: Id) -> Role {
-    let effects = effects(m, user);
-    let is_plain = |value: Id| !effects.is(Behaviour::UNREPEATABLE) && m.ty(value) == m.pointee(m.arg(user, 0));
-    if effects.reads_through.is_some() {
-        if is_plain(user) { Role::Load } else { Role::Access }
-    } else if effects.writes_through.is_some() {
-        let value = m.arg(user, 1);
-        if is_plain(value) && !is_tied_to_its_store(m, value) { Role::Store } else { Role::Access }
-    } else {
-        Role::Escape
+/// For the pointer through which a load or a store goes.
+fn role_of_address(m: &Module, access: Id, pointer: Id) -> Role {
+    if m.has(access, Flags::OPAQUE) {
+        return Role::Escape;
     }
+    let (role, value) = if m.op(access) == Op::Load { (Role::Load, access) } else { (Role::Store, m.stored_value(access)) };
+    let is_plain = m.ty(value) == m.pointee(pointer)
+        && !effects(m, access).is(Behaviour::UNREPEATABLE)
+        && (role == Role::Load || !is_tied_to_its_store(m, value));
+    if is_plain { role } else { Role::Access }
 }

@@ -2,7 +2,7 @@
 //!
 //! None of them looks at the opcode, which the caller knows. Like every accessor, they are total.
 
-use super::{Id, Module};
+use super::{Id, Module, Operand};
 use crate::grammar::{Decoration, Dim, ExecutionModel, Op, StorageClass};
 
 /// Each row gives a method its name, its type, and the place of its operand after the result.
@@ -120,7 +120,13 @@ impl Module {
     #[inline]
     pub fn inputs<const N: usize>(&self, id: Id) -> [Id; N] {
         let first = if self.op(id) == Op::ExtInst { 2 } else { 0 };
-        std::array::from_fn(|index| self.arg(id, first + index))
+        let (operands, mut inputs) = (self.raw_operands(id).get(first..).unwrap_or_default(), [Id::NONE; N]);
+        for (input, &operand) in inputs.iter_mut().zip(operands) {
+            if let Operand::Id(arg) = operand {
+                *input = self.resolve(arg);
+            }
+        }
+        inputs
     }
 
     /// The one scalar that `id` is constructed from, if it is.

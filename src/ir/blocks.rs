@@ -140,14 +140,20 @@ impl Module {
     #[inline]
     pub fn successors(&self, block: Id) -> impl DoubleEndedIterator<Item = Id> + Clone + '_ {
         let terminator = self.terminator(block);
-        let targets = match self.op(terminator) {
-            Op::Branch => self.raw_operands(terminator),
-            Op::BranchConditional | Op::Switch => &self.raw_operands(terminator)[1..],
-            _ => &[],
-        };
+        let targets = self.branch_operands(terminator);
         targets
             .iter()
             .filter_map(|&operand| if let Operand::Id(target) = operand { Some(self.resolve(target)) } else { None })
+    }
+
+    /// A branch's operands from its first target on.
+    #[inline]
+    fn branch_operands(&self, terminator: Id) -> &[Operand] {
+        match self.op(terminator) {
+            Op::Branch => self.raw_operands(terminator),
+            Op::BranchConditional | Op::Switch => self.raw_operands(terminator).get(1..).unwrap_or_default(),
+            _ => &[],
+        }
     }
 
     /// Whether any edge goes back. The blocks must be in order.

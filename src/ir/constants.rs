@@ -33,7 +33,11 @@ impl Module {
     pub fn constant_bits(&self, id: Id) -> Option<u64> {
         match self.op(id) {
             Op::Constant => {
-                let bits = u64::from(self.lit(id, 0)) | u64::from(self.lit(id, 1)) << 32;
+                let bits = match *self.raw_operands(id) {
+                    [Operand::Lit(low), Operand::Lit(high), ..] => u64::from(low) | u64::from(high) << 32,
+                    [Operand::Lit(low), ..] => u64::from(low),
+                    _ => 0,
+                };
                 Some(bits & self.scalar(self.ty(id))?.mask())
             }
             Op::ConstantTrue => Some(1),
@@ -72,8 +76,12 @@ impl Module {
     /// The bits that every lane of a scalar or vector constant has.
     #[inline]
     pub fn constant_splat(&self, id: Id) -> Option<u64> {
-        if !self.is_constant(id) {
-            return None;
+        if self.is_constant(id) { self.splat_of_constant(id) } else { None }
+    }
+
+    fn splat_of_constant(&self, id: Id) -> Option<u64> {
+        if self.op(id) == Op::Constant {
+            return self.constant_bits(id);
         }
         let first = self.arg(id, 0);
         if self.op(id) == Op::ConstantComposite

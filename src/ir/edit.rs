@@ -117,7 +117,7 @@ impl Module {
         (inst.start, inst.len) = (start as u32, (len + more.len()) as u32);
     }
 
-    /// Passes every id operand through `map`. With the identity, it shortens the forwarding chains.
+    /// Passes every id operand through `map`.
     #[inline]
     pub fn map_args(&mut self, id: Id, mut map: impl FnMut(Id) -> Id) {
         let Inst { start, len, .. } = *self.inst(id);
@@ -129,6 +129,25 @@ impl Module {
                     self.changed(id);
                 }
                 self.pool[at] = Operand::Id(mapped);
+            }
+        }
+    }
+
+    /// Visits what [`Module::args`] gives, and shortens the forwarding chains on its way.
+    #[inline]
+    pub fn shorten_args(&mut self, id: Id, mut visit: impl FnMut(Id)) {
+        let (insts, inst) = (&self.insts[..], &self.insts[id.index()]);
+        for operand in &mut self.pool[inst.start as usize..][..inst.len as usize] {
+            match operand {
+                Operand::Id(arg) => {
+                    while let Some(replacement) = insts[arg.index()].replacement.some() {
+                        *arg = replacement;
+                    }
+                    visit(*arg);
+                }
+                // What it names is pinned, and so is never replaced.
+                Operand::MaybeId(arg) => visit(*arg),
+                Operand::Lit(_) => {}
             }
         }
     }

@@ -48,9 +48,12 @@ impl Module {
             stubs.sort_unstable();
             self.make_stubs(&blocks, &stubs);
         }
+        let may_have_phis = self.may_hold(func, Op::Phi);
         for (position, &block) in blocks.iter().enumerate() {
             self.inst_mut(block).position = position as u32;
-            self.drop_stale_phi_edges(block);
+            if may_have_phis {
+                self.drop_stale_phi_edges(block);
+            }
         }
         if blocks != old {
             self.changed(blocks[0]);
@@ -93,10 +96,13 @@ impl Module {
 
     /// In a kernel a merge instruction is only a hint, which goes when a block that it names does.
     fn drop_idle_hint(&mut self, header: Id) {
+        if self.merge_instruction(header).is_none() {
+            return;
+        }
         let is_unseen = |block: Id| self.inst(block).position == UNSEEN;
         let (merge, target) = (self.merge_block(header), self.continue_target(header));
         let is_idle = is_unseen(merge) || is_unseen(target) || merge == target || merge == header;
-        if !merge.is_none() && !is_unseen(header) && is_idle {
+        if !is_unseen(header) && is_idle {
             self.detach_merge(header);
         }
     }
@@ -120,7 +126,7 @@ impl Module {
                 _ => {
                     stack.push((block, true));
                     self.successors(block).for_each(|successor| stack.push((successor, false)));
-                    if self.is_structured() {
+                    if self.is_structured() && !self.merge_instruction(block).is_none() {
                         // Searched first, so placed last.
                         let named = [self.continue_target(block), self.merge_block(block)];
                         stack.extend(named.into_iter().filter(|named| !named.is_none()).map(|named| (named, false)));

@@ -94,7 +94,7 @@ impl Module {
 
     /// Enters an existing global in the table. Returns the equal one that is there already, or `id`.
     pub fn intern_existing(&mut self, id: Id) -> Id {
-        self.map_args(id, |arg| arg);
+        self.shorten_args(id, |_| {});
         let hash = hash_stored(&self.insts, &self.pool, id);
         let is_same = |&other: &Id| {
             !self.is_dead(other)

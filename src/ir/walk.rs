@@ -128,10 +128,11 @@ impl Module {
         wanted.iter().map_while(|&operand| if let Operand::Id(arg) = operand { self.resolve(arg).some() } else { None })
     }
 
-    /// As [`Module::args`], each with its index among the operands.
+    /// The ids among the first `count` operands, each with its index.
     #[inline]
-    pub fn for_each_arg(&self, id: Id, mut visit: impl FnMut(usize, Id)) {
-        for (index, &operand) in self.raw_operands(id).iter().enumerate() {
+    pub fn for_each_arg(&self, id: Id, count: usize, mut visit: impl FnMut(usize, Id)) {
+        let operands = self.raw_operands(id);
+        for (index, &operand) in operands[..count.min(operands.len())].iter().enumerate() {
             if let Operand::Id(arg) | Operand::MaybeId(arg) = operand {
                 visit(index, self.resolve(arg));
             }

@@ -104,6 +104,10 @@ impl<'m> Emitter<'m> {
         if std::mem::replace(&mut self.written[id.index()], true) {
             return;
         }
+        let is_written = |arg: Id| self.written[arg.index()] || arg.is_none();
+        if is_written(m.ty(id)) && m.args(id).all(is_written) {
+            return self.located(id);
+        }
         pending.push(id);
         while let Some(&id) = pending.last() {
             let must_precede = |arg: &Id| {
@@ -253,10 +257,11 @@ impl<'m> Emitter<'m> {
 
     #[inline(always)]
     fn operands(&mut self, user: Id) {
-        for operand in self.m.operands(user) {
+        for &operand in self.m.raw_operands(user) {
             self.out.word(match operand {
                 Operand::Lit(word) => word,
-                Operand::Id(id) | Operand::MaybeId(id) => self.numbers.of(id),
+                Operand::Id(id) => self.numbers.of(self.m.resolve(id)),
+                Operand::MaybeId(id) => self.numbers.of(id),
             });
         }
     }

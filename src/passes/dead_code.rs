@@ -6,7 +6,7 @@ use crate::analysis::pointers::local_behind;
 use crate::analysis::{Behaviour, CallGraph};
 use crate::diagnostic::Error;
 use crate::grammar::Op;
-use crate::ir::{Flags, Func, Id, IdMap, Module};
+use crate::ir::{Func, Id, IdMap, Module};
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     cx.each_function_with(m, |sweep: &mut Sweep, m, cx, func| {
@@ -75,16 +75,9 @@ impl Sweep {
         false
     }
 
-    /// On its way, it shortens the operands' forwarding chains.
-    #[inline]
+    #[inline(always)]
     fn keep_operands(&mut self, m: &mut Module, id: Id) {
-        m.map_args(id, |arg| {
-            self.need(arg);
-            arg
-        });
-        if m.has(id, Flags::OPAQUE) {
-            m.args(id).for_each(|arg| self.need(arg));
-        }
+        m.shorten_args(id, |arg| self.need(arg));
         if let Some(store) = self.next_store.get(id).and_then(Id::some) {
             self.need(store);
         }

@@ -3,7 +3,7 @@
 
 use std::hash::Hasher;
 
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use rustc_hash::FxHasher;
 
 use super::Context;
@@ -92,12 +92,13 @@ impl Numbering {
     fn compute(&mut self, m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, id: Id, block: usize) {
         let (hash, now) = (hash_value(m, id), self.writes.now());
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let Some(entry) = self
-            .values
-            .find_mut(spread(hash), |&(other, other_hash, _)| other_hash == hash && is_same_value(m, id, other))
-        else {
-            self.values.insert_unique(spread(hash), (id, hash, now), |entry| spread(entry.1));
-            return;
+        let is_twin = |&(other, other_hash, _): &_| other_hash == hash && is_same_value(m, id, other);
+        let entry = match self.values.entry(spread(hash), is_twin, |entry| spread(entry.1)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert((id, hash, now));
+                return;
+            }
         };
         let (earlier, _, then) = *entry;
         let (home, effects) = (m.position(m.block_of(earlier)), calls.effects(m, id));
@@ -223,6 +224,7 @@ fn operand_key(m: &Module, op: Op, operand: Operand) -> u64 {
     }
 }
 
+/// Values that [are the same](is_same_value) have the same hash.
 #[inline]
 fn hash_value(m: &Module, id: Id) -> u32 {
     let (mut hasher, op) = (FxHasher::default(), m.op(id));
@@ -231,8 +233,18 @@ fn hash_value(m: &Module, id: Id) -> u32 {
         let (a, b) = (m.left(id), m.right(id));
         hasher.write_usize(a.min(b).index());
         hasher.write_usize(a.max(b).index());
+    } else if is_access_chain(op) {
+        let is_number = |arg| matches!(m.op(arg), Op::Constant | Op::ConstantNull);
+        for arg in m.args(id) {
+            hasher.write_usize(if is_number(arg) { m.lit(arg, 0) as usize } else { arg.index() });
+        }
     } else {
-        m.operands(id).for_each(|operand| hasher.write_u64(operand_key(m, op, operand)));
+        for operand in m.operands(id) {
+            hasher.write_usize(match operand {
+                Operand::Id(arg) | Operand::MaybeId(arg) => arg.index(),
+                Operand::Lit(word) => word as usize,
+            });
+        }
     }
     hasher.finish() as u32
 }

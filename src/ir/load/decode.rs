@@ -5,6 +5,7 @@ use super::{fault, id_at};
 use crate::binary::{self, Instruction};
 use crate::diagnostic::Error;
 use crate::grammar::{Op, OperandKind};
+use crate::ir::types::has_shape;
 use crate::ir::{Flags, Id, Inst, Module, Operand};
 
 pub fn instructions(m: &mut Module, input: &binary::Module<'_>) -> Result<(), Error> {
@@ -18,8 +19,8 @@ fn decode(m: &mut Module, definitions: &Definitions<'_>, instruction: Instructio
     let undefined = |number| fault("load.undefined-id", id, format!("{op} uses %{number}, which nothing defines"));
     let Signature { ty, result, guessed_words } = definitions.signature(instruction);
 
-    let words = instruction.args().iter().zip(instruction.arg_kinds()).skip(guessed_words);
-    let has_unexplained_words = push_operands(&mut m.pool, definitions, words).map_err(undefined)?;
+    let (words, kinds) = (&instruction.args()[guessed_words..], &instruction.arg_kinds()[guessed_words..]);
+    let has_unexplained_words = push_operands(&mut m.pool, definitions, words, kinds).map_err(undefined)?;
     if result >= m.header.bound {
         let message = format!("{op} defines %{result}, but the header's id bound is {}", m.header.bound);
         return Err(fault("load.id-bound", id, message));
@@ -39,23 +40,27 @@ fn decode(m: &mut Module, definitions: &Definitions<'_>, instruction: Instructio
 
 /// Returns whether the grammar leaves any word unexplained. The error is the first number that nothing defines.
 #[inline]
-fn push_operands<'w>(
+fn push_operands(
     pool: &mut Vec<Operand>,
     definitions: &Definitions<'_>,
-    words: impl Iterator<Item = (&'w u32, &'w OperandKind)>,
+    words: &[u32],
+    kinds: &[OperandKind],
 ) -> Result<bool, u32> {
-    let mut has_unexplained_words = false;
-    for (&word, &kind) in words {
-        pool.push(if kind.is_id_use() {
-            Operand::Id(definitions.get(word).ok_or(word)?)
+    let mut outcome = Ok(false);
+    pool.extend(words.iter().zip(kinds).map(|(&word, &kind)| {
+        if kind.is_id_use() {
+            Operand::Id(definitions.get(word).unwrap_or_else(|| {
+                outcome = outcome.and(Err(word));
+                Id::NONE
+            }))
         } else if kind == OperandKind::Unknown {
-            has_unexplained_words = true;
+            outcome = outcome.and(Ok(true));
             definitions.get(word).map_or(Operand::Lit(word), Operand::MaybeId)
         } else {
             Operand::Lit(word)
-        });
-    }
-    Ok(has_unexplained_words)
+        }
+    }));
+    outcome
 }
 
 /// Records what an instruction says of the whole module.
@@ -73,6 +78,7 @@ fn note_features(m: &mut Module, id: Id, instruction: Instruction<'_>) {
             m.features.has_continued = true;
         }
         Op::CopyMemory | Op::LifetimeStart | Op::LifetimeStop => m.features.has_memory_copies = true,
-        _ => m.record_shape(id),
+        op if has_shape(op) => m.record_shape(id),
+        _ => {}
     }
 }

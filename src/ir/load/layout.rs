@@ -9,8 +9,15 @@ use crate::ir::{Flags, Func, Function, Id, Module, Section};
 
 pub fn place_all(m: &mut Module) -> Result<(), Error> {
     let ids = m.loaded();
-    let mut layout =
-        Layout { m, section: Section::Capabilities, function: None, block: Id::NONE, location: 0, waiting: Vec::new() };
+    let mut layout = Layout {
+        has_debug_info_set: m.has_debug_info_set(),
+        m,
+        section: Section::Capabilities,
+        function: None,
+        block: Id::NONE,
+        location: 0,
+        waiting: Vec::new(),
+    };
     for id in ids {
         layout.place(id)?;
     }
@@ -20,6 +27,7 @@ pub fn place_all(m: &mut Module) -> Result<(), Error> {
 /// Where the next instruction stands.
 struct Layout<'m> {
     m: &'m mut Module,
+    has_debug_info_set: bool,
     section: Section,
     /// The function that has not ended yet, and its block that has no terminator yet.
     function: Option<Func>,
@@ -37,8 +45,9 @@ fn misplaced(m: &Module, id: Id, problem: &str) -> Error {
 impl Layout<'_> {
     #[inline]
     fn place(&mut self, id: Id) -> Result<(), Error> {
-        let is_debug_info = self.m.debug_op(id).is_some();
-        let marker = if is_debug_info || !self.m.op(id).is_ext_inst() { self.m.marker(id) } else { None };
+        let is_debug_info = self.has_debug_info_set && self.m.debug_op(id).is_some();
+        let is_line = matches!(self.m.op(id), Op::Line | Op::NoLine);
+        let marker = if is_debug_info || is_line { self.m.marker(id) } else { None };
         if let Some(marker) = marker {
             self.start_location(id, marker);
         }

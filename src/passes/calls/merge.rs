@@ -16,11 +16,18 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     }
     let graph = CallGraph::new(m);
     let (mut seen, mut numbers) = (FxHashMap::<u64, Func>::default(), IdMap::default());
+    // Twins have the same outline, which is far quicker to find than their form.
+    let outline = |m: &Module, func| (m.arg(m.function(func).def, 1), m.function(func).blocks.len());
+    let mut outlines = FxHashMap::<_, usize>::default();
+    for func in m.functions().filter(|&func| !graph.call_sites(func).is_empty()) {
+        *outlines.entry(outline(m, func)).or_default() += 1;
+    }
     // Callees first, so that their callers can turn out the same too.
     for &func in graph.bottom_up() {
         let function = m.function(func);
         let is_settled = m.linkage(function.def).is_none_or(|linkage| linkage == LinkageType::Export);
         if graph.call_sites(func).is_empty()
+            || outlines[&outline(m, func)] == 1
             || function.blocks.is_empty()
             || function.has_opaque
             || !m.instructions(func).chain([function.def]).all(|id| !m.has(id, Flags::UNKNOWN_DECORATION))

@@ -54,6 +54,9 @@ fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, flow: &FlowGr
     if m.op(branch) != Op::BranchConditional || arms[0] == arms[1] || !arms.into_iter().all(is_arm) {
         return;
     }
+    if !may_start_alike(m, arms) {
+        return;
+    }
     let [first, mut second] = arms.map(|arm| hoistable(m, calls, arm));
     for id in first {
         if m.args(id).any(|arg| m.block_of(arg) == arms[0]) {
@@ -68,6 +71,17 @@ fn hoist(m: &mut Module, remarks: &mut Remarks, calls: &CallGraph, flow: &FlowGr
             m.replace(twin, id);
         }
     }
+}
+
+/// A quick look: the first twins to be hoisted have the same opcode and operands, and take nothing from their arms.
+fn may_start_alike(m: &Module, arms: [Id; 2]) -> bool {
+    let starters = |arm: Id| {
+        let is_starter = move |&id: &Id| !m.op(id).is_terminator() && m.args(id).all(|arg| m.block_of(arg) != arm);
+        m.body(arm).take(WINDOW).filter(is_starter)
+    };
+    let first: Ids = starters(arms[0]).collect();
+    let is_twin = |a: Id, b: Id| m.op(a) == m.op(b) && m.operands(a).eq(m.operands(b));
+    !first.is_empty() && starters(arms[1]).any(|id| first.iter().any(|&other| is_twin(id, other)))
 }
 
 /// The instructions near the start of `arm` that nothing before them there can affect or prevent.

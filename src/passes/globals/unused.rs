@@ -122,12 +122,22 @@ impl Marks {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn need_operands(&mut self, m: &Module, id: Id) {
         self.need(m.ty(id));
-        m.args(id).filter(|&arg| m.is_global(arg)).for_each(|arg| self.need(arg));
+        for arg in m.args(id) {
+            if m.is_global(arg) {
+                self.need(arg);
+            }
+        }
         if m.has(id, Flags::DECORATED) {
-            m.decorations(id).flat_map(|decoration| m.args(decoration).skip(1)).for_each(|arg| self.need(arg));
+            self.need_decoration_operands(m, id);
+        }
+    }
+
+    fn need_decoration_operands(&mut self, m: &Module, id: Id) {
+        for decoration in m.decorations(id) {
+            m.args(decoration).skip(1).for_each(|arg| self.need(arg));
         }
     }
 
@@ -140,9 +150,13 @@ impl Marks {
             .filter(|&id| m.has(id, Flags::NOTE) && !m.is_stale_note(id));
         let described = m.section(Section::Globals).filter(|&id| m.debug_op(id).is_some());
         for id in notes.chain(m.markers()).chain(described).collect::<Vec<_>>() {
-            self.live[id.index()] = true;
+            // What is marked already has had its operands marked. A marker comes once for each of its locations.
+            if std::mem::replace(&mut self.live[id.index()], true) {
+                continue;
+            }
             for arg in m.args(id).chain([m.ty(id)]) {
-                if m.is_global(arg)
+                if !self.live[arg.index()]
+                    && m.is_global(arg)
                     && !matches!(m.op(arg), Op::Variable | Op::UntypedVariableKHR | Op::Function)
                     && m.debug_op(arg).is_none()
                 {

@@ -116,8 +116,14 @@ impl Scan {
         }
         for func in m.functions() {
             for id in m.instructions(func) {
-                scan.called.extend(m.callee(id));
-                pointer_uses::for_each_use_by(m, id, |found| scan.note(m, m.function(func).def, found));
+                if let Some(callee) = m.callee(id) {
+                    scan.called.insert(callee);
+                }
+                pointer_uses::for_each_pointer(m, id, |found| {
+                    if scan.usage.contains(found.root) {
+                        scan.note(m, m.function(func).def, found.with_role(m));
+                    }
+                });
             }
         }
         scan

@@ -114,12 +114,15 @@ impl Survey {
         {
             self.access(id, pointer, block, true);
         }
-        pointer_uses::for_each_use_by(m, id, |found| self.note(m, found, block));
+        pointer_uses::for_each_pointer(m, id, |found| {
+            if let Some(variable) = self.pointers.get(found.root) {
+                self.note(m, variable, found.with_role(m), block);
+            }
+        });
     }
 
     #[inline]
-    fn note(&mut self, m: &Module, Use { user, pointer, root, role }: Use, block: usize) {
-        let Some(variable) = self.pointers.get(root) else { return };
+    fn note(&mut self, m: &Module, variable: Pointer, Use { user, pointer, root, role }: Use, block: usize) {
         match (role, self.pointers.get(pointer)) {
             (Role::Load | Role::Store, Some(pointer)) => self.access(user, pointer, block, role == Role::Store),
             (Role::Derive(Step::Member | Step::Copy), Some(base)) if self.derive(m, user, base) => {}
