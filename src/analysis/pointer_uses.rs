@@ -111,7 +111,8 @@ fn role_of_address(m: &Module, access: Id, pointer: Id) -> Role {
     if m.has(access, Flags::OPAQUE) {
         return Role::Escape;
     }
-    let (role, value) = if m.op(access) == Op::Load { (Role::Load, access) } else { (Role::Store, m.stored_value(access)) };
+    let (role, value) =
+        if m.op(access) == Op::Load { (Role::Load, access) } else { (Role::Store, m.stored_value(access)) };
     let is_plain = m.ty(value) == m.pointee(pointer)
         && !effects(m, access).is(Behaviour::UNREPEATABLE)
         && (role == Role::Load || !is_tied_to_its_store(m, value));

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use super::options::{Argument, Goal, Options, Request};
 use super::resources::bindings::MovedBinding;
@@ -44,6 +45,9 @@ pub struct Context<'a> {
     current_pass: usize,
     /// The pass has [asked](Context::revisit) to see its current function again.
     wants_revisit: bool,
+    /// The latest [`Context::call_graph`], with the module's [edits](Module::edits) then.
+    call_graph: Option<(u64, Rc<CallGraph>)>,
+    /// For the effects of calls only, since its sites may be out of date.
     calls: OnceCell<CallGraph>,
     /// The module's [version of signatures](Module::signatures_version) that `calls` is for.
     calls_version: u64,
@@ -66,6 +70,7 @@ impl<'a> Context<'a> {
             buffers: PASSES.iter().map(|_| None).collect(),
             current_pass: 0,
             wants_revisit: false,
+            call_graph: None,
             calls: OnceCell::new(),
             calls_version: 0,
         }
@@ -160,6 +165,12 @@ impl<'a> Context<'a> {
     /// Says that the current pass may find more in this function the next time that it runs.
     pub fn revisit(&mut self) {
         self.wants_revisit = true;
+    }
+
+    /// Who calls whom just now. Passes that change nothing leave it for the next.
+    pub fn call_graph(&mut self, m: &Module) -> Rc<CallGraph> {
+        self.call_graph.take_if(|(edits, _)| *edits != m.edits());
+        self.call_graph.get_or_insert_with(|| (m.edits(), Rc::new(CallGraph::new(m)))).1.clone()
     }
 
     /// For the effects of calls. An old summary stays true, unless a pass calls [`Context::forget_facts`].

@@ -18,6 +18,9 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let entries: FxHashSet<Id> = m.entry_points().map(|entry| m.entry_function(entry)).collect();
     cx.each_function(m, |m, cx, func| {
         let (calls, remarks) = cx.calls_and_remarks(m);
+        if !m.may_hold(func, Op::Store) {
+            return;
+        }
         aliases.compute(m, func);
         let def = m.function(func).def;
         let is_entry = entries.contains(&def) && m.linkage(def).is_none();

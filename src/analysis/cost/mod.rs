@@ -10,7 +10,7 @@ pub use estimate::estimate;
 pub use frequency::{Frequencies, trips_of};
 
 use super::effects;
-use super::opcodes::{is_access_chain, is_integer_division};
+use super::opcodes::{is_access_chain, is_arithmetic, is_integer_division};
 use crate::grammar::{GlslOp, Op, OpenClOp, StorageClass};
 use crate::ir::{Ext, Id, Module};
 
@@ -83,6 +83,7 @@ pub fn of(m: &Module, id: Id) -> Cost {
         Op::MatrixTimesMatrix => operand(0).saturating_mul(m.lit(m.ty(id), 1)).min(MAX_SCALARS),
         Op::ExtInst if is_saturation(m, id) => 0,
         Op::ExtInst => of_extended(m.ext(id), operand(2)),
+        _ if is_arithmetic(op) => lanes().max(OPERATION),
         _ if is_access_chain(op) => m.args(id).skip(1).filter(|&index| !m.is_global(index)).count() as Cost,
         // By a constant, it is a wide multiplication and a shift.
         _ if is_integer_division(op) => lanes() * if m.is_global(m.arg(id, 1)) { TRANSCENDENTAL + OPERATION } else { 5 * TRANSCENDENTAL },

@@ -25,7 +25,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         return Ok(());
     }
     cx.floats.find_position(m);
-    let graph = CallGraph::new(m);
+    let graph = cx.call_graph(m);
     let callees = m
         .all_functions()
         .map(|func| Callee { calls_left: graph.call_sites(func).len(), ..Callee::default() })

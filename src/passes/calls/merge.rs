@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::analysis::CallGraph;
 use crate::diagnostic::Error;
 use crate::grammar::{Decoration, LinkageType, Op};
 use crate::ir::{Flags, Func, Id, IdMap, Module, Operand};
@@ -14,7 +13,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.functions().nth(2).is_none() {
         return Ok(());
     }
-    let graph = CallGraph::new(m);
+    let graph = cx.call_graph(m);
     let (mut seen, mut numbers) = (FxHashMap::<u64, Func>::default(), IdMap::default());
     // Twins have the same outline, which is far quicker to find than their form.
     let outline = |m: &Module, func| (m.arg(m.function(func).def, 1), m.function(func).blocks.len());

@@ -3,7 +3,6 @@
 //!
 //! Compilers pass every argument through a pointer, which would keep both sides' variables in memory.
 
-use crate::analysis::CallGraph;
 use crate::analysis::operands::may_stand_for_parameter;
 use crate::analysis::pointer_uses::{self, Role, Use};
 use crate::analysis::pointers::{self, Step};
@@ -18,6 +17,7 @@ const MAX_MEMBERS: u32 = 64;
 /// How a parameter, a local or a call's result is used.
 #[derive(Clone, Copy, Default)]
 struct Usage {
+    /// Not counted for a local.
     uses: u32,
     /// For a pointer, through any access chain.
     loads: u32,
@@ -41,7 +41,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.functions().nth(1).is_none() {
         return Ok(());
     }
-    let graph = CallGraph::new(m);
+    let graph = cx.call_graph(m);
     let is_open = |&func: &Func| {
         let sites = graph.call_sites(func);
         !graph.has_fixed_signature(func)
@@ -81,8 +81,16 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 impl Census {
     fn count(&mut self, m: &Module, func: Func) {
         for id in m.instructions(func) {
-            m.args(id).filter(|&arg| !m.is_global(arg)).for_each(|arg| self.usage.entry(arg).uses += 1);
-            pointer_uses::for_each_use_by(m, id, |found| self.note(m, found));
+            for arg in m.args(id) {
+                if matches!(m.op(arg), Op::FunctionParameter | Op::FunctionCall) {
+                    self.usage.entry(arg).uses += 1;
+                }
+            }
+            pointer_uses::for_each_pointer(m, id, |found| {
+                if m.op(found.root) == Op::FunctionParameter || pointers::is_local_variable(m, found.root) {
+                    self.note(m, found.with_role(m));
+                }
+            });
         }
     }
 

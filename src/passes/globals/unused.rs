@@ -11,7 +11,7 @@ pub fn functions(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     if m.functions().nth(1).is_none() {
         return Ok(());
     }
-    let graph = crate::analysis::CallGraph::new(m);
+    let graph = cx.call_graph(m);
     let mut live = vec![false; m.func_limit()];
     let is_import = |func| m.function(func).blocks.is_empty() && !m.has(m.function(func).def, Flags::PINNED);
     let mut pending: Vec<_> = m

@@ -20,7 +20,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     }
     let (mut constructs, mut uses) = (Constructs::default(), IdMap::default());
     cx.each_function(m, |m, cx, func| {
-        let mut pending: Vec<Id> = m.instructions(func).filter(|&id| is_huge_store(m, id)).collect();
+        let mut pending: Vec<Id> = m.instructions_with(func, Op::Store).filter(|&id| is_huge_store(m, id)).collect();
         if pending.is_empty() {
             return;
         }
