@@ -43,13 +43,16 @@ export function entries(input: Uint8Array): string[];
 export function catalog(): T.Catalog;
 export function grammar(): T.Grammar;
 
-/** Only the passes that changed the module have a snapshot. */
-export interface Recording extends Omit<T.Trace, "passes"> {
-  passes: (Omit<T.TracedPass, "snapshot"> & { snapshot?: T.Snapshot })[];
-}
+/** The input's snapshot comes first, with no pass. Only the passes that changed the module have one. */
+export type Receiver = (pass: Omit<T.TracedPass, "snapshot"> | undefined, snapshot: T.Snapshot | undefined) => void;
 
 /** `proceed` is called as each pass starts, and stops the run by returning false. */
-export function trace(input: Uint8Array, flags: string[], proceed: (name: string, index: number) => boolean): Recording;
+export function trace(
+  input: Uint8Array,
+  flags: string[],
+  proceed: (name: string, index: number) => boolean,
+  receive: Receiver,
+): Omit<T.Trace, "input" | "passes">;
 
 /** Some stages of a trace. A view numbers them by their position here. */
 export interface Selection {
@@ -62,6 +65,8 @@ export interface Selection {
 export function listing(selection: Selection, start: number, end: number, written: Uint32Array | undefined): T.Line[];
 export function assembly(selection: Selection, written: Uint32Array): string;
 export function diff(selection: Selection, context: number | undefined, asCode: boolean): T.Diff;
+export function diffOutline(selection: Selection): T.DiffOutline;
+export function diffRows(selection: Selection, positions: Uint32Array): T.DiffRow[];
 export function history(selection: Selection, identity: number): T.HistoryEvent[];
 export function controlFlow(selection: Selection): T.FunctionGraph[];
 

@@ -5,6 +5,8 @@ import type { WasmSource } from "./types.js";
 
 let loaded = false;
 let loading: Promise<void> | undefined;
+/** How many calls are under way. */
+let depth = 0;
 let readWasm: (() => Uint8Array) | undefined;
 
 /** For hosts that can read the wasm synchronously: the first call then loads it. */
@@ -34,6 +36,7 @@ export function call<Result>(work: () => Result): Result {
     initSync({ module: readWasm() });
     loaded = true;
   }
+  depth += 1;
   try {
     return work();
   } catch (thrown) {
@@ -41,7 +44,14 @@ export function call<Result>(work: () => Result): Result {
     // A trap leaves the wasm's stack and heap half-way through a call, so the instance is replaced.
     resetInstance();
     throw plainError("internal", `spvlab ran out of memory, or met a bug of its own: ${thrown}`, { cause: thrown });
+  } finally {
+    depth -= 1;
   }
+}
+
+/** Wasm memory never shrinks, so this replaces the instance, unless a call that called back is still using it. */
+export function releaseMemory(): void {
+  if (depth === 0) resetInstance();
 }
 
 function isFailure(thrown: unknown): thrown is Failure {

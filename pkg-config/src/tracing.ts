@@ -1,11 +1,22 @@
 // The trace, and the views of it that are computed when they are asked for.
 import * as wasm from "spvlab-bindings";
-import { bytesOf, fields, wholeNumber } from "./arguments.js";
+import { bytesOf, fields, list, wholeNumber } from "./arguments.js";
 import { type OptimizeOptions, optimizeFlags } from "./core.js";
 import { classOf, wrongValue } from "./errors.js";
-import type { CheckResult, Diff, FunctionGraph, HistoryEvent, Line, Optimized, PassRun } from "./generated.js";
+import type {
+  CheckResult,
+  Counts,
+  Diff,
+  DiffRow,
+  FunctionGraph,
+  HistoryEvent,
+  Line,
+  Optimized,
+  PassRun,
+} from "./generated.js";
 import { knownOptions } from "./options.js";
-import { call } from "./runtime.js";
+import { call, releaseMemory } from "./runtime.js";
+import { LARGE_MODULE, SnapshotChain } from "./snapshots.js";
 import type { Binary, Input } from "./types.js";
 
 export interface TraceOptions extends OptimizeOptions {
@@ -29,7 +40,7 @@ export interface Trace extends Optimized {
   names: string;
 }
 
-/** The module at one stage. */
+/** The module at one stage. For a large one, the arrays are made from the changes since the input when they are read. */
 export interface Snapshot {
   /** A complete binary, with the input's own ids. */
   binary: Binary;
@@ -87,16 +98,23 @@ export function trace(input: Input, options: TraceOptions = {}): Trace {
     }
     return !stop;
   };
-  let recorded;
+  const snapshots: Snapshot[] = [];
+  const passes: TracedPass[] = [];
+  let chain: SnapshotChain | undefined;
+  const receive: wasm.Receiver = (pass, snapshot) => {
+    if (!pass && snapshot && snapshot.binary.length >= LARGE_MODULE) chain = new SnapshotChain();
+    if (snapshot) snapshots.push(chain?.add(snapshot) ?? snapshot);
+    if (pass) passes.push({ ...pass, snapshot: snapshots[snapshots.length - 1] });
+  };
   try {
-    recorded = call(() => wasm.trace(bytesOf(input), optimizeFlags(rest), proceed));
+    const recorded = call(() => wasm.trace(bytesOf(input), optimizeFlags(rest), proceed, receive));
+    return { ...recorded, input: snapshots[0], passes };
   } catch (error) {
     throw stop ? stop.reason : error;
+  } finally {
+    // The views of a trace need far less than making it did.
+    if (chain) releaseMemory();
   }
-
-  let latest = recorded.input;
-  const passes = recorded.passes.map((pass) => ({ ...pass, snapshot: (latest = pass.snapshot ?? latest) }));
-  return { ...recorded, passes };
 }
 
 /** The instructions of one stage, as text. Joined by line breaks, they assemble to that stage's module. */
@@ -132,6 +150,26 @@ export function diff(trace: Trace, from: number, to: number, options: StageDiffO
   const context = given.get("context");
   const rows = context === undefined ? undefined : wholeNumber(context, "`context`");
   return call(() => wasm.diff(select(trace, [from, to]), rows, isOn(given, "code")));
+}
+
+/** A diff of assembly without its text, which for a large module is most of its size. Each list has an item for each row. */
+export interface DiffOutline {
+  /** A space for `"same"`, `~` for `"changed"`, `+` for `"added"`, `-` for `"removed"`, and `<` and `>` for the ends of a move. */
+  signs: string;
+  identities: Uint32Array;
+  /** The position of the first row of the function that is open after the row, or -1. */
+  functions: Int32Array;
+  counts: Counts;
+}
+
+export function diffOutline(trace: Trace, from: number, to: number): DiffOutline {
+  return call(() => wasm.diffOutline(select(trace, [from, to])));
+}
+
+/** The rows that `diff` has at these positions. Those past its end are left out. */
+export function diffRows(trace: Trace, from: number, to: number, positions: readonly number[]): DiffRow[] {
+  const wanted = list(positions, "the positions").map((position) => wholeNumber(position, "each position"));
+  return call(() => wasm.diffRows(select(trace, [from, to]), Uint32Array.from(wanted)));
 }
 
 /** Each stage at which the instruction with this identity appeared, changed, moved or went. */

@@ -39,6 +39,7 @@ test("the exports, and the shapes of results", () => {
     check: [spvlab.check(SHADER, SHADER), spvlab.check(SHADER, ALTERED)],
     trace: traced,
     diff: spvlab.diff(traced, 0, traced.passes.length, { context: 0 }).rows.filter(({ kind }) => kind === "skipped"),
+    diffOutline: spvlab.diffOutline(traced, 0, 1),
     history: spvlab.history(traced, 1),
     listing: [spvlab.listing(traced, 0), spvlab.listing(traced, 0, { written: true })].flat(),
     controlFlow: spvlab.controlFlow(traced, 0),

@@ -7,6 +7,8 @@ import {
   catalog,
   controlFlow,
   diff,
+  diffOutline,
+  diffRows,
   disassemble,
   history,
   listing,
@@ -153,4 +155,35 @@ test("a diff in code has a line for each statement, which names the instructions
   const shown = new Set(before.flatMap(({ identity, parts = [] }) => [identity, ...parts.map((it) => it.identity)]));
   const loads = listing(traced, 0).filter(({ text }) => text.includes("OpLoad"));
   assert.ok(loads.length > 0 && loads.every(({ identity }) => shown.has(identity)));
+});
+
+test("an outline and its rows are the diff, in parts", () => {
+  const { rows, counts } = diff(traced, 0, last);
+  const outline = diffOutline(traced, 0, last);
+  const signs = { same: " ", changed: "~", added: "+", removed: "-", "moved-from": "<", "moved-to": ">", skipped: "" };
+  assert.deepEqual([outline.signs, outline.counts], [rows.map(({ kind }) => signs[kind]).join(""), counts]);
+  const lines = rows.flatMap((row) => ("after" in row ? row.after : "before" in row ? row.before : []));
+  assert.deepEqual(
+    [...outline.identities],
+    lines.map(({ identity }) => identity),
+  );
+  const first = lines.findIndex(({ text }) => text.includes("= OpFunction "));
+  assert.deepEqual([...outline.functions.subarray(first - 1, first + 2)], [-1, first, first]);
+  assert.deepEqual(diffRows(traced, 0, last, [first, 0, rows.length]), [rows[first], rows[0]]);
+});
+
+test("a large module's stages read, clone and transfer as a small one's do", () => {
+  const padded = (/** @type {number} */ bytes) =>
+    SHADER.replace("OpName", `${`OpSourceExtension "${"x".repeat(bytes)}"\n`.repeat(4)}OpName`);
+  const [small, large] = [3, 110_003].map((bytes) => trace(padded(bytes)));
+  const textOf = (/** @type {import("spvlab").Trace} */ of, /** @type {number} */ stage) =>
+    listing(of, stage).map(({ identity, text }) => `${identity} ${text.replace(/x+"/, "")}`);
+  const cloned = structuredClone(large);
+  for (const stage of [last, 0, 7, 3, last - 1, ...large.passes.keys()]) {
+    assert.deepEqual(textOf(large, stage), textOf(small, stage));
+    assert.deepEqual(textOf(cloned, stage), textOf(small, stage));
+    const { binary } = large.passes[stage - 1]?.snapshot ?? large.input;
+    structuredClone(binary, { transfer: [binary.buffer] });
+  }
+  assert.deepEqual(large.binary, optimize(padded(110_003)).binary);
 });

@@ -43,7 +43,9 @@ impl Observer for Everyone<'_> {
         snapshot: Option<Snapshot>,
         remarks: Vec<Remark>,
     ) -> Result<(), Error> {
-        self.0.iter_mut().try_for_each(|observer| observer.pass_result(pass, snapshot.clone(), remarks.clone()))
+        let Some((last, others)) = self.0.split_last_mut() else { return Ok(()) };
+        others.iter_mut().try_for_each(|observer| observer.pass_result(pass, snapshot.clone(), remarks.clone()))?;
+        last.pass_result(pass, snapshot, remarks)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::diagnostic::Error;
 use crate::interpret::Comparison;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 use crate::text::{Input, Names, Source};
-use crate::trace::{self, Counts, Diff, FunctionGraph, HistoryEvent, Line, PassRecord, Places, Stage};
+use crate::trace::{self, Counts, Diff, FunctionGraph, History, HistoryEvent, Line, PassRecord, Places, Stage};
 
 /// What each pass did. Text and diffs are computed when they are asked for.
 ///
@@ -22,7 +22,7 @@ pub struct Trace {
     optimized: Optimized,
     passes: Vec<TracedPass>,
     /// The input and each stage that a pass changed, by rising stage.
-    pub(crate) snapshots: Vec<(usize, Snapshot)>,
+    snapshots: Vec<(usize, Snapshot)>,
     pub(crate) names: Names,
     pub(crate) hints: Hints,
 }
@@ -70,7 +70,8 @@ pub fn trace<'a>(input: impl Into<Input<'a>>, options: &OptimizeOptions) -> Resu
     // The standard library has no clock on bare wasm.
     let start = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(std::time::Instant::now);
     let clock = || start.map_or(0.0, |start| start.elapsed().as_secs_f64() * 1000.0);
-    options.record(&options.read(input.into())?, &clock, None)
+    let source = options.read(input.into())?;
+    options.record(&source, Recorder::new(&source, &clock)?, None)
 }
 
 impl Trace {
@@ -112,7 +113,13 @@ impl Trace {
             let TracedPass { name, remarks, .. } = &self.passes[stage - 1];
             PassRecord { name: (*name).into(), remarks: remarks.iter().map(Into::into).collect() }
         };
-        trace::history(&mut self.snapshots.iter().map(|&(stage, _)| (stage, self.stage(stage))), identity, &record)
+        let (mut history, mut before) = (History::new(identity), None);
+        for &(stage, _) in &self.snapshots {
+            let after = self.stage(stage);
+            history.step(stage, before.as_ref(), &after, &|| record(stage));
+            before = Some(after);
+        }
+        history.events
     }
 
     /// The control-flow graph of each function at a stage.
@@ -136,13 +143,12 @@ pub(crate) fn stage_of<'a>(snapshot: &'a Snapshot, names: &'a Names) -> Result<S
 
 impl OptimizeOptions {
     /// Traces `source`. Where the options ask for a check, each verdict is recorded, and none stops the run.
-    pub(crate) fn record(
-        &self,
+    pub(crate) fn record<'a>(
+        &'a self,
         source: &Source,
-        clock: &dyn Fn() -> f64,
+        mut recorder: Recorder<'a>,
         progress: Option<&mut dyn Observer>,
     ) -> Result<Trace, Error> {
-        let mut recorder = Recorder::new(source, clock)?;
         recorder.checks = self.check.then_some(self);
         let mut observers: Vec<&mut dyn Observer> = vec![&mut recorder];
         // First, so that its time is not the pass's.
@@ -167,7 +173,11 @@ pub(crate) struct Recorder<'a> {
     names: Names,
     hints: Hints,
     has_source_lines: bool,
+    /// If there is one, it gets each pass with its remarks and its snapshot, and the trace keeps neither.
+    pub receiver: Option<Receiver<'a>>,
 }
+
+type Receiver<'a> = &'a dyn Fn(&TracedPass, Option<&Snapshot>);
 
 impl<'a> Recorder<'a> {
     pub fn new(source: &Source, clock: &'a dyn Fn() -> f64) -> Result<Self, Error> {
@@ -188,7 +198,13 @@ impl<'a> Recorder<'a> {
             names: source.names(&module),
             hints: Hints::default(),
             has_source_lines: Origins::new(&module).any(),
+            receiver: None,
         })
+    }
+
+    #[cfg(feature = "wasm")]
+    pub fn input(&self) -> &Snapshot {
+        &self.snapshots[0].1
     }
 
     pub fn finish(self, optimized: Optimized) -> Trace {
@@ -244,6 +260,11 @@ impl Observer for Recorder<'_> {
             let checks = self.checks.filter(|_| !pass.changes_results());
             traced.check = checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;
             self.snapshots.push((self.passes.len() + 1, snapshot));
+        }
+        if let Some(receive) = self.receiver {
+            self.snapshots.drain(..self.snapshots.len() - 1);
+            receive(&traced, traced.changed.then_some(&self.snapshots[0].1));
+            traced.remarks = Vec::new();
         }
         self.passes.push(traced);
         Ok(())

@@ -63,6 +63,51 @@ pub fn diff(before: &Stage, after: &Stage, context: Option<usize>) -> Diff {
     arrange(&Instructions(before, after), &align(before.identities, after.identities), context)
 }
 
+/// The rows of [`diff`] at these positions, of those that it has.
+#[cfg(feature = "wasm")]
+pub fn diff_rows(before: &Stage, after: &Stage, positions: &[u32]) -> Vec<DiffRow> {
+    let steps = align(before.identities, after.identities);
+    let chosen: Vec<Step> = positions.iter().filter_map(|&position| steps.get(position as usize).copied()).collect();
+    arrange(&Instructions(before, after), &chosen, None).rows
+}
+
+/// A [`diff`] without its text. Each list has one item for each row.
+#[cfg(feature = "wasm")]
+#[derive(Default)]
+pub struct Outline {
+    pub signs: String,
+    pub identities: Vec<u32>,
+    /// The position of the first row of the function that is open after the row, or -1.
+    pub functions: Vec<i32>,
+    pub counts: Counts,
+}
+
+#[cfg(feature = "wasm")]
+pub fn outline(before: &Stage, after: &Stage) -> Outline {
+    use crate::grammar::Op;
+
+    let (sides, steps) = (Instructions(before, after), align(before.identities, after.identities));
+    let (mut outline, mut open) = (Outline { counts: tally(&sides, &steps), ..Outline::default() }, -1);
+    for (position, &step) in (0..).zip(&steps) {
+        let (sign, stage, index) = match step {
+            Step::Kept(old, new) => (if sides.is_unchanged(old, new) { ' ' } else { '~' }, after, new),
+            Step::Removed(old) => ('-', before, old),
+            Step::Added(new) => ('+', after, new),
+            Step::MovedFrom(old, _) => ('<', before, old),
+            Step::MovedTo(_, new) => ('>', after, new),
+        };
+        open = match stage.module.instruction(index).op() {
+            Op::Function => position,
+            Op::FunctionEnd => -1,
+            _ => open,
+        };
+        outline.signs.push(sign);
+        outline.identities.push(stage.identities[index]);
+        outline.functions.push(open);
+    }
+    outline
+}
+
 /// Two listings, whose lines are given by their numbers.
 pub(super) trait Sides {
     fn before(&self, old: usize) -> Line;

@@ -59,46 +59,49 @@ pub enum HistoryKind {
     Removed,
 }
 
-/// Follows `identity` through numbered stages, the input first. Only two are held at a time. `pass` gives the record
-/// of the pass that led to a stage.
-pub fn history(
-    stages: &mut dyn Iterator<Item = (usize, Stage)>,
+/// Follows one instruction through the stages, the input first. It needs only two at a time.
+pub struct History {
     identity: u32,
-    pass: &dyn Fn(usize) -> PassRecord,
-) -> Vec<HistoryEvent> {
-    let (mut events, mut successors) = (Vec::new(), Vec::new());
-    let mut previous: Option<(Stage, usize)> = None;
-    for (stage, after) in stages {
-        let position = after.identities.iter().position(|&other| other == identity);
+    pub events: Vec<HistoryEvent>,
+    /// Those so far, for when the instruction goes.
+    successors: Vec<Successor>,
+}
+
+impl History {
+    pub fn new(identity: u32) -> Self {
+        Self { identity, events: Vec::new(), successors: Vec::new() }
+    }
+
+    /// `pass` gives the record of the pass that led from `before` to `after`, which is the stage numbered `stage`.
+    pub fn step(&mut self, stage: usize, before: Option<&Stage>, after: &Stage, pass: &dyn Fn() -> PassRecord) {
+        let position = |stage: &Stage| stage.identities.iter().position(|&other| other == self.identity);
+        let (old, new) = (before.and_then(|before| Some((before, position(before)?))), position(after));
         let event = |kind, line| HistoryEvent { stage, kind, line, quote: None, reason: None, successors: Vec::new() };
         let successor = |index| Successor { stage, line: after.line(index) };
-        let heirs = heirs(&after, identity);
-        successors.extend(heirs.iter().copied().map(successor));
-        events.extend(match (&previous, position) {
+        let heirs = heirs(after, self.identity);
+        self.successors.extend(heirs.iter().copied().map(successor));
+        self.events.extend(match (old, new) {
             (None, None) => None,
             (None, Some(new)) => {
                 let kind = if stage == 0 { HistoryKind::Input } else { HistoryKind::Added };
                 Some(HistoryEvent { quote: after.origins().quote(&after.module, new), ..event(kind, after.line(new)) })
             }
             (Some((before, old)), None) => {
-                let record = pass(stage);
-                let removal = Removal::new(before, *old, &after, &record);
+                let record = pass();
+                let removal = Removal::new(before, old, after, &record);
+                let mut successors = std::mem::take(&mut self.successors);
                 if successors.is_empty() {
-                    successors.extend(
-                        positions(&after, &removal.named_successors().iter().copied().collect()).map(successor),
-                    );
+                    let named = removal.named_successors().iter().copied().collect();
+                    successors.extend(positions(after, &named).map(successor));
                 }
                 let reason = removal.reason(heirs.len());
-                let successors = std::mem::take(&mut successors);
-                Some(HistoryEvent { reason, successors, ..event(HistoryKind::Removed, before.line(*old)) })
+                Some(HistoryEvent { reason, successors, ..event(HistoryKind::Removed, before.line(old)) })
             }
             (Some((before, old)), Some(new)) => {
-                change(before, *old, &after, new).map(|kind| event(kind, marked_lines(before, *old, &after, new).1))
+                change(before, old, after, new).map(|kind| event(kind, marked_lines(before, old, after, new).1))
             }
         });
-        previous = position.map(|index| (after, index));
     }
-    events
 }
 
 /// Where the instructions are that the latest pass made to stand for `identity`. One that the same pass replaced in

@@ -21,7 +21,9 @@ mod written;
 pub use code_diff::code_diff;
 pub use control_flow::{Block, Edge, EdgeKind, FunctionGraph, graphs};
 pub use diff::{Counts, Diff, DiffRow, counts, diff};
-pub use history::{HistoryEvent, HistoryKind, Successor, history};
+#[cfg(feature = "wasm")]
+pub use diff::{diff_rows, outline};
+pub use history::{History, HistoryEvent, HistoryKind, Successor};
 pub use pairing::{Paired, Slots};
 pub use places::Places;
 pub use removal::PassRecord;

@@ -82,8 +82,12 @@ fn context_folds_what_is_far_from_a_change() {
 fn history_names_each_step() {
     let stages = [BEFORE, BEFORE, AFTER, "1 OpNop"].map(written);
     let steps = |identity| {
-        let events = history(&mut stages.iter().map(Written::stage).enumerate(), identity, &|_| PassRecord::default());
-        events.iter().map(|event| (event.stage, event.kind)).collect::<Vec<_>>()
+        let mut history = History::new(identity);
+        for (number, after) in stages.iter().enumerate() {
+            let before = stages[..number].last().map(Written::stage);
+            history.step(number, before.as_ref(), &after.stage(), &PassRecord::default);
+        }
+        history.events.iter().map(|event| (event.stage, event.kind)).collect::<Vec<_>>()
     };
     use HistoryKind::*;
     assert_eq!(steps(3), [(0, Input), (2, Changed), (3, Removed)]);

@@ -1,49 +1,48 @@
 //! Makes a trace, and hands all of it to JavaScript.
 
-use js_sys::{Array, Function, Uint8Array};
+use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{bytes, data, extended, object, words};
 use super::views::pack_names;
-use crate::api::OptimizeOptions;
+use crate::api::{OptimizeOptions, Recorder, TracedPass};
 use crate::diagnostic::Error;
 use crate::js::CheckResult;
 use crate::passes::{Observer, Pass, Remark, Snapshot};
 
+/// `receive` gets the input's snapshot, and then each pass with its own as it ends, so the wasm holds few snapshots at a time.
 #[wasm_bindgen]
-pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function) -> Result<JsValue, Error> {
+pub fn trace(input: &Uint8Array, flags: Vec<String>, proceed: &Function, receive: &Function) -> Result<JsValue, Error> {
     let options = OptimizeOptions::from_flags(flags)?;
     let input = bytes(input);
     let source = options.read((&input).into())?;
-    let mut progress = Progress { proceed, index: 0, is_stopped: false };
-    let mut trace = options.record(&source, &super::now, Some(&mut progress))?;
+    let hand_over = |pass: JsValue, snapshot: Option<&Snapshot>| {
+        receive.call2(&JsValue::NULL, &pass, &snapshot.map(arrays).into()).expect("JavaScript has room for the stage");
+    };
+    let receiver = |pass: &TracedPass, snapshot: Option<&Snapshot>| {
+        let check = pass.check.as_ref().map(|comparison| ("check", data(&CheckResult::new(comparison))));
+        hand_over(extended(data(pass), check.as_slice()), snapshot);
+    };
+    let mut recorder = Recorder::new(&source, &super::now)?;
+    hand_over(JsValue::UNDEFINED, Some(recorder.input()));
+    recorder.receiver = Some(&receiver);
+    let trace = options.record(&source, recorder, Some(&mut Progress { proceed, index: 0, is_stopped: false }))?;
 
-    let passes = Array::from_iter(trace.passes().iter().map(|pass| match &pass.check {
-        Some(comparison) => extended(data(pass), &[("check", data(&CheckResult::new(comparison)))]),
-        None => data(pass),
-    }));
     let lines = (0..trace.optimized().stats.before.instructions).map_while(|index| source.place(index).line);
-    let result = extended(
+    let names = pack_names(&trace.names, &trace.hints);
+    Ok(extended(
         super::optimized(trace.optimized()),
-        &[
-            ("passes", passes.clone().into()),
-            ("inputLines", words(&lines.collect::<Vec<_>>())),
-            ("names", pack_names(&trace.names, &trace.hints).into()),
-        ],
-    );
-    for (stage, snapshot) in trace.snapshots.drain(..) {
-        let successors: Vec<u32> = snapshot.successors.iter().flat_map(|&(old, new)| [old, new]).collect();
-        let snapshot = object(&[
-            ("binary", words(&snapshot.words)),
-            ("identities", words(&snapshot.identities)),
-            ("successors", words(&successors)),
-        ]);
-        match stage.checked_sub(1) {
-            None => extended(result.clone(), &[("input", snapshot)]),
-            Some(index) => extended(passes.get(index as u32), &[("snapshot", snapshot)]),
-        };
-    }
-    Ok(result)
+        &[("inputLines", words(&lines.collect::<Vec<_>>())), ("names", names.into())],
+    ))
+}
+
+fn arrays(snapshot: &Snapshot) -> JsValue {
+    let successors: Vec<u32> = snapshot.successors.iter().flat_map(|&(old, new)| [old, new]).collect();
+    object(&[
+        ("binary", words(&snapshot.words)),
+        ("identities", words(&snapshot.identities)),
+        ("successors", words(&successors)),
+    ])
 }
 
 /// Tells the caller of each pass, and stops when that returns false.

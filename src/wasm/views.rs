@@ -1,15 +1,15 @@
 //! Views of a trace. JavaScript holds the trace, and hands over the stages that each view needs.
 
-use js_sys::Array;
+use js_sys::{Array, Int32Array};
 use wasm_bindgen::prelude::*;
 
-use super::convert::data;
+use super::convert::{data, object, words};
 use crate::api::stage_of;
 use crate::code::Hints;
 use crate::diagnostic::Error;
 use crate::passes;
 use crate::text::Names;
-use crate::trace::{self, DiffRow, Line, Stage};
+use crate::trace::{self, DiffRow, History, Line, Stage};
 
 #[wasm_bindgen]
 extern "C" {
@@ -41,27 +41,25 @@ impl Snapshot {
     }
 }
 
-/// A [`Selection`], copied in.
-struct Selected {
-    names: Names,
-    hints: Hints,
-    snapshots: Vec<passes::Snapshot>,
-}
-
-impl Selected {
-    fn new(selection: &Selection) -> Self {
-        let snapshots = selection.snapshots().into_iter().map(Snapshot::unchecked_from_js);
-        let packed = selection.names();
-        let mut lines = packed.split('\n');
-        Self {
-            names: Names::given(unpack(&mut lines)),
-            hints: unpack(&mut lines).map(|(id, name)| (id, name.into())).collect(),
-            snapshots: snapshots.map(|snapshot| snapshot.copied()).collect(),
-        }
+impl Selection {
+    /// Copies a snapshot in.
+    fn snapshot(&self, position: u32) -> passes::Snapshot {
+        Snapshot::unchecked_from_js(self.snapshots().get(position)).copied()
     }
 
-    fn stage(&self, position: usize) -> Result<Stage<'_>, Error> {
-        stage_of(&self.snapshots[position], &self.names)
+    fn unpacked_names(&self) -> (Names, Hints) {
+        let packed = self.names();
+        let mut lines = packed.split('\n');
+        (Names::given(unpack(&mut lines)), unpack(&mut lines).map(|(id, name)| (id, name.into())).collect())
+    }
+
+    fn with_stage<T>(&self, view: impl FnOnce(&Stage) -> Result<T, Error>) -> Result<T, Error> {
+        view(&stage_of(&self.snapshot(0), &self.unpacked_names().0)?)
+    }
+
+    fn with_stages(&self, view: &dyn Fn(&Stage, &Stage, &Hints) -> JsValue) -> Result<JsValue, Error> {
+        let ((names, hints), before, after) = (self.unpacked_names(), self.snapshot(0), self.snapshot(1));
+        Ok(view(&stage_of(&before, &names)?, &stage_of(&after, &names)?, &hints))
     }
 }
 
@@ -80,48 +78,71 @@ fn unpack<'p>(lines: impl Iterator<Item = &'p str>) -> impl Iterator<Item = (u32
 
 #[wasm_bindgen]
 pub fn listing(selection: &Selection, start: usize, end: usize, written: Option<Vec<u32>>) -> Result<JsValue, Error> {
-    let selected = Selected::new(selection);
-    let stage = selected.stage(0)?;
-    Ok(data(&match written {
-        Some(binary) => trace::written_lines(&stage, &binary, start..end)?,
-        None => stage.lines(start..end),
-    }))
+    let lines = selection.with_stage(|stage| match written {
+        Some(binary) => trace::written_lines(stage, &binary, start..end),
+        None => Ok(stage.lines(start..end)),
+    });
+    Ok(data(&lines?))
 }
 
 #[wasm_bindgen]
 pub fn assembly(selection: &Selection, written: &[u32]) -> Result<String, Error> {
-    trace::written_text(&Selected::new(selection).stage(0)?, written)
+    selection.with_stage(|stage| trace::written_text(stage, written))
 }
 
 #[wasm_bindgen]
 pub fn diff(selection: &Selection, context: Option<usize>, as_code: bool) -> Result<JsValue, Error> {
-    let selected = Selected::new(selection);
-    let (before, after) = (selected.stage(0)?, selected.stage(1)?);
-    let mut diff = match as_code {
-        true => trace::code_diff(&before, &after, &selected.hints, context),
-        false => trace::diff(&before, &after, context),
-    };
-    count_rows_marks_in_utf16(&mut diff.rows);
-    Ok(data(&diff))
+    selection.with_stages(&|before, after, hints| {
+        let mut diff = match as_code {
+            true => trace::code_diff(before, after, hints, context),
+            false => trace::diff(before, after, context),
+        };
+        count_rows_marks_in_utf16(&mut diff.rows);
+        data(&diff)
+    })
 }
 
+#[wasm_bindgen(js_name = diffOutline)]
+pub fn diff_outline(selection: &Selection) -> Result<JsValue, Error> {
+    selection.with_stages(&|before, after, _| {
+        let outline = trace::outline(before, after);
+        object(&[
+            ("signs", outline.signs.into()),
+            ("identities", words(&outline.identities)),
+            ("functions", Int32Array::from(&outline.functions[..]).into()),
+            ("counts", data(&outline.counts)),
+        ])
+    })
+}
+
+#[wasm_bindgen(js_name = diffRows)]
+pub fn diff_rows(selection: &Selection, positions: &[u32]) -> Result<JsValue, Error> {
+    selection.with_stages(&|before, after, _| {
+        let mut rows = trace::diff_rows(before, after, positions);
+        count_rows_marks_in_utf16(&mut rows);
+        data(&rows)
+    })
+}
+
+/// Only two snapshots are copied in at a time, and only the pass that removed the instruction.
 #[wasm_bindgen]
 pub fn history(selection: &Selection, identity: u32) -> Result<JsValue, Error> {
-    let selected = Selected::new(selection);
-    let mut failure = None;
-    let mut stages = (0..selected.snapshots.len())
-        .map_while(|at| selected.stage(at).map_err(|why| failure = Some(why)).ok())
-        .enumerate();
-    // Only the pass that removed the instruction is copied in.
-    let record = |at: usize| serde_wasm_bindgen::from_value(selection.passes().get(at as u32)).unwrap_or_default();
-    let mut events = trace::history(&mut stages, identity, &record);
-    events.iter_mut().for_each(|event| count_marks_in_utf16(&mut event.line));
-    failure.map_or_else(|| Ok(data(&events)), Err)
+    let (names, mut history, mut previous) = (selection.unpacked_names().0, History::new(identity), None);
+    for position in 0..selection.snapshots().length() {
+        let snapshot = selection.snapshot(position);
+        let before = previous.as_ref().map(|previous| stage_of(previous, &names)).transpose()?;
+        let record = || serde_wasm_bindgen::from_value(selection.passes().get(position)).unwrap_or_default();
+        history.step(position as usize, before.as_ref(), &stage_of(&snapshot, &names)?, &record);
+        drop(before);
+        previous = Some(snapshot).filter(|snapshot| snapshot.identities.contains(&identity));
+    }
+    history.events.iter_mut().for_each(|event| count_marks_in_utf16(&mut event.line));
+    Ok(data(&history.events))
 }
 
 #[wasm_bindgen(js_name = controlFlow)]
 pub fn control_flow(selection: &Selection) -> Result<JsValue, Error> {
-    Ok(data(&trace::graphs(&Selected::new(selection).stage(0)?)))
+    selection.with_stage(|stage| Ok(data(&trace::graphs(stage))))
 }
 
 pub fn count_rows_marks_in_utf16(rows: &mut [DiffRow]) {

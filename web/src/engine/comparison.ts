@@ -1,24 +1,23 @@
 /** Two unrelated modules, as rows. */
-import { type Counts, diffModules, type Input } from "spvlab";
-import { arrange, type Folding, type InstructionRow, type Row, unify } from "./rows.ts";
-import { latest, type Layout, type Slice, slice } from "./stages.ts";
+import { diffModules, type Input } from "spvlab";
+import { type Aligned, wholeDiff } from "./aligned.ts";
+import { Arrangement } from "./arrangement.ts";
+import type { Folding, Row, Slice } from "./rows.ts";
+import { latest, type Layout } from "./stages.ts";
 
 export class Comparison {
-  readonly counts: Counts;
-  readonly #all: InstructionRow[];
+  readonly diff: Aligned;
 
   constructor(first: Input, second: Input) {
-    const { rows, counts } = diffModules(first, second);
-    this.#all = rows.filter((row) => row.kind !== "skipped");
-    this.counts = counts;
+    this.diff = wholeDiff(diffModules(first, second));
   }
 
-  readonly #arranged = latest(({ layout, opened }: { layout: Layout; opened: Folding["opened"] }) => {
-    const rows = arrange(this.#all, [], { opened, pinned: null });
-    return layout === "unified" ? unify(rows) : rows;
-  });
+  readonly #arranged = latest(
+    ({ layout, opened }: { layout: Layout; opened: Folding["opened"] }) =>
+      new Arrangement(this.diff, [], { opened, pinned: null, isCode: false, isUnified: layout === "unified" }),
+  );
 
   rows(layout: Layout, opened: Folding["opened"], start: number, end: number): Slice<Row> {
-    return slice(this.#arranged({ layout, opened }), start, end);
+    return this.#arranged({ layout, opened }).slice(start, end);
   }
 }

@@ -21,20 +21,17 @@ export interface FunctionComparison {
 
 export function compareFunctions(stages: Stages, range: StageRange, wanted: string | null): FunctionComparison {
   const graphs = { before: controlFlow(stages.trace, range.from), after: controlFlow(stages.trace, range.to) };
-  const touched = {
-    before: new Uint8Array(stages.snapshot(range.from).identities.length),
-    after: new Uint8Array(stages.snapshot(range.to).identities.length),
-  };
-  for (const { kind, before, after } of stages.diff(range).rows) {
-    if (kind !== "same" && before) touched.before[before.index] = 1;
-    if (kind !== "same" && after) touched.after[after.index] = 1;
-  }
+  const diff = stages.diff(range);
+  const touched = new Set<number>();
+  for (let position = 0; position < diff.length; position++)
+    if (diff.kindAt(position) !== "same") touched.add(diff.identitiesAt(position)[0]);
 
   // A block that only gained instructions is marked on both sides, as is one that only lost some.
   const changed = new Set<number>();
   for (const side of ["before", "after"] as const) {
+    const { identities } = stages.snapshot(side === "before" ? range.from : range.to);
     for (const { identity, start, end } of graphs[side].flatMap(({ blocks }) => blocks)) {
-      if (touched[side].subarray(start, end).includes(1)) changed.add(identity);
+      if (identities.subarray(start, end).some((each) => touched.has(each))) changed.add(identity);
     }
   }
 

@@ -13,7 +13,10 @@ export interface RemarkFilter {
   text: string;
 }
 
-/** In the order of the passes; with `identity`, only those about it. A near miss that later passes repeat is given once. */
+/**
+ * In the order of the passes; with `identity`, only those about it. A near miss that later passes repeat is given once.
+ * They are the trace's own objects, as a large module has too many to copy.
+ */
 export function remarksBetween({ passes }: Trace, { from, to }: StageRange, identity?: number): StagedRemark[] {
   const seen = new Set<string>();
   const isNews = ({ rule, message, instructions }: Remark) => {
@@ -24,7 +27,7 @@ export function remarksBetween({ passes }: Trace, { from, to }: StageRange, iden
   return passes
     .slice(from, to)
     .flatMap(({ name, remarks }, offset) =>
-      remarks.filter(concerns).map((remark) => ({ ...remark, pass: name, stage: from + offset + 1 })),
+      remarks.filter(concerns).map((remark) => Object.assign(remark, { pass: name, stage: from + offset + 1 })),
     )
     .filter((remark) => remark.fired || isNews(remark));
 }

@@ -1,6 +1,8 @@
 /** Views of one trace. Each is computed when it is asked for, and only the latest is kept. */
-import { type Counts, diff, type Line, listing, type Snapshot, type Trace } from "spvlab";
+import { diff, type Line, listing, type Snapshot, type Trace } from "spvlab";
 import type { Notation } from "../workspace/format.ts";
+import { type Aligned, outlinedDiff, wholeDiff } from "./aligned.ts";
+import { Arrangement } from "./arrangement.ts";
 import {
   type LineRemarks,
   passesFilter,
@@ -9,17 +11,7 @@ import {
   remarksByLine,
   type StagedRemark,
 } from "./remarks.ts";
-import {
-  arrange,
-  type Focus,
-  type Folding,
-  formatPatch,
-  holds,
-  type InstructionRow,
-  lineHolds,
-  type Row,
-  unify,
-} from "./rows.ts";
+import { type Focus, type Folding, formatPatch, lineHolds, type Row, type Slice } from "./rows.ts";
 
 /** A search lists a large module in parts, to spare memory. */
 const LINES_AT_ONCE = 30_000;
@@ -41,20 +33,9 @@ export interface Sheet extends DiffRequest, Folding {
   layout: Layout;
 }
 
-/** The part of a long list that is in view. */
-export interface Slice<T> {
-  total: number;
-  start: number;
-  items: T[];
-}
-
 export interface RemarkItem extends StagedRemark {
   /** The main instruction as the pass found it, or as the pass made it. */
   text: string;
-}
-
-export function slice<T>(all: T[], start: number, end: number): Slice<T> {
-  return { total: all.length, start, items: all.slice(start, end) };
 }
 
 /** Remembers the result for the last argument. */
@@ -62,32 +43,40 @@ export function latest<A, T>(compute: (argument: A) => T): (argument: A) => T {
   let last: { key: string; value: T } | undefined;
   return (argument) => {
     const key = JSON.stringify(argument);
-    if (last?.key !== key) last = { key, value: compute(argument) };
+    if (last?.key === key) return last.value;
+    // The old value may be large, and need not live while the new one is made.
+    last = undefined;
+    last = { key, value: compute(argument) };
     return last.value;
   };
 }
 
 export class Stages {
-  constructor(readonly trace: Trace) {}
+  constructor(
+    readonly trace: Trace,
+    /** Whether the editor holds the source, so that rows are asked for by their lines. */
+    readonly isCompiled = false,
+  ) {}
 
   readonly #diff = latest(({ from, to, notation }: DiffRequest) => {
-    const { rows, counts } = diff(this.trace, from, to, { code: notation === "code" });
-    return { rows: rows.filter((row) => row.kind !== "skipped"), counts };
+    const code = notation === "code";
+    return code || this.isCompiled
+      ? wholeDiff(diff(this.trace, from, to, { code }))
+      : outlinedDiff(this.trace, from, to);
   });
 
   readonly #allRemarks = latest((range: StageRange) => remarksBetween(this.trace, range));
 
   readonly #sheet = latest(({ from, to, notation, layout, ...folding }: Sheet) => {
-    const { rows: all } = this.diff({ from, to, notation });
-    const rows = arrange(all, this.#allRemarks({ from, to }), folding, notation === "code");
-    return layout === "unified" ? unify(rows) : rows;
+    const style = { ...folding, isCode: notation === "code", isUnified: layout === "unified" };
+    return new Arrangement(this.diff({ from, to, notation }), this.#allRemarks({ from, to }), style);
   });
 
   readonly #remarks = latest(({ range, filter }: { range: StageRange; filter: RemarkFilter }) =>
     this.#allRemarks(range).filter((remark) => passesFilter(remark, filter)),
   );
 
-  diff({ from, to, notation = "assembly" }: DiffRequest): { rows: InstructionRow[]; counts: Counts } {
+  diff({ from, to, notation = "assembly" }: DiffRequest): Aligned {
     return this.#diff({ from, to, notation });
   }
 
@@ -105,7 +94,7 @@ export class Stages {
   }
 
   rows(sheet: Sheet, start: number, end: number): Slice<Row> {
-    if (sheet.layout !== "text") return slice(this.#sheet(sheet), start, end);
+    if (sheet.layout !== "text") return this.#sheet(sheet).slice(start, end);
     const total = this.snapshot(sheet.to).identities.length;
     const lines = listing(this.trace, sheet.to, {
       start: Math.min(start, total),
@@ -117,7 +106,7 @@ export class Stages {
 
   /** The position of the first row that is in focus, or -1. */
   locate(sheet: Sheet, focus: Focus): number {
-    if (sheet.layout !== "text") return this.#sheet(sheet).findIndex((row) => holds(row, focus));
+    if (sheet.layout !== "text") return this.#sheet(sheet).find(focus);
     if (focus.identity !== undefined) return this.snapshot(sheet.to).identities.indexOf(focus.identity);
     return this.#find(sheet.to, (line) => lineHolds(line, focus))?.index ?? -1;
   }
@@ -138,21 +127,21 @@ export class Stages {
   }
 
   remarks(range: StageRange, filter: RemarkFilter, start: number, end: number): Slice<RemarkItem> {
-    const found = slice(this.#remarks({ range, filter }), start, end);
+    const all = this.#remarks({ range, filter });
     const textAt = (stage: number, identity: number) => {
       const index = this.snapshot(stage).identities.indexOf(identity);
       return index < 0 ? undefined : listing(this.trace, stage, { start: index, end: index + 1 })[0].text;
     };
-    const items = found.items.map((remark) => {
+    const items = all.slice(start, end).map((remark) => {
       const [main] = remark.instructions;
       return { ...remark, text: textAt(remark.stage - 1, main) ?? textAt(remark.stage, main) ?? "" };
     });
-    return { ...found, items };
+    return { total: all.length, start, items };
   }
 
   patch(range: DiffRequest): string {
     const title = (stage: number) => (stage ? `after pass ${stage}, ${this.trace.passes[stage - 1].name}` : "input");
-    const rows = this.#sheet({ ...range, layout: "split", opened: [], pinned: null });
+    const rows = this.#sheet({ ...range, layout: "unified", opened: [], pinned: null }).slice(0, Infinity).items;
     return formatPatch(rows, title(range.from), title(range.to));
   }
 }

@@ -108,7 +108,7 @@ const api = {
       source.isCompiled ? placeInSource(each) : lines ? placeInText(each, lines) : each,
     );
     if (!traced.value) return { diagnostics, isArray };
-    stages = new Stages(traced.value);
+    stages = new Stages(traced.value, source.isCompiled);
     const { stats, passes, inputLines } = traced.value;
     const summary: Summary = { stats, passes: passes.map(summarize), inputLines: lines ?? inputLines };
     return { value: summary, diagnostics, isArray };
@@ -158,7 +158,7 @@ const api = {
       () => new Comparison(held().binary(stage), options ? spvlab.optimize(second, options).binary : second),
     );
     comparison = compared.value;
-    return { ...compared, value: comparison?.counts };
+    return { ...compared, value: comparison?.diff.counts };
   },
 
   comparedRows: (layout: Layout, opened: Folding["opened"], start: number, end: number) =>

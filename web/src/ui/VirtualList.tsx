@@ -1,6 +1,6 @@
 import type { ComponentChildren, TargetedEvent } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Slice } from "../engine/stages.ts";
+import type { Slice } from "../engine/rows.ts";
 import { step } from "./keys.ts";
 import { useQuery } from "./useQuery.ts";
 
