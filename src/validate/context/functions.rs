@@ -123,12 +123,12 @@ impl<'m> Collector<'m> {
         let mut work = Vec::new();
         for entry in &functions.entry_points {
             let own = functions.entry_stages.entry(entry.function).or_default();
-            *own = *own | entry.stage;
+            *own |= entry.stage;
             let mut root = functions.number_of(module, entry.function).map(|number| number as u32);
             while let Some(number) = root.take().or_else(|| work.pop()) {
                 let stages = &mut functions.all[number as usize].stages;
                 if !stages.intersects(entry.stage) {
-                    *stages = *stages | entry.stage;
+                    *stages |= entry.stage;
                     work.extend(functions.callees.get(number as usize));
                 }
             }
@@ -152,7 +152,7 @@ impl<'m> EntryPoint<'m> {
         let model = ExecutionModel(inst.arg(first));
         let ids = inst.arg_kinds().iter().rev().take_while(|&&kind| kind == OperandKind::IdRef).count();
         let interface = &inst.args()[inst.args().len() - ids..];
-        Self { inst, model, stage: Stages::of(&[model]), function: inst.arg(first + 1), interface }
+        Self { inst, model, stage: Stages::of(model), function: inst.arg(first + 1), interface }
     }
 
     pub fn name(&self) -> String {
@@ -268,7 +268,7 @@ impl<'m> Context<'m> {
     /// instruction itself. The fault is the function's being called from there, so it is reported at the function.
     pub fn require_stages(&self, inst: Instruction, allowed: Stages, rule: &Rule, what: &str) -> Check {
         let Some(function) = self.function_of(inst) else { return Ok(()) };
-        let others = function.stages.without(allowed);
+        let others = function.stages.difference(allowed);
         if others.is_empty() || !self.is_first(rule, function.inst.result_id()) {
             return Ok(());
         }

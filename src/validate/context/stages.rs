@@ -1,11 +1,6 @@
 //! Sets of execution models.
 
-use std::ops::BitOr;
-
 use crate::grammar::ExecutionModel as Model;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stages(u32);
 
 const MODELS: [Model; 17] = [
     Model::Vertex,
@@ -27,70 +22,50 @@ const MODELS: [Model; 17] = [
     Model::MeshEXT,
 ];
 
-impl Stages {
-    pub const ALL: Self = Self::of(&MODELS);
-    pub const VERTEX: Self = Self::of(&[Model::Vertex]);
-    pub const TESS_CONTROL: Self = Self::of(&[Model::TessellationControl]);
-    pub const TESS_EVALUATION: Self = Self::of(&[Model::TessellationEvaluation]);
-    pub const TESSELLATION: Self = Self::TESS_CONTROL.or(Self::TESS_EVALUATION);
-    pub const GEOMETRY: Self = Self::of(&[Model::Geometry]);
-    pub const FRAGMENT: Self = Self::of(&[Model::Fragment]);
-    pub const COMPUTE: Self = Self::of(&[Model::GLCompute]);
-    pub const KERNEL: Self = Self::of(&[Model::Kernel]);
-    pub const TASK_EXT: Self = Self::of(&[Model::TaskEXT]);
-    pub const MESH_EXT: Self = Self::of(&[Model::MeshEXT]);
-    pub const TASK: Self = Self::of(&[Model::TaskNV, Model::TaskEXT]);
-    pub const MESH: Self = Self::of(&[Model::MeshNV, Model::MeshEXT]);
-    pub const RAY_GENERATION: Self = Self::of(&[Model::RayGenerationKHR]);
-    pub const INTERSECTION: Self = Self::of(&[Model::IntersectionKHR]);
-    pub const ANY_HIT: Self = Self::of(&[Model::AnyHitKHR]);
-    pub const CLOSEST_HIT: Self = Self::of(&[Model::ClosestHitKHR]);
-    pub const MISS: Self = Self::of(&[Model::MissKHR]);
-    pub const CALLABLE: Self = Self::of(&[Model::CallableKHR]);
-    /// The stages that may trace a ray.
-    pub const TRACING: Self = Self::RAY_GENERATION.or(Self::CLOSEST_HIT).or(Self::MISS);
-    pub const RAY_TRACING: Self = Self::TRACING.or(Self::INTERSECTION).or(Self::ANY_HIT).or(Self::CALLABLE);
-    /// The shader stages that run in workgroups.
-    pub const WORKGROUP: Self = Self::COMPUTE.or(Self::TASK).or(Self::MESH);
-
-    pub const fn of(models: &[Model]) -> Self {
-        let (mut bits, mut at) = (0, 0);
-        while at < models.len() {
-            let mut bit = 0;
-            while bit < MODELS.len() && MODELS[bit].0 != models[at].0 {
-                bit += 1;
-            }
-            bits |= ((bit < MODELS.len()) as u32) << bit;
-            at += 1;
-        }
-        Self(bits)
+/// A model's bit is its place in [`MODELS`]. One that is not there has none.
+const fn bit(model: Model) -> u32 {
+    let mut place = 0;
+    while place < MODELS.len() && MODELS[place].0 != model.0 {
+        place += 1;
     }
+    ((place < MODELS.len()) as u32) << place
+}
 
-    pub const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn models(self) -> impl Iterator<Item = Model> {
-        MODELS.into_iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 != 0).map(|(_, model)| model)
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Stages: u32 {
+        const VERTEX = bit(Model::Vertex);
+        const TESS_CONTROL = bit(Model::TessellationControl);
+        const TESS_EVALUATION = bit(Model::TessellationEvaluation);
+        const TESSELLATION = Self::TESS_CONTROL.bits() | Self::TESS_EVALUATION.bits();
+        const GEOMETRY = bit(Model::Geometry);
+        const FRAGMENT = bit(Model::Fragment);
+        const COMPUTE = bit(Model::GLCompute);
+        const KERNEL = bit(Model::Kernel);
+        const TASK_EXT = bit(Model::TaskEXT);
+        const MESH_EXT = bit(Model::MeshEXT);
+        const TASK = bit(Model::TaskNV) | bit(Model::TaskEXT);
+        const MESH = bit(Model::MeshNV) | bit(Model::MeshEXT);
+        const RAY_GENERATION = bit(Model::RayGenerationKHR);
+        const INTERSECTION = bit(Model::IntersectionKHR);
+        const ANY_HIT = bit(Model::AnyHitKHR);
+        const CLOSEST_HIT = bit(Model::ClosestHitKHR);
+        const MISS = bit(Model::MissKHR);
+        const CALLABLE = bit(Model::CallableKHR);
+        /// The stages that may trace a ray.
+        const TRACING = Self::RAY_GENERATION.bits() | Self::CLOSEST_HIT.bits() | Self::MISS.bits();
+        const RAY_TRACING = Self::TRACING.bits() | Self::INTERSECTION.bits() | Self::ANY_HIT.bits() | Self::CALLABLE.bits();
+        /// The shader stages that run in workgroups.
+        const WORKGROUP = Self::COMPUTE.bits() | Self::TASK.bits() | Self::MESH.bits();
     }
 }
 
-impl BitOr for Stages {
-    type Output = Self;
+impl Stages {
+    pub fn of(model: Model) -> Self {
+        Self::from_bits_retain(bit(model))
+    }
 
-    fn bitor(self, other: Self) -> Self {
-        self.or(other)
+    pub fn models(self) -> impl Iterator<Item = Model> {
+        MODELS.into_iter().filter(move |&model| self.intersects(Self::of(model)))
     }
 }

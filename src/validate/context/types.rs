@@ -1,7 +1,5 @@
 //! Each type's shape, worked out once so that no check walks a type to learn it.
 
-use std::ops::BitOr;
-
 use super::Context;
 use crate::binary::{Instruction, Module};
 use crate::grammar::{FPEncoding, Op, StorageClass};
@@ -36,56 +34,47 @@ pub struct Type<'m> {
     pub widest: u32,
 }
 
-/// What a type is or holds, at any depth short of a pointer.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Contents(u32);
-
-impl Contents {
-    pub const BOOL: Self = Self(1);
-    pub const INT8: Self = Self(1 << 1);
-    pub const INT16: Self = Self(1 << 2);
-    pub const INT32: Self = Self(1 << 3);
-    pub const INT64: Self = Self(1 << 4);
-    /// IEEE half precision only.
-    pub const FLOAT16: Self = Self(1 << 5);
-    pub const FLOAT32: Self = Self(1 << 6);
-    pub const FLOAT64: Self = Self(1 << 7);
-    pub const BFLOAT16: Self = Self(1 << 8);
-    pub const FLOAT8: Self = Self(1 << 9);
-    /// An integer or float of none of the widths above.
-    pub const OTHER_NUMBER: Self = Self(1 << 10);
-    pub const RUNTIME_ARRAY: Self = Self(1 << 11);
-    pub const MATRIX: Self = Self(1 << 12);
-    pub const COOPERATIVE_MATRIX: Self = Self(1 << 13);
-    pub const VECTOR_ID: Self = Self(1 << 14);
-    /// An image, a sampler or a sampled image.
-    pub const IMAGE_OR_SAMPLER: Self = Self(1 << 15);
-    /// A buffer descriptor or an acceleration structure.
-    pub const OTHER_DESCRIPTOR: Self = Self(1 << 16);
-    pub const PHYSICAL_BUFFER_POINTER: Self = Self(1 << 17);
-    pub const OTHER_POINTER: Self = Self(1 << 18);
-    pub const UNTYPED_POINTER: Self = Self(1 << 19);
-    pub const LONG_VECTOR: Self = Self(1 << 20);
-    /// A vector whose length is a specialization constant.
-    pub const UNSIZED_VECTOR: Self = Self(1 << 21);
-    /// What a descriptor heap can hold.
-    pub const DESCRIPTOR: Self = Self(1 << 22);
-
-    /// A type that has no null value.
-    pub const NO_NULL: Self = Self(1 << 25);
-    pub const WORKGROUP_POINTER: Self = Self(1 << 26);
-    /// A pointer to storage that variable pointers do not cover.
-    pub const FIXED_POINTER: Self = Self(1 << 27);
-    pub const SAMPLED_IMAGE: Self = Self(1 << 28);
-    /// A float of four or six bits.
-    pub const SUB_BYTE_FLOAT: Self = Self(1 << 23);
-}
-
-impl BitOr for Contents {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+bitflags::bitflags! {
+    /// What a type is or holds, at any depth short of a pointer.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Contents: u32 {
+        const BOOL = 1;
+        const INT8 = 1 << 1;
+        const INT16 = 1 << 2;
+        const INT32 = 1 << 3;
+        const INT64 = 1 << 4;
+        /// IEEE half precision only.
+        const FLOAT16 = 1 << 5;
+        const FLOAT32 = 1 << 6;
+        const FLOAT64 = 1 << 7;
+        const BFLOAT16 = 1 << 8;
+        const FLOAT8 = 1 << 9;
+        /// An integer or float of none of the widths above.
+        const OTHER_NUMBER = 1 << 10;
+        const RUNTIME_ARRAY = 1 << 11;
+        const MATRIX = 1 << 12;
+        const COOPERATIVE_MATRIX = 1 << 13;
+        const VECTOR_ID = 1 << 14;
+        /// An image, a sampler or a sampled image.
+        const IMAGE_OR_SAMPLER = 1 << 15;
+        /// A buffer descriptor or an acceleration structure.
+        const OTHER_DESCRIPTOR = 1 << 16;
+        const PHYSICAL_BUFFER_POINTER = 1 << 17;
+        const OTHER_POINTER = 1 << 18;
+        const UNTYPED_POINTER = 1 << 19;
+        const LONG_VECTOR = 1 << 20;
+        /// A vector whose length is a specialization constant.
+        const UNSIZED_VECTOR = 1 << 21;
+        /// What a descriptor heap can hold.
+        const DESCRIPTOR = 1 << 22;
+        /// A type that has no null value.
+        const NO_NULL = 1 << 23;
+        const WORKGROUP_POINTER = 1 << 24;
+        /// A pointer to storage that variable pointers do not cover.
+        const FIXED_POINTER = 1 << 25;
+        const SAMPLED_IMAGE = 1 << 26;
+        /// A float of four or six bits.
+        const SUB_BYTE_FLOAT = 1 << 27;
     }
 }
 
@@ -101,7 +90,7 @@ const NO_TYPE: Type = Type {
     signed: false,
     encoding: None,
     storage: StorageClass(u32::MAX),
-    contents: Contents(0),
+    contents: Contents::empty(),
     innermost: 0,
     struct_depth: 0,
     widest: 0,
@@ -126,7 +115,7 @@ impl Type<'_> {
 
     /// Whether it holds any of these.
     pub fn contains(&self, contents: Contents) -> bool {
-        self.contents.0 & contents.0 != 0
+        self.contents.intersects(contents)
     }
 
     pub fn is_void(&self) -> bool {

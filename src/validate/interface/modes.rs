@@ -42,7 +42,7 @@ fn stages_with(mode: M) -> Stages {
         M::OutputPoints => Stages::GEOMETRY | Stages::MESH,
         M::OutputLinesEXT | M::OutputTrianglesEXT | M::OutputPrimitivesEXT => Stages::MESH,
         M::QuadDerivativesKHR => Stages::FRAGMENT | Stages::COMPUTE,
-        _ => Stages::ALL,
+        _ => Stages::all(),
     }
 }
 
@@ -59,7 +59,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     {
         bail!(cx, inst, FORM, "the operands of {} must be constants, but one is {def}", mode, operand);
     }
-    let (allowed, others) = (stages_with(mode), stages.without(stages_with(mode)));
+    let (allowed, others) = (stages_with(mode), stages.difference(stages_with(mode)));
     let template = "{} is for {}, but {id} is a {} entry point";
     require!(cx, inst, others.is_empty(), STAGE, template, mode, allowed, id, others);
     let is_empty_mesh = cx.is_vulkan() && stages.intersects(Stages::MESH_EXT) && inst.arg(2) == 0;

@@ -162,7 +162,7 @@ fn global_uses(cx: &Context) -> Lists<u32> {
 fn stages_with(cx: &Context, storage: StorageClass) -> Option<(&'static Rule, Stages)> {
     let hits = Stages::ANY_HIT | Stages::CLOSEST_HIT;
     Some(match storage {
-        S::Output if cx.is_vulkan() => (OUTPUT, Stages::ALL.without(Stages::COMPUTE | Stages::RAY_TRACING)),
+        S::Output if cx.is_vulkan() => (OUTPUT, Stages::all().difference(Stages::COMPUTE | Stages::RAY_TRACING)),
         S::Workgroup if cx.is_vulkan() => (WORKGROUP, Stages::WORKGROUP),
         S::TileImageEXT if cx.is_vulkan() => (TILE_IMAGE, Stages::FRAGMENT),
         S::RayPayloadKHR => (PAYLOAD, Stages::TRACING),
@@ -178,7 +178,7 @@ fn stages_with(cx: &Context, storage: StorageClass) -> Option<(&'static Rule, St
 }
 
 fn storage_class(cx: &Context, inst: Instruction, storage: StorageClass) -> Check {
-    match stages_with(cx, storage).filter(|&(_, stages)| !cx.stages_reaching(inst).without(stages).is_empty()) {
+    match stages_with(cx, storage).filter(|&(_, stages)| !cx.stages_reaching(inst).difference(stages).is_empty()) {
         Some((rule, stages)) => cx.require_stages(inst, stages, rule, &format!("{storage} storage")),
         None => Ok(()),
     }

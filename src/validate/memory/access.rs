@@ -74,8 +74,8 @@ pub fn store(cx: &Context, inst: Instruction) -> Check {
             fail!(cx, inst, READ_ONLY, "{def} points to {} storage, which is read-only", pointer, to.storage)?;
         }
         S::HitAttributeKHR => {
-            let writers = Stages::ALL.without(Stages::ANY_HIT | Stages::CLOSEST_HIT);
-            if !cx.stages_reaching(inst).without(writers).is_empty() {
+            let writers = Stages::all().difference(Stages::ANY_HIT | Stages::CLOSEST_HIT);
+            if !cx.stages_reaching(inst).difference(writers).is_empty() {
                 cx.require_stages(inst, Stages::INTERSECTION, HIT_ATTRIBUTE, "a store to a hit attribute")?;
             }
         }

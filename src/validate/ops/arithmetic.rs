@@ -12,7 +12,7 @@ rules! {
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     const ALIKE: Want = ANY.like(RESULT, SHAPE);
-    const INTEGER: Want = INTS.or_cooperative().like(RESULT, COUNT | WIDTH);
+    const INTEGER: Want = INTS.or_cooperative().like(RESULT, COUNT_AND_WIDTH);
     const VECTOR: Want = FLOAT.any_vector().like(RESULT, COMPONENT);
     const MATRIX: Want = FLOAT.matrix().like(RESULT, COMPONENT);
     const FACTOR: Want = ANY_SCALAR.like(RESULT, COMPONENT);
@@ -63,9 +63,9 @@ fn check_dot(cx: &Context, inst: Instruction) -> Check {
     if cx.result_type(inst).encoding == Some(FPEncoding::BFloat16KHR) {
         let template = "{op} on BFloat16 needs the capability BFloat16DotProductKHR";
         require!(cx, inst, cx.has(Capability::BFloat16DotProductKHR), BFLOAT_DOT, template);
-        return check_signature(cx, inst, TYPES, sig![ANY_SCALAR, VECTOR, VECTOR.like(0, COMPONENT | COUNT)]);
+        return check_signature(cx, inst, TYPES, sig![ANY_SCALAR, VECTOR, VECTOR.like(0, COMPONENT_AND_COUNT)]);
     }
-    check_signature(cx, inst, TYPES, sig![FLOAT, VECTOR, VECTOR.like(0, COMPONENT | COUNT)])
+    check_signature(cx, inst, TYPES, sig![FLOAT, VECTOR, VECTOR.like(0, COMPONENT_AND_COUNT)])
 }
 
 /// The instructions whose result holds a low and a high half.

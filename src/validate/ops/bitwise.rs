@@ -10,7 +10,7 @@ rules! {
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    const ALIKE: Want = INTS.like(RESULT, COUNT | WIDTH);
+    const ALIKE: Want = INTS.like(RESULT, COUNT_AND_WIDTH);
     const AS_MANY: Want = INTS.like(RESULT, COUNT);
     let signature = match inst.operation() {
         Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ShiftLeftLogical => {

@@ -1,6 +1,6 @@
 //! Qualcomm's conversions between cooperative matrices and arrays.
 
-use super::cooperative_matrix::{MATRIX, Parameter, Shape};
+use super::cooperative_matrix::{MATRIX, MatrixParameters, Parameter};
 use super::signature::*;
 use crate::grammar::CooperativeMatrixUse as Use;
 use crate::validate::prelude::*;
@@ -53,7 +53,7 @@ fn require_element(cx: &Context, inst: Instruction, ty: &Type, integer_width: u3
 
 /// The array is one row of the matrix, or one column of a MatrixB, either as it is or packed into words.
 fn check_line(cx: &Context, inst: Instruction, matrix: &Type, array: &Type) -> Check {
-    let (shape, component, element) = (Shape::of(cx, matrix), cx.ty(matrix.scalar), cx.element(array));
+    let (shape, component, element) = (MatrixParameters::of(cx, matrix), cx.ty(matrix.scalar), cx.element(array));
     let Some(usage) = shape.usage.0.map(|usage| Use(usage as u32)) else { return Ok(()) };
     let is_accumulator = usage == Use::MatrixAccumulatorKHR;
     require_element(cx, inst, component, if is_accumulator { 32 } else { 8 })?;

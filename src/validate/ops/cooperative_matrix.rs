@@ -36,14 +36,14 @@ impl Parameter {
 }
 
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct MatrixParameters {
     scope: Parameter,
     pub rows: Parameter,
     pub columns: Parameter,
     pub usage: Parameter,
 }
 
-impl Shape {
+impl MatrixParameters {
     pub fn of(cx: &Context, ty: &Type) -> Self {
         let [scope, rows, columns, usage] = [1, 2, 3, 4].map(|index| Parameter(cx.constant(ty.arg(index))));
         Self { scope, rows, columns, usage }
@@ -67,7 +67,7 @@ impl Shape {
 }
 
 pub fn is_same_shape(cx: &Context, a: &Type, b: &Type) -> bool {
-    let (first, second) = (Shape::of(cx, a), Shape::of(cx, b));
+    let (first, second) = (MatrixParameters::of(cx, a), MatrixParameters::of(cx, b));
     a.op == b.op && first.has_size_of(second) && first.usage.agrees(second.usage)
 }
 
@@ -139,8 +139,8 @@ fn check_declaration(cx: &Context, inst: Instruction) -> Check {
 
 fn check_product(cx: &Context, inst: Instruction, signature: Signature) -> Check {
     check_signature(cx, inst, TYPES, signature)?;
-    let [a, b, c] = [0, 1, 2].map(|index| Shape::of(cx, cx.arg_type(inst, index)));
-    let result = Shape::of(cx, cx.result_type(inst));
+    let [a, b, c] = [0, 1, 2].map(|index| MatrixParameters::of(cx, cx.arg_type(inst, index)));
+    let result = MatrixParameters::of(cx, cx.result_type(inst));
     let has_uses = a.usage.allows(Use::MatrixAKHR.0) && b.usage.allows(Use::MatrixBKHR.0) && c.may_accumulate();
     let template = "the operands of {op} must have the uses MatrixA, MatrixB and MatrixAccumulator, in that order";
     require!(cx, inst, has_uses, SIZES, template);
@@ -161,7 +161,8 @@ fn check_product(cx: &Context, inst: Instruction, signature: Signature) -> Check
 
 /// For an instruction that turns its first operand, a cooperative matrix, into another.
 pub fn check_conversion(cx: &Context, inst: Instruction) -> Check {
-    let (from, to) = (Shape::of(cx, cx.type_of(inst.input(0))), Shape::of(cx, cx.result_type(inst)));
+    let (from, to) =
+        (MatrixParameters::of(cx, cx.type_of(inst.input(0))), MatrixParameters::of(cx, cx.result_type(inst)));
     let is_decorated = cx.is_decorated(inst.result_id(), Decoration::CooperativeMatrixTransposeEXT);
     let transposes = is_decorated || inst.op() == Op::CooperativeMatrixTransposeNV;
     let may_change = cx.type_of(inst.input(0)).arg(4) != cx.result_type(inst).arg(4);
@@ -199,7 +200,7 @@ fn callback<'m>(cx: &Context<'m>, inst: Instruction, index: usize) -> Check<&'m 
 
 fn check_reduction(cx: &Context, inst: Instruction) -> Check {
     check_signature(cx, inst, TYPES, sig![MATRIX, MATRIX.like(RESULT, COMPONENT)])?;
-    let (from, to) = (Shape::of(cx, cx.arg_type(inst, 0)), Shape::of(cx, cx.result_type(inst)));
+    let (from, to) = (MatrixParameters::of(cx, cx.arg_type(inst, 0)), MatrixParameters::of(cx, cx.result_type(inst)));
     let doubled = |size: Parameter| Parameter(size.0.map(|size| size.saturating_mul(2)));
     let (fits, needed) = match Reduce(inst.arg(1)) {
         Reduce::Row => (from.rows.agrees(to.rows), "keep the rows"),

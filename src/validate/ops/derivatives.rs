@@ -12,7 +12,7 @@ rules! {
     GROUPING = "derivative.group", "Outside fragment shaders, derivatives need a DerivativeGroup execution mode.";
 }
 
-const GROUPED: Stages = Stages::COMPUTE.or(Stages::TASK_EXT).or(Stages::MESH_EXT);
+const GROUPED: Stages = Stages::COMPUTE.union(Stages::TASK_EXT).union(Stages::MESH_EXT);
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     let takes_halves = cx.result_type(inst).width == 16 && cx.has_extension("SPV_AMD_gpu_shader_half_float");

@@ -54,7 +54,7 @@ fn check_integer(cx: &Context, inst: Instruction, is_unsigned: [bool; 2]) -> Che
     }
     for (index, is_unsigned) in is_unsigned.into_iter().enumerate() {
         let want = if is_unsigned { UINT } else { INT };
-        check_operand(cx, inst, TYPES, index, &want.any_vector().like(0, COUNT | WIDTH))?;
+        check_operand(cx, inst, TYPES, index, &want.any_vector().like(0, COUNT_AND_WIDTH))?;
     }
     let template = "the result of {op} must be at least as wide as the {}-bit components, but its type is {type}";
     require!(cx, inst, cx.result_type(inst).width >= input.width, TYPES, template, input.width, inst.type_id());

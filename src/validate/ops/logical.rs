@@ -23,7 +23,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         }
         Op::IEqual | Op::INotEqual | Op::UGreaterThan | Op::UGreaterThanEqual | Op::ULessThan | Op::ULessThanEqual
         | Op::SGreaterThan | Op::SGreaterThanEqual | Op::SLessThan | Op::SLessThanEqual => {
-            sig![BOOLS, INTS.like(RESULT, COUNT), INTS.like(0, COUNT | WIDTH)]
+            sig![BOOLS, INTS.like(RESULT, COUNT), INTS.like(0, COUNT_AND_WIDTH)]
         }
         Op::Select => return check_select(cx, inst),
         _ => return Ok(()),

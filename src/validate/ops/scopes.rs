@@ -25,7 +25,7 @@ rules! {
         "In Vulkan, tessellation control takes the Workgroup memory scope only under the Vulkan memory model.";
 }
 
-const WITH_WORKGROUPS: Stages = Stages::WORKGROUP.or(Stages::TESS_CONTROL);
+const WITH_WORKGROUPS: Stages = Stages::WORKGROUP.union(Stages::TESS_CONTROL);
 
 /// The value of a scope or of memory semantics, where it is known.
 pub fn control_operand(cx: &Context, inst: Instruction, id: u32, kind: OperandKind) -> Check<Option<u32>> {
@@ -65,7 +65,7 @@ pub fn execution(cx: &Context, inst: Instruction, id: u32) -> Check {
     let template = "in Vulkan, the execution scope of {op} must be Workgroup or Subgroup, but is {}";
     require!(cx, inst, scope == Scope::Workgroup, EXECUTION, template, scope);
     // Vulkan's rule for barriers lists the stages without workgroups, but not the callable one.
-    let listed = Stages::ALL.without(WITH_WORKGROUPS | Stages::KERNEL | Stages::CALLABLE);
+    let listed = Stages::all().difference(WITH_WORKGROUPS | Stages::KERNEL | Stages::CALLABLE);
     if inst.op() == Op::ControlBarrier && cx.stages_reaching(inst).intersects(listed) {
         return cx.require_stages(inst, WITH_WORKGROUPS, BARRIER_STAGE, "a control barrier wider than a subgroup");
     }

@@ -100,7 +100,7 @@ fn mismatch<'a>(cx: &Context, inst: Instruction, result: &Type, index: usize, wa
     if let Some(origin) = unmet_origin(cx, id, want.origin) {
         return Some(Mismatch::Origin(origin));
     }
-    if want.likeness == 0 || (subject.is_none() && want.is_pointer()) {
+    if want.likeness.is_empty() || (subject.is_none() && want.is_pointer()) {
         return None;
     }
     let other = other_index(inst, want).map_or(result, |other| cx.arg_type(inst, other));
@@ -158,8 +158,8 @@ fn unmet_origin(cx: &Context, id: u32, origin: Origin) -> Option<&'static str> {
 }
 
 /// The first way in which two distinct types are not alike.
-fn difference(cx: &Context, a: &Type, b: &Type, likeness: u8) -> Option<&'static str> {
-    let has = |flag| likeness & flag != 0;
+fn difference(cx: &Context, a: &Type, b: &Type, likeness: Respects) -> Option<&'static str> {
+    let has = |respects| likeness.intersects(respects);
     let is_sized_by_id =
         || a.op == b.op && (a.op == Op::TypeVectorIdEXT || (a.is_cooperative_matrix() && a.scalar_op == b.scalar_op));
     if has(TYPE) || (has(SHAPE) && !is_sized_by_id()) {
@@ -171,7 +171,7 @@ fn difference(cx: &Context, a: &Type, b: &Type, likeness: u8) -> Option<&'static
     } else if has(COUNT | SHAPE) && !is_same_count(a, b) {
         Some("number of components")
     } else {
-        (has(WIDTH) && a.width != b.width).then_some("component width")
+        (has(Respects::WIDTH) && a.width != b.width).then_some("component width")
     }
 }
 

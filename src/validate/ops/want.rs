@@ -1,7 +1,9 @@
 //! A notation for what an operand or a result must be.
 //!
-//! Start from a constant and narrow it: `FLOAT.vector(3).bits(32)`, `INTS.like(RESULT, COUNT | WIDTH)`,
+//! Start from a constant and narrow it: `FLOAT.vector(3).bits(32)`, `INTS.like(RESULT, COUNT_AND_WIDTH)`,
 //! `FLOATS.behind_pointer(&[])`. The same value tests a type and describes itself in the error.
+
+use bitflags::bitflags;
 
 use crate::grammar::OperandKind;
 use crate::validate::message::{alternatives, enumerant_name};
@@ -10,8 +12,8 @@ use crate::validate::prelude::*;
 #[derive(Clone, Copy)]
 pub struct Want {
     /// Each set is empty where anything goes.
-    scalars: u8,
-    forms: u8,
+    scalars: Scalars,
+    forms: Forms,
     /// One bit for each of 8, 16, 32 and 64.
     widths: u8,
     /// Bit `n` allows a vector of `n` components.
@@ -21,7 +23,7 @@ pub struct Want {
     holder: Holder,
     pub origin: Origin,
     /// What it shares with `other`, which is [`RESULT`] or an operand's position.
-    pub likeness: u8,
+    pub likeness: Respects,
     pub other: u8,
 }
 
@@ -45,49 +47,71 @@ pub enum Origin {
     Object,
 }
 
-const BOOLEAN: u8 = 1;
-const UNSIGNED: u8 = 2;
-const SIGNED: u8 = 4;
-const IEEE: u8 = 8;
-/// BFloat16 and the 8-, 6- and 4-bit floats, which few instructions compute with.
-const ENCODED: u8 = 16;
+bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Scalars: u8 {
+        const BOOLEAN = 1;
+        const UNSIGNED = 1 << 1;
+        const SIGNED = 1 << 2;
+        const IEEE = 1 << 3;
+        /// BFloat16 and the 8-, 6- and 4-bit floats, which few instructions compute with.
+        const ENCODED = 1 << 4;
+        const INTEGER = Self::UNSIGNED.bits() | Self::SIGNED.bits();
+        const NUMBER = Self::INTEGER.bits() | Self::IEEE.bits();
+    }
 
-const SCALAR: u8 = 1;
-const VECTOR: u8 = 2;
-const MATRIX: u8 = 4;
-const COOPERATIVE_KHR: u8 = 8;
-const COOPERATIVE_NV: u8 = 16;
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Forms: u8 {
+        const SCALAR = 1;
+        const VECTOR = 1 << 1;
+        const MATRIX = 1 << 2;
+        const COOPERATIVE_KHR = 1 << 3;
+        const COOPERATIVE_NV = 1 << 4;
+    }
+
+    /// The respects in which two types must be alike.
+    #[derive(Clone, Copy)]
+    pub struct Respects: u8 {
+        const TYPE = 1;
+        const COMPONENT = 1 << 1;
+        /// The number of components, or a cooperative matrix's scope, size and use.
+        const COUNT = 1 << 2;
+        const WIDTH = 1 << 3;
+        /// The same type, unless an id gives its size: equal sizes may then be spelled by different ids.
+        const SHAPE = 1 << 4;
+    }
+}
 
 pub const RESULT: u8 = u8::MAX;
 
-pub const TYPE: u8 = 1;
-pub const COMPONENT: u8 = 2;
-/// The number of components, or a cooperative matrix's scope, size and use.
-pub const COUNT: u8 = 4;
-pub const WIDTH: u8 = 8;
-/// The same type, unless an id gives its size: equal sizes may then be spelled by different ids.
-pub const SHAPE: u8 = 16;
+// Signatures are constants, in which `|` cannot join flags.
+pub const TYPE: Respects = Respects::TYPE;
+pub const COMPONENT: Respects = Respects::COMPONENT;
+pub const COUNT: Respects = Respects::COUNT;
+pub const SHAPE: Respects = Respects::SHAPE;
+pub const COUNT_AND_WIDTH: Respects = COUNT.union(Respects::WIDTH);
+pub const COMPONENT_AND_COUNT: Respects = COMPONENT.union(COUNT);
 
 pub const ANY: Want = Want {
-    scalars: 0,
-    forms: 0,
+    scalars: Scalars::empty(),
+    forms: Forms::empty(),
     widths: 0,
     counts: 0,
     op: Op::Nop,
     holder: Holder::None,
     origin: Origin::Any,
-    likeness: 0,
+    likeness: Respects::empty(),
     other: RESULT,
 };
 pub const SAME: Want = ANY.like(RESULT, TYPE);
 pub const VOID: Want = opaque(Op::TypeVoid);
 
-pub const BOOL: Want = scalar(BOOLEAN);
-pub const INT: Want = scalar(UNSIGNED | SIGNED);
-pub const UINT: Want = scalar(UNSIGNED);
-pub const FLOAT: Want = scalar(IEEE);
-pub const NUMBER: Want = scalar(UNSIGNED | SIGNED | IEEE);
-pub const ANY_SCALAR: Want = scalar(0);
+pub const BOOL: Want = scalar(Scalars::BOOLEAN);
+pub const INT: Want = scalar(Scalars::INTEGER);
+pub const UINT: Want = scalar(Scalars::UNSIGNED);
+pub const FLOAT: Want = scalar(Scalars::IEEE);
+pub const NUMBER: Want = scalar(Scalars::NUMBER);
+pub const ANY_SCALAR: Want = scalar(Scalars::empty());
 pub const I32: Want = INT.bits(32);
 pub const U32: Want = UINT.bits(32);
 pub const F32: Want = FLOAT.bits(32);
@@ -98,10 +122,10 @@ pub const INTS: Want = INT.or_vector();
 pub const UINTS: Want = UINT.or_vector();
 pub const FLOATS: Want = FLOAT.or_vector();
 pub const NUMBERS: Want = NUMBER.or_vector();
-pub const VALUES: Want = scalar(BOOLEAN | UNSIGNED | SIGNED | IEEE).or_vector();
+pub const VALUES: Want = scalar(Scalars::NUMBER.union(Scalars::BOOLEAN)).or_vector();
 
-const fn scalar(scalars: u8) -> Want {
-    Want { scalars, forms: SCALAR, ..ANY }
+const fn scalar(scalars: Scalars) -> Want {
+    Want { scalars, forms: Forms::SCALAR, ..ANY }
 }
 
 pub const fn opaque(op: Op) -> Want {
@@ -115,15 +139,15 @@ impl Want {
     }
 
     pub const fn or_encoded(self) -> Self {
-        Self { scalars: self.scalars | ENCODED, ..self }
+        Self { scalars: self.scalars.union(Scalars::ENCODED), ..self }
     }
 
     pub const fn or_vector(self) -> Self {
-        Self { forms: self.forms | VECTOR, ..self }
+        Self { forms: self.forms.union(Forms::VECTOR), ..self }
     }
 
     pub const fn any_vector(self) -> Self {
-        Self { forms: VECTOR, ..self }
+        Self { forms: Forms::VECTOR, ..self }
     }
 
     pub const fn vector(self, count: u32) -> Self {
@@ -139,15 +163,15 @@ impl Want {
     }
 
     pub const fn matrix(self) -> Self {
-        Self { forms: MATRIX, ..self }
+        Self { forms: Forms::MATRIX, ..self }
     }
 
     pub const fn or_cooperative(self) -> Self {
-        Self { forms: self.forms | COOPERATIVE_KHR | COOPERATIVE_NV, ..self }
+        Self { forms: self.or_cooperative_khr().forms.union(Forms::COOPERATIVE_NV), ..self }
     }
 
     pub const fn or_cooperative_khr(self) -> Self {
-        Self { forms: self.forms | COOPERATIVE_KHR, ..self }
+        Self { forms: self.forms.union(Forms::COOPERATIVE_KHR), ..self }
     }
 
     pub const fn behind_pointer(self, storage: &'static [StorageClass]) -> Self {
@@ -170,7 +194,7 @@ impl Want {
         self.from(Origin::Constant)
     }
 
-    pub const fn like(self, other: u8, likeness: u8) -> Self {
+    pub const fn like(self, other: u8, likeness: Respects) -> Self {
         Self { other, likeness, ..self }
     }
 
@@ -203,28 +227,28 @@ impl Want {
 
     #[inline(always)]
     fn admits(&self, cx: &Context, ty: &Type) -> bool {
-        if self.forms == 0 { self.op == Op::Nop || self.op == ty.op } else { self.admits_scalars(cx, ty) }
+        if self.forms.is_empty() { self.op == Op::Nop || self.op == ty.op } else { self.admits_scalars(cx, ty) }
     }
 
     fn admits_scalars(&self, cx: &Context, ty: &Type) -> bool {
         let (form, count) = match ty.op {
-            Op::TypeBool | Op::TypeInt | Op::TypeFloat => (SCALAR, None),
-            Op::TypeVector | Op::TypeVectorIdEXT => (VECTOR, Some(ty.count)),
-            Op::TypeMatrix => (MATRIX, Some(cx.element(ty).count)),
-            Op::TypeCooperativeMatrixKHR => (COOPERATIVE_KHR, None),
-            Op::TypeCooperativeMatrixNV => (COOPERATIVE_NV, None),
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => (Forms::SCALAR, None),
+            Op::TypeVector | Op::TypeVectorIdEXT => (Forms::VECTOR, Some(ty.count)),
+            Op::TypeMatrix => (Forms::MATRIX, Some(cx.element(ty).count)),
+            Op::TypeCooperativeMatrixKHR => (Forms::COOPERATIVE_KHR, None),
+            Op::TypeCooperativeMatrixNV => (Forms::COOPERATIVE_NV, None),
             _ => return false,
         };
         let scalar = match ty.scalar_op {
-            Op::TypeInt if ty.signed => SIGNED,
-            Op::TypeInt => UNSIGNED,
-            Op::TypeFloat if ty.encoding.is_some() => ENCODED,
-            Op::TypeFloat => IEEE,
-            Op::TypeBool => BOOLEAN,
-            _ => 0,
+            Op::TypeInt if ty.signed => Scalars::SIGNED,
+            Op::TypeInt => Scalars::UNSIGNED,
+            Op::TypeFloat if ty.encoding.is_some() => Scalars::ENCODED,
+            Op::TypeFloat => Scalars::IEEE,
+            Op::TypeBool => Scalars::BOOLEAN,
+            _ => Scalars::empty(),
         };
-        self.forms & form != 0
-            && (self.scalars == 0 || self.scalars & scalar != 0)
+        self.forms.intersects(form)
+            && (self.scalars.is_empty() || self.scalars.intersects(scalar))
             && (self.widths == 0 || ty.width.is_power_of_two() && u32::from(self.widths) & (ty.width / 8) != 0)
             && (self.counts == 0
                 || count.is_none_or(|count| count == 0 || (count < 32 && self.counts >> count & 1 != 0)))
@@ -249,29 +273,30 @@ impl Want {
                     let mut names = storage.iter().map(|class| enumerant_name(OperandKind::StorageClass, class.0));
                     text = text + " in " + &alternatives(&mut names) + " storage";
                 }
-                if self.forms == 0 && self.op == Op::Nop {
+                if self.forms.is_empty() && self.op == Op::Nop {
                     return text;
                 }
                 text += " to ";
             }
         }
-        if self.forms == 0 {
+        if self.forms.is_empty() {
             return text + "an " + self.op.spec().map_or("", |spec| spec.name);
         }
         let counts: Vec<_> = (0..32).filter(|n| self.counts >> n & 1 != 0).map(|n| n.to_string()).collect();
-        let scalars = if self.scalars & SIGNED == 0 { self.scalars } else { self.scalars & !UNSIGNED };
-        let float = if found_encoded && self.scalars & ENCODED == 0 { "IEEE float" } else { "float" };
+        let scalars =
+            if self.scalars.contains(Scalars::SIGNED) { self.scalars - Scalars::UNSIGNED } else { self.scalars };
+        let float = if found_encoded && !self.scalars.contains(Scalars::ENCODED) { "IEEE float" } else { "float" };
         let mut phrase = [
             named(self.widths, &["8-bit", "16-bit", "32-bit", "64-bit"]),
-            named(scalars, &["Boolean", "unsigned integer", "integer", float]),
-            named(self.forms, &["scalar", "vector", "matrix", "cooperative matrix"]),
+            named(scalars.bits(), &["Boolean", "unsigned integer", "integer", float]),
+            named(self.forms.bits(), &["scalar", "vector", "matrix", "cooperative matrix"]),
         ]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
         .join(" ");
         if !counts.is_empty() {
-            let unit = if self.forms == MATRIX { " rows" } else { " components" };
+            let unit = if self.forms == Forms::MATRIX { " rows" } else { " components" };
             phrase = phrase + " of " + &alternatives(&mut counts.iter().map(String::as_str)) + unit;
         }
         text + if phrase.starts_with(['8', 'i', 'I', 'u']) { "an " } else { "a " } + &phrase

@@ -195,12 +195,12 @@ impl<'m> Subject<'_, 'm> {
             _ => None,
         };
         if let Some((what, having, number)) = direction {
-            let lacking = stages.without(Stages::ALL.without(allowed)).without(having);
+            let lacking = stages.difference(Stages::all().difference(allowed)).difference(having);
             if !lacking.is_empty() {
                 self.fail(inst, STORAGE, number, "cannot be an {} of the {} stage", &[what.into(), lacking.into()])?;
             }
         }
-        let others = stages.without(allowed);
+        let others = stages.difference(allowed);
         if row.layout == Layout::PerPrimitive {
             self.check_per_primitive(stages)?;
         }
@@ -218,7 +218,7 @@ impl<'m> Subject<'_, 'm> {
         if stages.intersects(Stages::MESH_EXT) {
             mesh::check_type(self)?;
         }
-        if stages.without(Stages::MESH_EXT).is_empty() || self.builtin == BuiltIn::CullPrimitiveEXT {
+        if stages.difference(Stages::MESH_EXT).is_empty() || self.builtin == BuiltIn::CullPrimitiveEXT {
             return Ok(());
         }
         self.check_type(self.target, self.builtin != BuiltIn::PrimitiveShadingRateKHR, self.row.type_vuid)

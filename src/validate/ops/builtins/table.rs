@@ -35,7 +35,7 @@ pub enum Layout {
 /// The three VUIDs are consecutive from `first`: stage, storage class, type.
 const fn input(stages: S, want: Want, first: u16) -> Row {
     let [stage_vuid, storage_vuid, type_vuid] = if first == 0 { [0; 3] } else { [first, first + 1, first + 2] };
-    let (inputs, outputs, layout) = (stages, S::ALL.without(S::ALL), Layout::Plain);
+    let (inputs, outputs, layout) = (stages, S::empty(), Layout::Plain);
     Row { want, inputs, outputs, stage_vuid, storage_vuid, type_vuid, direction_vuids: [0; 2], layout }
 }
 
@@ -46,7 +46,7 @@ const fn output(stages: S, want: Want, first: u16) -> Row {
 
 /// An input of every stage, whose VUIDs are consecutive from `first`: storage class, type.
 const fn everywhere(want: Want, first: u16) -> Row {
-    input(S::ALL, want, first - 1)
+    input(S::all(), want, first - 1)
 }
 
 /// A mesh shader's array of indices. The VUID after the stage's is the topology's.
@@ -68,38 +68,38 @@ impl Row {
 }
 
 /// The stages between the vertex stage and rasterization.
-const MIDDLE: S = S::TESSELLATION.or(S::GEOMETRY);
-const BEFORE_RASTER: S = MIDDLE.or(S::VERTEX).or(S::MESH);
-const LAST_BEFORE_RASTER: S = BEFORE_RASTER.without(S::TESS_CONTROL);
-const AFTER_VERTEX: S = MIDDLE.or(S::FRAGMENT);
-const WITH_PRIMITIVES: S = AFTER_VERTEX.or(S::MESH).or(CANDIDATES);
-const HITS: S = S::ANY_HIT.or(S::CLOSEST_HIT);
-const CANDIDATES: S = HITS.or(S::INTERSECTION);
-const RAYS: S = CANDIDATES.or(S::MISS);
+const MIDDLE: S = S::TESSELLATION.union(S::GEOMETRY);
+const BEFORE_RASTER: S = MIDDLE.union(S::VERTEX).union(S::MESH);
+const LAST_BEFORE_RASTER: S = BEFORE_RASTER.difference(S::TESS_CONTROL);
+const AFTER_VERTEX: S = MIDDLE.union(S::FRAGMENT);
+const WITH_PRIMITIVES: S = AFTER_VERTEX.union(S::MESH).union(CANDIDATES);
+const HITS: S = S::ANY_HIT.union(S::CLOSEST_HIT);
+const CANDIDATES: S = HITS.union(S::INTERSECTION);
+const RAYS: S = CANDIDATES.union(S::MISS);
 
 #[rustfmt::skip]
 pub fn row(builtin: B) -> Option<Row> {
     use Layout::*;
     static ROWS: &[(B, Row)] = &[
         (B::Position, varying(MIDDLE, BEFORE_RASTER, F32.vector(4), [4318, 4319, 0, 4320, 4321]).laid(PerVertex)),
-        (B::PointSize, varying(MIDDLE.or(S::MESH), BEFORE_RASTER, F32, [4314, 4315, 0, 4316, 4317]).laid(PerVertex)),
+        (B::PointSize, varying(MIDDLE.union(S::MESH), BEFORE_RASTER, F32, [4314, 4315, 0, 4316, 4317]).laid(PerVertex)),
         (B::ClipDistance, varying(AFTER_VERTEX, BEFORE_RASTER, F32.any_array(), [4187, 4188, 4189, 4190, 4191])
             .laid(PerVertex)),
         (B::CullDistance, varying(AFTER_VERTEX, BEFORE_RASTER, F32.any_array(), [4196, 4197, 4198, 4199, 4200])
             .laid(PerVertex)),
-        (B::PrimitiveId, varying(WITH_PRIMITIVES, S::GEOMETRY.or(S::MESH), I32, [4330, 0, 4334, 0, 4337])
+        (B::PrimitiveId, varying(WITH_PRIMITIVES, S::GEOMETRY.union(S::MESH), I32, [4330, 0, 4334, 0, 4337])
             .laid(PerPrimitive)),
         (B::Layer, varying(S::FRAGMENT, LAST_BEFORE_RASTER, I32, [4272, 4274, 4275, 0, 4276]).laid(PerPrimitive)),
         (B::ViewportIndex, varying(S::FRAGMENT, LAST_BEFORE_RASTER, I32, [4404, 4406, 4407, 0, 4408])
             .laid(PerPrimitive)),
-        (B::PrimitiveShadingRateKHR, output(S::VERTEX.or(S::GEOMETRY).or(S::MESH), I32, 4484).laid(PerPrimitive)),
+        (B::PrimitiveShadingRateKHR, output(S::VERTEX.union(S::GEOMETRY).union(S::MESH), I32, 4484).laid(PerPrimitive)),
 
         (B::VertexIndex, input(S::VERTEX, I32, 4398)),
         (B::InstanceIndex, input(S::VERTEX, I32, 4263)),
         (B::BaseVertex, input(S::VERTEX, I32, 4184)),
         (B::BaseInstance, input(S::VERTEX, I32, 4181)),
-        (B::DrawIndex, input(S::VERTEX.or(S::TASK).or(S::MESH), I32, 4207)),
-        (B::InvocationId, input(S::TESS_CONTROL.or(S::GEOMETRY), I32, 4257)),
+        (B::DrawIndex, input(S::VERTEX.union(S::TASK).union(S::MESH), I32, 4207)),
+        (B::InvocationId, input(S::TESS_CONTROL.union(S::GEOMETRY), I32, 4257)),
         (B::PatchVertices, input(S::TESSELLATION, I32, 4308)),
         (B::TessCoord, input(S::TESS_EVALUATION, POINT, 4387)),
         (B::TessLevelOuter, varying(S::TESS_EVALUATION, S::TESS_CONTROL, F32.array(4), [4390, 4391, 4392, 0, 4393])),
@@ -120,9 +120,9 @@ pub fn row(builtin: B) -> Option<Row> {
         (B::BaryCoordNoPerspKHR, input(S::FRAGMENT, POINT, 4160)),
         (B::FragDepth, output(S::FRAGMENT, F32, 4213)),
         (B::FragStencilRefEXT, output(S::FRAGMENT, INT, 4223)),
-        (B::TileOffsetQCOM, input(S::FRAGMENT.or(S::COMPUTE), U32.vector(2), 10626)),
-        (B::TileDimensionQCOM, input(S::FRAGMENT.or(S::COMPUTE), U32.vector(3), 10629)),
-        (B::TileApronSizeQCOM, input(S::FRAGMENT.or(S::COMPUTE), U32.vector(2), 10632)),
+        (B::TileOffsetQCOM, input(S::FRAGMENT.union(S::COMPUTE), U32.vector(2), 10626)),
+        (B::TileDimensionQCOM, input(S::FRAGMENT.union(S::COMPUTE), U32.vector(3), 10629)),
+        (B::TileApronSizeQCOM, input(S::FRAGMENT.union(S::COMPUTE), U32.vector(2), 10632)),
 
         (B::NumWorkgroups, input(S::WORKGROUP, I32.vector(3), 4296)),
         (B::WorkgroupSize, input(S::WORKGROUP, I32.vector(3), 4425)),
@@ -141,16 +141,16 @@ pub fn row(builtin: B) -> Option<Row> {
         (B::SubgroupLeMask, everywhere(I32.vector(4), 4376).laid(Variable)),
         (B::SubgroupLtMask, everywhere(I32.vector(4), 4378).laid(Variable)),
         (B::DeviceIndex, everywhere(I32, 4205)),
-        (B::ViewIndex, input(S::ALL.without(S::COMPUTE), I32, 4401)),
-        (B::CoreIDARM, input(S::ALL, I32, 0)),
-        (B::CoreCountARM, input(S::ALL, I32, 0)),
-        (B::CoreMaxIDARM, input(S::ALL, I32, 0)),
-        (B::WarpIDARM, input(S::ALL, I32, 0)),
-        (B::WarpMaxIDARM, input(S::ALL, I32, 0)),
-        (B::WarpsPerSMNV, input(S::ALL, I32, 0)),
-        (B::SMCountNV, input(S::ALL, I32, 0)),
-        (B::WarpIDNV, input(S::ALL, I32, 0)),
-        (B::SMIDNV, input(S::ALL, I32, 0)),
+        (B::ViewIndex, input(S::all().difference(S::COMPUTE), I32, 4401)),
+        (B::CoreIDARM, input(S::all(), I32, 0)),
+        (B::CoreCountARM, input(S::all(), I32, 0)),
+        (B::CoreMaxIDARM, input(S::all(), I32, 0)),
+        (B::WarpIDARM, input(S::all(), I32, 0)),
+        (B::WarpMaxIDARM, input(S::all(), I32, 0)),
+        (B::WarpsPerSMNV, input(S::all(), I32, 0)),
+        (B::SMCountNV, input(S::all(), I32, 0)),
+        (B::WarpIDNV, input(S::all(), I32, 0)),
+        (B::SMIDNV, input(S::all(), I32, 0)),
 
         (B::PrimitivePointIndicesEXT, indices(I32, 7041)),
         (B::PrimitiveLineIndicesEXT, indices(I32.vector(2), 7047)),

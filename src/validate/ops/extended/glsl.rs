@@ -15,7 +15,7 @@ const EXPONENT: Want = INTS.like(RESULT, COUNT);
 
 #[rustfmt::skip]
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    const INTEGER: Want = INTS.like(RESULT, COUNT | WIDTH);
+    const INTEGER: Want = INTS.like(RESULT, COUNT_AND_WIDTH);
     const POINT: Want = FLOATS.like(RESULT, COMPONENT);
     let signature = match G(inst.arg(1)) {
         G::Round | G::RoundEven | G::Trunc | G::FAbs | G::FSign | G::Floor | G::Ceil | G::Fract | G::Sqrt
@@ -42,7 +42,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         G::UnpackSnorm4x8 | G::UnpackUnorm4x8 => sig![F32.vector(4), I32],
         G::UnpackSnorm2x16 | G::UnpackUnorm2x16 | G::UnpackHalf2x16 => sig![F32.vector(2), I32],
         G::UnpackDouble2x32 => sig![I32.vector(2), FLOAT.bits(64)],
-        G::Length | G::Distance => sig![FLOAT, POINT, POINT.like(0, COMPONENT | COUNT)],
+        G::Length | G::Distance => sig![FLOAT, POINT, POINT.like(0, COMPONENT_AND_COUNT)],
         G::Cross => sig![FLOAT.vector(3), SAME, SAME],
         G::Refract => sig![FLOATS, SAME, SAME, FLOAT],
         G::InterpolateAtCentroid | G::InterpolateAtSample | G::InterpolateAtOffset => {

@@ -18,7 +18,7 @@ const READABLE: &[S] = &[S::UniformConstant, S::Generic, S::CrossWorkgroup, S::W
 #[rustfmt::skip]
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     const EXPONENT: Want = INTS.bits(32).like(RESULT, COUNT);
-    const AS_WIDE: Want = INTS.like(RESULT, COUNT | WIDTH);
+    const AS_WIDE: Want = INTS.like(RESULT, COUNT_AND_WIDTH);
     const POINT: Want = FLOATS.counts(&[2, 3, 4]);
     const SHUFFLED: Want = NUMBER.any_vector().counts(&[2, 4, 8, 16]).like(RESULT, COMPONENT);
     const HALF: Want = FLOAT.bits(16);
