@@ -4,6 +4,7 @@
 //! instruction that the grammar knows has the operands that the grammar requires, and no id is zero or
 //! defined twice. Nothing else is promised: an id may be undefined, or of the wrong sort.
 
+mod accessors;
 mod instruction;
 mod origins;
 mod parse;

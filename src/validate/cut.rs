@@ -28,8 +28,8 @@ fn sign_of_cut(module: &Module) -> Option<&'static str> {
     let has = |op| module.instructions().any(|inst| inst.op() == op);
     let is_undefined = |id| module.definition_index(id).is_none();
     let names_missing_function = |inst: Instruction| match inst.op() {
-        Op::EntryPoint => is_undefined(inst.arg(1)),
-        Op::FunctionCall => is_undefined(inst.arg(0)),
+        Op::EntryPoint => is_undefined(inst.entry_function()),
+        Op::FunctionCall => is_undefined(inst.called_function()),
         _ => false,
     };
     let is_preamble = |inst: Instruction| matches!(inst.op(), Op::Capability | Op::Extension | Op::ExtInstImport);

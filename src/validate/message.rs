@@ -95,7 +95,8 @@ pub fn enumerant_name(kind: OperandKind, value: u32) -> &'static str {
 
 /// The name of the opcode, or of the extended instruction.
 pub fn instruction_name(inst: Instruction<'_>) -> &'static str {
-    let extended = inst.ext_set().filter(|_| inst.op().is_ext_inst()).and_then(|set| set.instruction(inst.arg(1)));
+    let extended =
+        inst.ext_set().filter(|_| inst.op().is_ext_inst()).and_then(|set| set.instruction(inst.ext_number()));
     extended.or(inst.op().spec()).map_or("the instruction", |spec| spec.name)
 }
 
@@ -169,7 +170,7 @@ fn write_plain(arg: Arg, text: &mut String) {
 
 pub fn operand_name(inst: Instruction<'_>, index: usize) -> &'static str {
     let (spec, index) = match inst.ext_set() {
-        Some(set) if inst.op().is_ext_inst() && index >= 2 => (set.instruction(inst.arg(1)), index - 2),
+        Some(set) if inst.op().is_ext_inst() && index >= 2 => (set.instruction(inst.ext_number()), index - 2),
         _ if inst.op() == Op::SpecConstantOp && index >= 1 => (Op(inst.arg(0) as u16).spec(), index - 1),
         _ => (inst.op().spec(), index),
     };

@@ -40,7 +40,7 @@ fn takes_ids(decoration: Decoration) -> bool {
 }
 
 fn whole(cx: &Context, inst: Instruction, decoration: Decoration) -> Check {
-    let Some(target) = cx.def(inst.arg(0)) else { return Ok(()) };
+    let Some(target) = cx.def(inst.annotated()) else { return Ok(()) };
     let id = target.result_id();
     let expected = if takes_ids(decoration) { Op::DecorateId } else { Op::Decorate };
     require!(cx, inst, inst.op() == expected, FORM, "{} must be stated by {}, not {op}", decoration, expected);
@@ -98,7 +98,7 @@ fn ids_come_first(cx: &Context, inst: Instruction, target: Instruction) -> Check
 }
 
 fn heap_layout(cx: &Context, inst: Instruction, decoration: Decoration, fits: bool, expected: &str) -> Check {
-    let (target, value) = (inst.arg(0), inst.args().last().copied().unwrap_or(0));
+    let (target, value) = (inst.annotated(), inst.args().last().copied().unwrap_or(0));
     let fits = fits && cx.ty(target).contains(Contents::DESCRIPTOR);
     require!(cx, inst, fits, HEAP_LAYOUT, "{} is for {}, but is applied to {def}", decoration, expected, target);
     let template = "{} takes a 32-bit integer, not {value}";
@@ -186,9 +186,9 @@ fn is_for_whole_objects(decoration: Decoration) -> bool {
 }
 
 fn of_member(cx: &Context, inst: Instruction, decoration: Decoration) -> Check {
-    member(cx, inst, inst.arg(0), inst.arg(1))?;
+    member(cx, inst, inst.annotated(), inst.annotated_index())?;
     require!(cx, inst, !is_for_whole_objects(decoration), MEMBER, "{} is not for the members of a struct", decoration);
-    if let Some(target) = cx.def(inst.arg(0)).filter(|_| inst.op() == Op::MemberDecorateIdEXT) {
+    if let Some(target) = cx.def(inst.annotated()).filter(|_| inst.op() == Op::MemberDecorateIdEXT) {
         require!(cx, inst, decoration == D::OffsetIdEXT, FORM, "{op} states only OffsetIdEXT, not {}", decoration);
         heap_layout(cx, inst, decoration, true, "a struct that holds descriptors")?;
         ids_come_first(cx, inst, target)?;

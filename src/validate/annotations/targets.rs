@@ -157,7 +157,7 @@ fn has_locations(storage: StorageClass) -> bool {
 
 fn location(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     if cx.is_vulkan() && cx.variable(applied.target).is_some() {
-        let (id, decoration, storage) = (applied.target, applied.decoration, S(target.arg(0)));
+        let (id, decoration, storage) = (applied.target, applied.decoration, target.declared_class());
         let here = related(cx.at(applied.index()), "the decoration");
         let template = "{id} is in {} storage, which has no {}";
         require!(cx, target, has_locations(storage), LOCATION_CLASS, template, id, storage, decoration, here);

@@ -60,7 +60,7 @@ pub fn check(cx: &Context, target: Instruction, applied: &Applied) -> Check {
 fn rounding(cx: &Context, target: Instruction, applied: &Applied) -> Check {
     let (op, here) = (target.op(), related(cx.at(applied.index()), "the decoration"));
     if !cx.has(Capability::Shader) {
-        let is_root = target.ext_set() == Some(ExtSet::OpenCl) && OpenClOp(target.arg(1)) == OpenClOp::sqrt;
+        let is_root = target.ext_set() == Some(ExtSet::OpenCl) && OpenClOp(target.ext_number()) == OpenClOp::sqrt;
         let fits = match op {
             Op::FConvert | Op::ConvertFToU | Op::ConvertFToS | Op::ConvertSToF | Op::ConvertUToF => true,
             _ => (op == Op::FDiv || is_root) && cx.has(Capability::RoundedDivideSqrtINTEL),

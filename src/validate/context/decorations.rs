@@ -43,12 +43,15 @@ impl<'m> Collector<'m> {
         let (member, at) = match inst.op() {
             // Decorations by string are notes for tools, and no rule depends on them.
             Op::Decorate | Op::DecorateId => (None, 1),
-            Op::MemberDecorate | Op::MemberDecorateIdEXT => (Some(inst.arg(1)), 2),
+            Op::MemberDecorate | Op::MemberDecorateIdEXT => (Some(inst.annotated_index()), 2),
             Op::GroupDecorate | Op::GroupMemberDecorate => return self.group_uses.push(inst),
             _ => return,
         };
         let (decoration, parameters) = (Decoration(inst.arg(at)), &inst.args()[at + 1..]);
-        self.add(module, Applied { target: inst.arg(0), member, decoration, parameters, source: inst.index() as u32 });
+        self.add(
+            module,
+            Applied { target: inst.annotated(), member, decoration, parameters, source: inst.index() as u32 },
+        );
     }
 
     fn add(&mut self, module: &Module, applied: Applied<'m>) {

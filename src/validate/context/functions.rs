@@ -102,7 +102,7 @@ impl<'m> Collector<'m> {
                 labels.push(index as u32);
                 all[owner as usize].has_body = true;
             }
-            Op::FunctionCall if owner != NONE => self.calls.push((owner, inst.arg(0))),
+            Op::FunctionCall if owner != NONE => self.calls.push((owner, inst.called_function())),
             Op::FunctionEnd if owner != NONE => {
                 all[owner as usize].range.end = index + 1;
                 places.resize(index, self.place);
@@ -218,7 +218,8 @@ impl<'m> Context<'m> {
     /// The execution modes of an entry point's function, sorted by mode.
     pub fn modes(&self, function: u32) -> &[Instruction<'m>] {
         let all = &self.functions.modes;
-        &all[all.partition_point(|it| it.arg(0) < function)..all.partition_point(|it| it.arg(0) <= function)]
+        &all[all.partition_point(|it| it.mode_function() < function)
+            ..all.partition_point(|it| it.mode_function() <= function)]
     }
 
     pub fn mode(&self, function: u32, mode: ExecutionMode) -> Option<Instruction<'m>> {

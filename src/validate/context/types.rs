@@ -215,24 +215,26 @@ impl<'m> Types<'m> {
     fn describe(&self, module: &'m Module, inst: Instruction<'m>) -> Type<'m> {
         let (id, op, args) = (inst.result_id(), inst.op(), inst.args());
         let plain = Type { id, op, args, innermost: id, ..NO_TYPE };
-        let scalar = Type { count: 1, scalar: id, scalar_op: op, width: inst.arg(0), widest: inst.arg(0), ..plain };
+        let scalar =
+            Type { count: 1, scalar: id, scalar_op: op, width: inst.bit_width(), widest: inst.bit_width(), ..plain };
         let earlier = |id| &self.all[self.slot(module, id, 0) as usize];
         let contents_of = |id| match module.definition(id) {
             // Only a pointer may be named before it is declared.
             Some(later) if later.op() == Op::TypePointer => pointer_contents(later.arg(0)),
             _ => earlier(id).contents,
         };
-        let length = || integer_constant(module, inst.arg(1)).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
+        let length =
+            || integer_constant(module, inst.array_length()).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
         let holding = |own| {
-            let element = inst.arg(0);
+            let element = inst.inner_type();
             Type { element, contents: contents_of(element) | own, widest: earlier(element).widest, ..plain }
         };
         let array = |count, own| {
-            let Type { innermost, struct_depth, .. } = *earlier(inst.arg(0));
+            let Type { innermost, struct_depth, .. } = *earlier(inst.inner_type());
             Type { count, innermost, struct_depth, ..holding(own) }
         };
         let numeric = |count, own| {
-            let Type { scalar, scalar_op, width, signed, encoding, .. } = *earlier(inst.arg(0));
+            let Type { scalar, scalar_op, width, signed, encoding, .. } = *earlier(inst.inner_type());
             Type { count, scalar, scalar_op, width, signed, encoding, ..holding(own) }
         };
         let (nothing, descriptor) = (Contents::default(), Contents::DESCRIPTOR | Contents::NO_NULL);
@@ -244,13 +246,13 @@ impl<'m> Types<'m> {
         match op {
             Op::TypeVoid | Op::TypeFunction => plain,
             Op::TypeBool => Type { width: 1, widest: 0, contents: Contents::BOOL, ..scalar },
-            Op::TypeInt => Type { signed: inst.arg(1) != 0, contents: number_contents(inst), ..scalar },
+            Op::TypeInt => Type { signed: inst.signedness() != 0, contents: number_contents(inst), ..scalar },
             Op::TypeFloat => {
                 Type { encoding: args.get(1).copied().map(FPEncoding), contents: number_contents(inst), ..scalar }
             }
-            Op::TypeVector => numeric(inst.arg(1), long(inst.arg(1))),
+            Op::TypeVector => numeric(inst.element_count(), long(inst.element_count())),
             Op::TypeVectorIdEXT => numeric(length(), Contents::VECTOR_ID | long(length())),
-            Op::TypeMatrix => numeric(inst.arg(1), Contents::MATRIX),
+            Op::TypeMatrix => numeric(inst.element_count(), Contents::MATRIX),
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => numeric(0, Contents::COOPERATIVE_MATRIX),
             Op::TypeArray => array(length(), nothing),
             Op::TypeRuntimeArray => array(0, Contents::RUNTIME_ARRAY),
@@ -264,19 +266,19 @@ impl<'m> Types<'m> {
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
                 let untyped = if op == Op::TypePointer { nothing } else { Contents::UNTYPED_POINTER };
                 let contents = pointer_contents(inst.arg(0)) | untyped;
-                Type { storage: StorageClass(inst.arg(0)), element: inst.arg(1), contents, widest: 64, ..plain }
+                Type { storage: inst.declared_class(), element: inst.arg(1), contents, widest: 64, ..plain }
             }
             Op::TypeImage | Op::TypeSampler => {
-                Type { element: inst.arg(0), contents: Contents::IMAGE_OR_SAMPLER | descriptor, ..plain }
+                Type { element: inst.inner_type(), contents: Contents::IMAGE_OR_SAMPLER | descriptor, ..plain }
             }
             Op::TypeSampledImage => {
                 let contents = Contents::IMAGE_OR_SAMPLER | Contents::SAMPLED_IMAGE | Contents::NO_NULL;
-                Type { element: inst.arg(0), contents, ..plain }
+                Type { element: inst.inner_type(), contents, ..plain }
             }
             Op::TypeTensorARM => {
                 let is_shaped = args.len() > 2;
                 Type {
-                    element: inst.arg(0),
+                    element: inst.inner_type(),
                     contents: if is_shaped { Contents::DESCRIPTOR } else { descriptor },
                     ..plain
                 }

@@ -158,7 +158,7 @@ impl Operands {
         let (heeded, raised) = (habits.of_operands, habits.of_result);
         match inst.op() {
             Op::Function | Op::Label | Op::FunctionEnd => scopes.cross(inst, &mut |left| self.leave(module, left)),
-            Op::TypePointer if StorageClass(inst.arg(0)) == StorageClass::Function => {
+            Op::TypePointer if inst.declared_class() == StorageClass::Function => {
                 return (heeded, raised.difference(Concerns::FOLLOWED));
             }
             _ if inst.ext_set().is_some_and(ExtSet::is_non_semantic) => {

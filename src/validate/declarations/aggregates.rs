@@ -34,7 +34,7 @@ pub fn array(cx: &Context, inst: Instruction) -> Check {
 
 /// The second operand of an array or vector type.
 pub fn length(cx: &Context, inst: Instruction) -> Check {
-    let id = inst.arg(1);
+    let id = inst.array_length();
     let is_integer = cx.is_constant(id) && cx.type_of(id).is_int();
     require!(cx, inst, is_integer, LENGTH, "a length must be an integer constant, but is {value}", id);
     if let Some(value) = cx.signed_constant(id) {

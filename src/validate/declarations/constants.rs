@@ -31,7 +31,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => composite(cx, inst, ty)?,
         Op::SpecConstantOp => operation(cx, inst)?,
         Op::ConstantFunctionPointerINTEL => {
-            let pointee = cx.def_if(inst.arg(0), Op::Function).map(|function| function.arg(1));
+            let pointee = cx.def_if(inst.arg(0), Op::Function).map(|function| function.signature());
             needs(ty.op == Op::TypePointer && pointee == Some(ty.element), "a pointer to its function's type")?;
         }
         Op::ConstantSizeOfEXT => {

@@ -21,9 +21,9 @@ pub fn is_imported(cx: &Context, id: u32) -> bool {
 }
 
 pub fn function(cx: &Context, inst: Instruction) -> Check {
-    let (id, ty) = (inst.result_id(), cx.ty(inst.arg(1)));
+    let (id, ty) = (inst.result_id(), cx.ty(inst.signature()));
     if ty.op != Op::TypeFunction {
-        bail!(cx, inst, SIGNATURE, "the type of {id} must be an OpTypeFunction, but is {def}", id, inst.arg(1));
+        bail!(cx, inst, SIGNATURE, "the type of {id} must be an OpTypeFunction, but is {def}", id, inst.signature());
     }
     let template = "{id} returns {type}, but its type {def} says {type}";
     require!(cx, inst, inst.type_id() == ty.arg(0), SIGNATURE, template, id, inst.type_id(), ty, ty.arg(0));
@@ -49,11 +49,11 @@ pub fn function(cx: &Context, inst: Instruction) -> Check {
 }
 
 pub fn call(cx: &Context, inst: Instruction) -> Check {
-    let (id, arguments) = (inst.arg(0), &inst.args()[1..]);
+    let (id, arguments) = (inst.called_function(), &inst.args()[1..]);
     let Some(callee) = cx.def_if(id, Op::Function) else {
         bail!(cx, inst, CALLEE, "{op} needs a function, but has {def}", id);
     };
-    let (ty, result) = (cx.ty(callee.arg(1)), cx.result_type(inst));
+    let (ty, result) = (cx.ty(callee.signature()), cx.result_type(inst));
     if ty.op != Op::TypeFunction {
         return Err(Stop);
     }

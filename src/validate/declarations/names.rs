@@ -9,7 +9,7 @@ rules! {
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     match inst.op() {
-        Op::MemberName => member(cx, inst, inst.arg(0), inst.arg(1)),
+        Op::MemberName => member(cx, inst, inst.annotated(), inst.annotated_index()),
         Op::Line if cx.op_of(inst.arg(0)) != Op::String => {
             fail!(cx, inst, FILE, "the file of OpLine must be an OpString, but is {def}", inst.arg(0))
         }

@@ -42,7 +42,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
         Op::TypeForwardPointer => forward_pointer(cx, inst),
         Op::TypeFunction => function(cx, inst),
         Op::TypeBufferEXT => {
-            let storage = StorageClass(inst.arg(0));
+            let storage = inst.declared_class();
             let fits = matches!(storage, StorageClass::Uniform | StorageClass::StorageBuffer);
             require!(cx, inst, fits, BUFFER, "a buffer descriptor is Uniform or StorageBuffer, not {}", storage);
             Ok(())
@@ -95,7 +95,7 @@ fn stores_16_bits(cx: &Context) -> bool {
 
 fn integer(cx: &Context, inst: Instruction) -> Check {
     use Capability as C;
-    let (width, signedness) = (inst.arg(0), inst.arg(1));
+    let (width, signedness) = (inst.bit_width(), inst.signedness());
     match width {
         32 => {}
         1.. if cx.has(C::ArbitraryPrecisionIntegersALTERA) && !matches!(width, 8 | 16 | 64) => {}
@@ -121,7 +121,7 @@ fn integer(cx: &Context, inst: Instruction) -> Check {
 
 fn float(cx: &Context, inst: Instruction) -> Check {
     use FPEncoding as E;
-    let width = inst.arg(0);
+    let width = inst.bit_width();
     let Some(encoding) = inst.args().get(1).copied().map(FPEncoding) else {
         match width {
             16 => {
@@ -147,18 +147,18 @@ fn float(cx: &Context, inst: Instruction) -> Check {
 }
 
 fn vector(cx: &Context, inst: Instruction) -> Check {
-    let component = cx.ty(inst.arg(0));
+    let component = cx.ty(inst.inner_type());
     let is_long = cx.has(Capability::LongVectorEXT);
     let fits = match (inst.op(), component.op) {
         (_, Op::TypeInt | Op::TypeFloat) | (Op::TypeVector, Op::TypeBool) => true,
         (Op::TypeVector, _) => component.is_pointer() && cx.has(Capability::MaskedGatherScatterINTEL),
         (_, op) => op == Op::TypeBool && is_long,
     };
-    require!(cx, inst, fits, COMPONENT, "a vector's components are scalars, not {type}", inst.arg(0));
+    require!(cx, inst, fits, COMPONENT, "a vector's components are scalars, not {type}", inst.inner_type());
     if inst.op() == Op::TypeVectorIdEXT {
         return aggregates::length(cx, inst);
     }
-    match inst.arg(1) {
+    match inst.element_count() {
         2..=4 => Ok(()),
         1.. if is_long => Ok(()),
         8 | 16 if cx.has(Capability::Vector16) => Ok(()),
@@ -171,9 +171,9 @@ fn vector(cx: &Context, inst: Instruction) -> Check {
 }
 
 fn matrix(cx: &Context, inst: Instruction) -> Check {
-    let (column, count) = (cx.ty(inst.arg(0)), inst.arg(1));
+    let (column, count) = (cx.ty(inst.inner_type()), inst.element_count());
     let fits = column.op == Op::TypeVector && column.scalar_op == Op::TypeFloat;
-    require!(cx, inst, fits, COMPONENT, "a matrix's columns are vectors of floats, not {type}", inst.arg(0));
+    require!(cx, inst, fits, COMPONENT, "a matrix's columns are vectors of floats, not {type}", inst.inner_type());
     require!(cx, inst, (2..=4).contains(&count), COLUMNS, "a matrix has 2, 3 or 4 columns, not {}", count);
     Ok(())
 }
@@ -181,7 +181,7 @@ fn matrix(cx: &Context, inst: Instruction) -> Check {
 fn pointer(cx: &Context, inst: Instruction) -> Check {
     use StorageClass as S;
     part(cx, inst, 1)?;
-    let storage = StorageClass(inst.arg(0));
+    let storage = inst.declared_class();
     let is_foreign = matches!(
         storage,
         S::CrossWorkgroup
@@ -197,7 +197,7 @@ fn pointer(cx: &Context, inst: Instruction) -> Check {
 
 fn untyped_pointer(cx: &Context, inst: Instruction) -> Check {
     use StorageClass as S;
-    let storage = StorageClass(inst.arg(0));
+    let storage = inst.declared_class();
     let needed = match storage {
         _ if !cx.is_vulkan() => return Ok(()),
         S::StorageBuffer | S::PhysicalStorageBuffer | S::Uniform | S::PushConstant => return Ok(()),

@@ -50,12 +50,12 @@ fn conditional(cx: &Context, inst: Instruction) -> Check {
     let weights = inst.args().len() - 3;
     verify!(cx, inst, matches!(weights, 0 | 2), WEIGHTS, "{op} takes two branch weights or none, not {}", weights);
     let template = "the condition must be a Boolean scalar, but is {value}";
-    verify!(cx, inst, cx.arg_type(inst, 0).is_bool(), CONDITION, template, inst.arg(0));
+    verify!(cx, inst, cx.type_of(inst.condition()).is_bool(), CONDITION, template, inst.condition());
     label(cx, inst, 1)?;
     label(cx, inst, 2)?;
-    if inst.arg(1) == inst.arg(2) && (cx.version >= Version::V1_6 || reconverges_maximally(cx, inst)) {
+    if inst.true_target() == inst.false_target() && (cx.version >= Version::V1_6 || reconverges_maximally(cx, inst)) {
         let template = "both targets are {id}; from SPIR-V 1.6, and with MaximallyReconvergesKHR, they must differ";
-        _ = fail!(cx, inst, SAME_TARGETS, template, inst.arg(1));
+        _ = fail!(cx, inst, SAME_TARGETS, template, inst.true_target());
     }
     Ok(())
 }
@@ -65,9 +65,9 @@ fn switch(cx: &Context, inst: Instruction) -> Check {
     let template = "the switch has {} cases, past the limit of {}";
     verify!(cx, inst, cases <= limit as usize, CASE_COUNT, template, cases, limit);
     let template = "the selector must be an integer scalar, but is {value}";
-    verify!(cx, inst, cx.arg_type(inst, 0).is_int(), CONDITION, template, inst.arg(0));
+    verify!(cx, inst, cx.type_of(inst.condition()).is_int(), CONDITION, template, inst.condition());
     for case in inst.operands().filter(|operand| !operand.kind.is_id_use()) {
-        literal(cx, inst, cx.arg_type(inst, 0), case.words);
+        literal(cx, inst, cx.type_of(inst.condition()), case.words);
     }
     (1..inst.args().len()).filter(|&at| inst.arg_kinds()[at].is_id_use()).try_for_each(|at| label(cx, inst, at))
 }
@@ -75,11 +75,18 @@ fn switch(cx: &Context, inst: Instruction) -> Check {
 fn loop_merge(cx: &Context, inst: Instruction) -> Check {
     label(cx, inst, 0)?;
     label(cx, inst, 1)?;
-    let merge = inst.arg(0);
+    let merge = inst.merge_target();
     let is_header = cx.def(merge).and_then(|def| cx.block_at(def.index())) == cx.block_at(inst.index());
     require!(cx, inst, !is_header, MERGE_BLOCK, "the loop's header {id} cannot be its merge block too", merge);
-    require!(cx, inst, merge != inst.arg(1), MERGE_BLOCK, "{id} cannot be both merge block and continue target", merge);
-    let has = |control: LoopControl| inst.arg(2) & control.0 != 0;
+    require!(
+        cx,
+        inst,
+        merge != inst.continue_target(),
+        MERGE_BLOCK,
+        "{id} cannot be both merge block and continue target",
+        merge
+    );
+    let has = |control: LoopControl| inst.loop_control() & control.0 != 0;
     for unrolling in [LoopControl::Unroll, LoopControl::PeelCount, LoopControl::PartialCount] {
         let contradicts = has(unrolling) && has(LoopControl::DontUnroll);
         verify!(cx, inst, !contradicts, LOOP_CONTROL, "a loop cannot have both {} and DontUnroll", unrolling);
@@ -104,7 +111,7 @@ fn returned(cx: &Context, inst: Instruction) -> Check {
         require!(cx, inst, expected.is_void(), RETURN_TYPE, template, id, expected);
         return Ok(());
     }
-    let (value, found) = (inst.arg(0), cx.arg_type(inst, 0));
+    let (value, found) = (inst.returned_value(), cx.type_of(inst.returned_value()));
     require!(cx, inst, !found.is_void(), RETURN_TYPE, "{def} is void, so it cannot be returned", value);
     if found.is_pointer() && lacks_variable_pointers(cx) && !cx.options.relaxes_logical_pointers() {
         fail!(cx, inst, RETURN_POINTER, "returning the pointer {def} needs a variable pointers capability", value)?;

@@ -113,17 +113,17 @@ impl Reader<'_> {
         }
         let inst = cx.at(end.index() - 1);
         if matches!(inst.op(), Op::SelectionMerge | Op::LoopMerge) {
-            let merge = self.target(inst, inst.arg(0))?;
+            let merge = self.target(inst, inst.merge_target())?;
             self.blocks[block].merge = merge;
             if inst.op() == Op::LoopMerge {
-                self.blocks[block].continue_target = self.target(inst, inst.arg(1))?;
+                self.blocks[block].continue_target = self.target(inst, inst.continue_target())?;
             }
             let earlier = std::mem::replace(&mut self.blocks[merge as usize].merge_of, block as u32);
             if earlier != NONE {
                 let first = related(cx.at(self.blocks[earlier as usize].end as usize - 1), "the first names it here");
                 let second = related(inst, "the second names it here");
                 let template = "{id} is the merge block of two headers, but each needs its own";
-                bail!(cx, self.function.inst, SHARED_MERGE, template, inst.arg(0), first, second);
+                bail!(cx, self.function.inst, SHARED_MERGE, template, inst.merge_target(), first, second);
             }
             if inst.op() == Op::LoopMerge && cx.is_faulty_at(inst.index()) {
                 return Err(Stop);

@@ -66,7 +66,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     let Some(function) = cx.def_if(id, Op::Function) else {
         bail!(cx, inst, FUNCTION, "an entry point must be a function, but is {def}", id);
     };
-    let (result, parameters) = (cx.result_type(function), cx.ty(function.arg(1)).args.len().saturating_sub(1));
+    let (result, parameters) = (cx.result_type(function), cx.ty(function.signature()).args.len().saturating_sub(1));
     verify!(cx, inst, result.is_void(), SIGNATURE, "the entry point {def} must return void, not {type}", id, result);
     let template = "the entry point {def} must have no parameters, but has {}";
     verify!(cx, inst, parameters == 0 || entry.model == Model::Kernel, SIGNATURE, template, id, parameters);

@@ -57,7 +57,7 @@ impl Locations {
         ids.sort_unstable();
         ids.dedup();
         for inst in ids.into_iter().filter_map(|id| cx.variable(id)).filter(|&inst| !cx.touches_faulty(inst)) {
-            if matches!(S(inst.arg(0)), S::Input | S::Output | S::TileImageEXT)
+            if matches!(inst.declared_class(), S::Input | S::Output | S::TileImageEXT)
                 && !cx.is_decorated(inst.result_id(), D::BuiltIn)
             {
                 _ = self.variable(cx, entry, inst);
@@ -66,7 +66,7 @@ impl Locations {
     }
 
     fn variable(&mut self, cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
-        let (id, storage) = (inst.result_id(), S(inst.arg(0)));
+        let (id, storage) = (inst.result_id(), inst.declared_class());
         let value = |decoration| cx.decoration(id, decoration).map(Applied::value);
         let (is_patch, index) = (value(D::Patch).is_some(), value(D::Index));
         let template = "{id} has an Index, which is only for a fragment shader's outputs";

@@ -47,7 +47,7 @@ fn stages_with(mode: M) -> Stages {
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let (id, mode) = (inst.arg(0), M(inst.arg(1)));
+    let (id, mode) = (inst.mode_function(), inst.execution_mode());
     let stages = cx.entry_stages(id);
     require!(cx, inst, !stages.is_empty(), TARGET, "{} is given to {def}, which is no entry point", mode, id);
     let parameters = OperandKind::ExecutionMode.enumerant(mode.0).map_or(&[][..], |it| it.parameters);
@@ -109,10 +109,13 @@ fn fast_math_default(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, mask & !known == 0, OPERAND, "the default, {}, has bits that are no fast-math flags", mask);
     require!(cx, inst, mask & FPFastMathMode::Fast.0 == 0, OPERAND, "the default cannot include Fast");
     fast_math(cx, inst, OPERAND, mask)?;
-    match [M::ContractionOff, M::SignedZeroInfNanPreserve].into_iter().find_map(|mode| cx.mode(inst.arg(0), mode)) {
+    match [M::ContractionOff, M::SignedZeroInfNanPreserve]
+        .into_iter()
+        .find_map(|mode| cx.mode(inst.mode_function(), mode))
+    {
         Some(other) => {
             let template = "an entry point with FPFastMathDefault cannot have {} too";
-            fail!(cx, inst, FAST_MATH, template, M(other.arg(1)), related(other, "stated here"))
+            fail!(cx, inst, FAST_MATH, template, other.execution_mode(), related(other, "stated here"))
         }
         None => Ok(()),
     }
@@ -125,7 +128,7 @@ pub fn check_repeats(cx: &Context) {
     }
     let mut seen = FxHashMap::default();
     for &inst in cx.all_modes() {
-        let (id, mode) = (inst.arg(0), M(inst.arg(1)));
+        let (id, mode) = (inst.mode_function(), inst.execution_mode());
         let is_per_operand = matches!(
             mode,
             M::DenormPreserve | M::DenormFlushToZero | M::SignedZeroInfNanPreserve | M::RoundingModeRTE

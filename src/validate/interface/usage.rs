@@ -44,7 +44,7 @@ pub fn check(cx: &Context) {
         let mut push_constants = [0; u64::BITS as usize];
         for (number, reached_by) in reach.of(cx, entries) {
             for inst in uses.get(number).iter().map(|&index| cx.at(index as usize)) {
-                let (id, storage) = (inst.result_id(), S(inst.arg(0)));
+                let (id, storage) = (inst.result_id(), inst.declared_class());
                 let unlisted = reached_by & sound & !listed_by[inst.index()];
                 let must_be_listed = cx.version >= Version::V1_4 || matches!(storage, S::Input | S::Output);
                 if let Some(entry) = entries.get(unlisted.trailing_zeros() as usize).filter(|_| must_be_listed) {
@@ -137,7 +137,7 @@ fn global_uses(cx: &Context) -> Lists<u32> {
     let (mut last_user, mut uses) = (vec![NONE; cx.code_start()], Vec::with_capacity(32));
     let globals = &cx.ops()[..cx.code_start()];
     let is_global_storage = |index: usize| match globals.get(index) {
-        Some(&Op::TypePointer) => stages_with(cx, S(cx.at(index).arg(0))).is_some(),
+        Some(&Op::TypePointer) => stages_with(cx, cx.at(index).declared_class()).is_some(),
         op => matches!(op, Some(&Op::Variable | &Op::UntypedVariableKHR)),
     };
     for it in cx.uses_in_code(Concerns::FOLLOWED).filter(|it| is_global_storage(it.def as usize)) {
@@ -146,7 +146,7 @@ fn global_uses(cx: &Context) -> Lists<u32> {
         while let Some(index) = next.take().filter(|&index| is_global_storage(index)) {
             if std::mem::replace(&mut last_user[index], number) != number && !cx.is_faulty_at(index) {
                 let def = cx.at(index);
-                _ = storage_class(cx, cx.at(it.user as usize), S(def.arg(0)));
+                _ = storage_class(cx, cx.at(it.user as usize), def.declared_class());
                 if def.op() != Op::TypePointer {
                     uses.push((number, index as u32));
                     // An initializer may be another variable, which is then used too.

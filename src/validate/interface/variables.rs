@@ -48,7 +48,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     for (&id, inst) in
         entry.interface.iter().filter_map(|id| Some((id, cx.def(*id)?))).filter(|(id, _)| !cx.is_faulty(**id))
     {
-        let (storage, here) = (S(inst.arg(0)), related(entry.inst, "listed here"));
+        let (storage, here) = (inst.declared_class(), related(entry.inst, "listed here"));
         let template = "an interface lists variables, but {def} is not one";
         require!(cx, inst, cx.variable(id).is_some(), KIND, template, id, here);
         let is_new = seen.insert(id);
@@ -65,7 +65,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
     at_most_one(cx, entry, &variables);
     built_ins(cx, entry, &variables);
     _ = workgroup_blocks(cx, entry, &variables);
-    for &inst in variables.iter().filter(|inst| matches!(S(inst.arg(0)), S::Input | S::Output)) {
+    for &inst in variables.iter().filter(|inst| matches!(inst.declared_class(), S::Input | S::Output)) {
         _ = mesh_variable(cx, entry, inst);
         _ = struct_variable(cx, entry, inst);
         if cx.is_vulkan() {
@@ -84,7 +84,7 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
         (S::TaskPayloadWorkgroupEXT, TASK_PAYLOADS, entry.stage.intersects(Stages::TASK_EXT | Stages::MESH_EXT)),
     ];
     for (storage, rule, _) in limits.into_iter().filter(|&(.., applies)| applies) {
-        let mut ids = variables.iter().filter(|inst| S(inst.arg(0)) == storage).map(|inst| inst.result_id());
+        let mut ids = variables.iter().filter(|inst| inst.declared_class() == storage).map(|inst| inst.result_id());
         if let (Some(first), Some(second)) = (ids.next(), ids.next()) {
             let blamed = cx.def(second).filter(|_| storage == S::TaskPayloadWorkgroupEXT).unwrap_or(entry.inst);
             let template = "an entry point has one {} variable at most, but {id} lists {def} and {def}";
@@ -96,7 +96,7 @@ fn at_most_one(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
 fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
     let (mut blocks, mut singles) = ([None; 2], FxHashMap::default());
     for &inst in variables {
-        let (id, storage) = (inst.result_id(), S(inst.arg(0)));
+        let (id, storage) = (inst.result_id(), inst.declared_class());
         let rule = match storage {
             S::Input => INPUT_BUILT_IN,
             S::Output => OUTPUT_BUILT_IN,
@@ -122,7 +122,7 @@ fn built_ins(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) {
 }
 
 fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction]) -> Check {
-    let shared = || variables.iter().copied().filter(|inst| S(inst.arg(0)) == S::Workgroup);
+    let shared = || variables.iter().copied().filter(|inst| inst.declared_class() == S::Workgroup);
     let is_block = |&inst: &Instruction| cx.is_decorated(cx.data_type(inst).id, D::Block);
     let (Some(block), Some(function)) = (shared().find(is_block), cx.def(entry.function)) else { return Ok(()) };
     let (id, template) =
@@ -148,7 +148,7 @@ fn workgroup_blocks(cx: &Context, entry: &EntryPoint, variables: &[Instruction])
 }
 
 fn struct_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
-    let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
+    let (id, storage, data) = (inst.result_id(), inst.declared_class(), cx.data_type(inst));
     let Some(declaration) = cx.def_if(data.id, Op::TypeStruct) else { return Ok(()) };
     let is_bare = cx.member_decoration(data.id, D::BuiltIn).is_some() && !cx.is_decorated(data.id, D::Block);
     let template = "{id} has built-in members, so it must be decorated Block";
@@ -166,7 +166,7 @@ fn struct_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check
 }
 
 fn mesh_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
-    let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
+    let (id, storage, data) = (inst.result_id(), inst.declared_class(), cx.data_type(inst));
     let is_backwards = matches!((entry.model, storage), (Model::Fragment, S::Output) | (Model::MeshEXT, S::Input));
     if is_backwards && cx.has(Capability::MeshShadingEXT) && cx.is_decorated(id, D::PerPrimitiveEXT) {
         let template = "PerPrimitiveEXT is for mesh outputs and fragment inputs, but {id} is a {} {}";
@@ -179,7 +179,7 @@ fn mesh_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
 
 /// An input or an output, in Vulkan.
 fn stage_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
-    let (id, storage, data) = (inst.result_id(), S(inst.arg(0)), cx.data_type(inst));
+    let (id, storage, data) = (inst.result_id(), inst.declared_class(), cx.data_type(inst));
     let refused = [
         (Contents::PHYSICAL_BUFFER_POINTER, POINTER, "a PhysicalStorageBuffer pointer; pass its address as integers"),
         (Contents::BFLOAT16, BFLOAT, "bfloat16"),

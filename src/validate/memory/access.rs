@@ -55,7 +55,7 @@ pub fn logical_pointer<'c>(cx: &'c Context, inst: Instruction, position: usize) 
 pub fn load(cx: &Context, inst: Instruction) -> Check {
     let (from, ty) = (logical_pointer(cx, inst, 0)?, cx.result_type(inst));
     let fits = from.op != Op::TypePointer || from.element == ty.id;
-    require!(cx, inst, fits, TYPE, "OpLoad gives {type}, but {def} points to {type}", ty, inst.arg(0), from.element);
+    require!(cx, inst, fits, TYPE, "OpLoad gives {type}, but {def} points to {type}", ty, inst.pointer(), from.element);
     let is_unsized = ty.contains(Contents::RUNTIME_ARRAY) && !cx.options.before_hlsl_legalization;
     require!(cx, inst, !is_unsized, RUNTIME_ARRAY, "{type} has no fixed size, so it cannot be loaded", ty);
     if from.storage == S::Output && cx.stages_reaching(inst).intersects(Stages::MESH_EXT) {
@@ -67,8 +67,8 @@ pub fn load(cx: &Context, inst: Instruction) -> Check {
 }
 
 pub fn store(cx: &Context, inst: Instruction) -> Check {
-    let (to, ty) = (logical_pointer(cx, inst, 0)?, cx.arg_type(inst, 1));
-    let (pointer, object, pointee) = (inst.arg(0), inst.arg(1), cx.element(to));
+    let (to, ty) = (logical_pointer(cx, inst, 0)?, cx.type_of(inst.stored_value()));
+    let (pointer, object, pointee) = (inst.pointer(), inst.stored_value(), cx.element(to));
     match to.storage {
         S::UniformConstant | S::Input | S::PushConstant | S::ShaderRecordBufferKHR => {
             fail!(cx, inst, READ_ONLY, "{def} points to {} storage, which is read-only", pointer, to.storage)?;

@@ -122,7 +122,7 @@ fn tensor_operands(cx: &Context, inst: Instruction, matrix: &Type, layout: &Type
         let Some(function) = cx.def_if(id, Op::Function) else {
             bail!(cx, inst, DECODE, "{def} is not a function", id)
         };
-        let (ty, result) = (cx.ty(function.arg(1)), cx.result_type(function));
+        let (ty, result) = (cx.ty(function.signature()), cx.result_type(function));
         let is_wide = result.is_vector() && matches!(result.count, 0 | 2 | 4 | 8);
         let fits = if is_vector { is_wide && result.element == matrix.element } else { result.id == matrix.element };
         let expected = if is_vector { "a vector of 2, 4 or 8 of" } else { "the component type" };

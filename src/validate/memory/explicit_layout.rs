@@ -65,7 +65,7 @@ pub fn check(cx: &Context) {
 
 impl<'c> Checker<'c> {
     fn variable(&mut self, inst: Instruction<'c>) {
-        let (cx, storage) = (self.cx, S(inst.arg(0)));
+        let (cx, storage) = (self.cx, inst.declared_class());
         let data = cx.data_type(inst);
         let is_forbidden = match storage {
             S::Function | S::Private => cx.version > Version::V1_4,
@@ -85,8 +85,10 @@ impl<'c> Checker<'c> {
         let (cx, result) = (self.cx, self.cx.result_type(inst));
         let is_untyped = |position| cx.arg_type(inst, position).op == Op::TypeUntypedPointerKHR;
         match inst.op() {
-            Op::Load if is_untyped(0) => self.require(inst, result, cx.arg_type(inst, 0).storage),
-            Op::Store if is_untyped(0) => self.require(inst, cx.arg_type(inst, 1), cx.arg_type(inst, 0).storage),
+            Op::Load if is_untyped(0) => self.require(inst, result, cx.type_of(inst.pointer()).storage),
+            Op::Store if is_untyped(0) => {
+                self.require(inst, cx.type_of(inst.stored_value()), cx.type_of(inst.pointer()).storage)
+            }
             Op::UntypedArrayLengthKHR => self.require(inst, cx.ty(inst.arg(0)), cx.arg_type(inst, 1).storage),
             _ => {}
         }

@@ -29,7 +29,7 @@ pub fn check(cx: &Context) {
     let mut table = None;
     for inst in cx.with_op(|op| has_heaps || op == Op::Store) {
         let is_relevant = match inst.op() {
-            Op::Store => cx.is_vulkan() && cx.arg_type(inst, 0).storage == StorageClass::Uniform,
+            Op::Store => cx.is_vulkan() && cx.type_of(inst.pointer()).storage == StorageClass::Uniform,
             op => has_heaps && matches!(op, Op::Load | Op::BufferPointerEXT),
         };
         if is_relevant

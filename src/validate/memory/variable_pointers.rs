@@ -28,10 +28,10 @@ pub fn check(cx: &Context, sources: Vec<u32>) {
                 let id = inst.arg(usize::from(inst.op() != Op::ArrayLength));
                 verify!(cx, inst, !is_variable(id), ARRAY_LENGTH, "{op} cannot take the variable pointer {def}", id);
             }
-            Op::Load | Op::Store if is_variable(inst.arg(0)) && cx.arg_type(inst, 0).op != Op::TypePointer => {
-                let data = if inst.op() == Op::Load { result } else { cx.arg_type(inst, 1) };
+            Op::Load | Op::Store if is_variable(inst.pointer()) && cx.type_of(inst.pointer()).op != Op::TypePointer => {
+                let data = if inst.op() == Op::Load { result } else { cx.type_of(inst.stored_value()) };
                 let template = "{type} is or holds a matrix, so it cannot go through the variable pointer {def}";
-                verify!(cx, inst, !data.contains(Contents::MATRIX), MATRIX, template, data, inst.arg(0));
+                verify!(cx, inst, !data.contains(Contents::MATRIX), MATRIX, template, data, inst.pointer());
             }
             _ => {}
         }
@@ -81,16 +81,20 @@ fn flows(cx: &Context) -> Vec<(u32, u32)> {
     for inst in cx.module.instructions() {
         let (own, gives_pointer) = (inst.index() as u32, is_logical(cx.result_type(inst)));
         match inst.op() {
-            Op::Load if gives_pointer => edges.push((cell(inst.arg(0)), own)),
-            Op::Store if is_pointer(inst.arg(1)) => edges.push((node(inst.arg(1)), cell(inst.arg(0)))),
+            Op::Load if gives_pointer => edges.push((cell(inst.pointer()), own)),
+            Op::Store if is_pointer(inst.stored_value()) => {
+                edges.push((node(inst.stored_value()), cell(inst.pointer())))
+            }
             Op::Variable | Op::UntypedVariableKHR => {
                 edges.extend(inst.used_ids().filter(|&id| is_pointer(id)).map(|id| (node(id), cell(inst.result_id()))));
             }
-            Op::ReturnValue if is_pointer(inst.arg(0)) => {
-                edges.extend(cx.function_of(inst).map(|function| (node(inst.arg(0)), function.inst.index() as u32)));
+            Op::ReturnValue if is_pointer(inst.returned_value()) => {
+                edges.extend(
+                    cx.function_of(inst).map(|function| (node(inst.returned_value()), function.inst.index() as u32)),
+                );
             }
             Op::FunctionCall => {
-                let callee = node(inst.arg(0));
+                let callee = node(inst.called_function());
                 edges.extend(gives_pointer.then_some((callee, own)));
                 let body = (callee as usize + 1..cx.module.len()).map(|index| cx.at(index));
                 let parameters =

@@ -42,7 +42,7 @@ pub fn is_variable(op: Op) -> bool {
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let (id, storage, pointer) = (inst.result_id(), StorageClass(inst.arg(0)), cx.result_type(inst));
+    let (id, storage, pointer) = (inst.result_id(), inst.declared_class(), cx.result_type(inst));
     let is_untyped = inst.op() == Op::UntypedVariableKHR;
     let expected = if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer };
     if pointer.op != expected {
@@ -84,7 +84,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 
 fn check_initializer(cx: &Context, Variable { inst, id, storage, data, initializer }: Variable) -> Check {
     let Some(value) = initializer else { return Ok(()) };
-    let is_global = cx.variable(value).is_some_and(|other| S(other.arg(0)) != S::Function);
+    let is_global = cx.variable(value).is_some_and(|other| other.declared_class() != S::Function);
     let template = "an initializer must be a constant or a global variable, but is {def}";
     require!(cx, inst, is_global || cx.is_constant(value), INITIALIZER, template, value);
     let template = "{id} holds {type}, but is initialized with {value}";
@@ -165,7 +165,7 @@ pub fn check_counts(cx: &Context) {
         [(true, limits.local_variables, "local"), (false, limits.global_variables, "global")]
     {
         if cx.module.len() > limit as usize {
-            let counts = |inst: &Instruction| (S(inst.arg(0)) == S::Function) == is_local;
+            let counts = |inst: &Instruction| (inst.declared_class() == S::Function) == is_local;
             if let Some(inst) = cx.with_op(is_variable).filter(counts).nth(limit as usize) {
                 _ = fail!(cx, inst, COUNT, "this is one {} variable more than the limit of {}", which, limit);
             }

@@ -19,7 +19,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     if inst.op().class() != Some(Class::Atomic) {
         return Ok(());
     }
-    let (op, result, pointer) = (inst.op(), cx.result_type(inst), cx.arg_type(inst, 0));
+    let (op, result, pointer) = (inst.op(), cx.result_type(inst), cx.type_of(inst.pointer()));
     let is_half_vector = cx.has(Capability::AtomicFloat16VectorNV)
         && const { FLOAT.bits(16).any_vector().counts(&[2, 4]) }.accepts(cx, result.id);
     let is_exchange = matches!(op, Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak);
@@ -38,7 +38,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     check_signature(cx, inst, TYPES, signature)?;
     if matches!(op, Op::AtomicFlagTestAndSet | Op::AtomicFlagClear) {
         let template = "the Pointer of {op} must be typed, but is {value}";
-        require!(cx, inst, pointer.op == Op::TypePointer, TYPES, template, inst.arg(0));
+        require!(cx, inst, pointer.op == Op::TypePointer, TYPES, template, inst.pointer());
     }
     let data = if op == Op::AtomicStore { cx.arg_type(inst, 3) } else { result };
     if let Some(needed) = needed_capability(cx, op, data).filter(|&needed| !cx.has(needed)) {
@@ -85,5 +85,5 @@ fn check_storage(cx: &Context, inst: Instruction, storage: StorageClass) -> Chec
         _ => return Ok(()),
     };
     let template = "{op} cannot work on {} storage {}, but its Pointer is {value}";
-    fail!(cx, inst, rule, template, storage, setting, inst.arg(0))
+    fail!(cx, inst, rule, template, storage, setting, inst.pointer())
 }

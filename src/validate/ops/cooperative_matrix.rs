@@ -195,7 +195,7 @@ fn callback<'m>(cx: &Context<'m>, inst: Instruction, index: usize) -> Check<&'m 
     let Some(function) = cx.def_if(inst.arg(index), Op::Function) else {
         bail!(cx, inst, CALLBACK, "the {operand} of {op} must be a function, but is {def}", index, inst.arg(index));
     };
-    Ok(cx.ty(function.arg(1)).args)
+    Ok(cx.ty(function.signature()).args)
 }
 
 fn check_reduction(cx: &Context, inst: Instruction) -> Check {

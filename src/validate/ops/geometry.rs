@@ -35,7 +35,7 @@ pub fn check_module(cx: &Context) {
         limits.sort_by_key(|limit| limit.arg(2));
         let mut is_seen = vec![false; cx.functions().len()];
         for limit in limits {
-            let mut work = Vec::from_iter(cx.function(limit.arg(0)).map(|function| function.number as u32));
+            let mut work = Vec::from_iter(cx.function(limit.mode_function()).map(|function| function.number as u32));
             while let Some(number) = work.pop() {
                 if !std::mem::replace(&mut is_seen[number as usize], true) {
                     check_counts(cx, &cx.functions()[number as usize], index, limit);
@@ -49,7 +49,7 @@ pub fn check_module(cx: &Context) {
 fn check_counts(cx: &Context, function: &Function, index: usize, limit: Instruction) {
     for inst in function.range.clone().map(|at| cx.at(at)).filter(|inst| inst.op() == Op::SetMeshOutputsEXT) {
         if let Some(count) = cx.constant(inst.arg(index)).filter(|&count| count > limit.arg(2).into()) {
-            let (id, mode) = (function.inst.result_id(), ExecutionMode(limit.arg(1)));
+            let (id, mode) = (function.inst.result_id(), limit.execution_mode());
             let (set, declared) = (related(inst, "the count is set here"), related(limit, "the limit"));
             let template = "{id} sets a mesh output count of {}, but {} is {}";
             _ = fail!(cx, function.inst, MESH_COUNT, template, id, count, mode, limit.arg(2), set, declared);

@@ -52,7 +52,7 @@ fn check_entry_point(cx: &Context, inst: Instruction) -> Check {
     require!(cx, inst, listed == ports.len(), INTERFACE, template, inst.arg(0), ports.len(), listed);
     for (id, &port) in interface.zip(ports) {
         let Some(def) = cx.def(id) else { continue };
-        let is_variable = def.op() == Op::Variable && def.arg(0) == StorageClass::UniformConstant.0;
+        let is_variable = def.op() == Op::Variable && def.declared_class() == StorageClass::UniformConstant;
         let template = "{id} is in a graph's interface, so it must be a UniformConstant variable";
         require!(cx, def, is_variable, INTERFACE, template, id, related(inst, "listed here"));
         let template = "the graph takes {type} there, but {op} lists {value}";
@@ -142,13 +142,13 @@ fn check_port(cx: &Context, inst: Instruction, graph_type: Instruction, seen: &m
 }
 
 fn is_debug(inst: Instruction, op: D) -> bool {
-    inst.op().is_ext_inst() && inst.ext_set() == Some(ExtSet::GraphDebugInfo) && inst.arg(1) == op.0
+    inst.op().is_ext_inst() && inst.ext_set() == Some(ExtSet::GraphDebugInfo) && inst.ext_number() == op.0
 }
 
 pub fn check_debug_info(cx: &Context, inst: Instruction) -> Check {
     check_result(cx, inst, DEBUG, &VOID)?;
     let (subject, ty) = (inst.arg(2), cx.arg_type(inst, 2));
-    let (holds, needed) = match D(inst.arg(1)) {
+    let (holds, needed) = match D(inst.ext_number()) {
         D::DebugGraph => (cx.op_of(subject) == Op::GraphARM, "an OpGraphARM"),
         D::DebugOperation => (sibling(cx, inst, subject).is_some_and(|it| is_debug(it, D::DebugGraph)), "a DebugGraph"),
         D::DebugTensor if inst.args().len() > 4 => {

@@ -208,7 +208,7 @@ fn may_look_ahead(inst: Instruction, position: usize) -> bool {
         Op::CooperativeMatrixReduceEXT => position == 2,
         Op::CooperativeMatrixLoadTensorNV => position > 4,
         Op::EnqueueKernel => position == 6,
-        Op::ExtInst => match (inst.ext_set(), DebugInfoOp(inst.arg(1))) {
+        Op::ExtInst => match (inst.ext_set(), DebugInfoOp(inst.ext_number())) {
             (Some(ExtSet::DebugInfo | ExtSet::OpenClDebugInfo), DebugInfoOp::DebugFunction) => position == 11,
             (Some(ExtSet::DebugInfo), DebugInfoOp::DebugTypeComposite) => position >= 10,
             (Some(ExtSet::OpenClDebugInfo), DebugInfoOp::DebugTypeComposite) => position >= 11,

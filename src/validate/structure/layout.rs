@@ -273,7 +273,7 @@ impl Layout {
                 fail!(cx, inst, PHI, "OpPhi must come before all other code in its block, which cannot be the entry")
             }
             Op::Variable | Op::UntypedVariableKHR => {
-                let is_first = before == Position::Variables || StorageClass(inst.arg(0)) != StorageClass::Function;
+                let is_first = before == Position::Variables || inst.declared_class() != StorageClass::Function;
                 let template = "the variable {id} must come before all other code in the function's first block";
                 verify!(cx, inst, is_first, VARIABLE, template, inst.result_id());
                 Ok(())
@@ -346,7 +346,7 @@ fn merge(cx: &Context, inst: Instruction) -> Check {
 fn describes_code(inst: Instruction) -> bool {
     inst.ext_set().is_some_and(ExtSet::is_debug_info)
         && matches!(
-            Debug(inst.arg(1)),
+            Debug(inst.ext_number()),
             Debug::DebugScope
                 | Debug::DebugNoScope
                 | Debug::DebugLine

@@ -60,25 +60,31 @@ pub(super) fn check_variable(subject: &Subject, variable: Instruction, culled: &
         _ => return Ok(()),
     };
     let array = if is_member && topology.is_none() { cx.element(cx.result_type(variable)) } else { subject.data };
-    let is_mesh = |user: &Instruction| user.op() == Op::EntryPoint && user.arg(0) == ExecutionModel::MeshEXT.0;
+    let is_mesh = |user: &Instruction| user.op() == Op::EntryPoint && user.stage() == ExecutionModel::MeshEXT;
     for entry in cx.users(variable.result_id()).filter(is_mesh) {
-        if let Some((mode, number)) = topology.filter(|&(mode, _)| !cx.has_mode(entry.arg(1), mode)) {
+        if let Some((mode, number)) = topology.filter(|&(mode, _)| !cx.has_mode(entry.entry_function(), mode)) {
             subject.fail(
                 target,
                 TOPOLOGY,
                 number,
                 "needs {id} to have the execution mode {}",
-                &[entry.arg(1).into(), mode.into()],
+                &[entry.entry_function().into(), mode.into()],
             )?;
         }
         let length = if array.op == Op::TypeArray { array.count } else { 0 };
-        let limit = cx.mode(entry.arg(1), ExecutionMode::OutputPrimitivesEXT).map(|mode| mode.arg(2));
+        let limit = cx.mode(entry.entry_function(), ExecutionMode::OutputPrimitivesEXT).map(|mode| mode.arg(2));
         if let Some(limit) = limit.filter(|&limit| length != 0 && limit != length) {
             let fault = "is in an array of {}, but OutputPrimitivesEXT is {}";
             subject.fail(target, LENGTH, length_vuid, fault, &[length.into(), limit.into()])?;
         }
         if builtin == BuiltIn::CullPrimitiveEXT && !culled.insert(entry.index()) {
-            subject.fail(target, CULLED_TWICE, 10591, "is twice in the interface of {id}", &[entry.arg(1).into()])?;
+            subject.fail(
+                target,
+                CULLED_TWICE,
+                10591,
+                "is twice in the interface of {id}",
+                &[entry.entry_function().into()],
+            )?;
         }
     }
     Ok(())

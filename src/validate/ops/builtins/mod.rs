@@ -159,7 +159,7 @@ impl<'m> Subject<'_, 'm> {
         let mut work = vec![(self.target, None)];
         while let Some((carrier, mut storage)) = work.pop() {
             if matches!(carrier.op(), Op::TypePointer | Op::Variable | Op::UntypedVariableKHR) {
-                self.check_storage(carrier, *storage.insert(StorageClass(carrier.arg(0))))?;
+                self.check_storage(carrier, *storage.insert(carrier.declared_class()))?;
                 reach.variables.extend((carrier.op() != Op::TypePointer).then_some(carrier));
             }
             for user in cx.users(carrier.result_id()).filter(|user| user.index() > carrier.index()) {

@@ -21,12 +21,13 @@ const LAST: [R; 5] = [
 ];
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let op = R(inst.arg(1));
+    let op = R(inst.ext_number());
     check_result(cx, inst, OPERAND, &VOID)?;
     let Some(earlier_versions) = LAST.iter().position(|&last| op <= last) else { return Ok(()) };
     let has_properties = op == R::Kernel && inst.args().len() > 4;
     require_version(cx, inst, if has_properties { 5 } else { earlier_versions as u32 + 1 })?;
-    let is_own = |id, op: R| cx.def_if(id, Op::ExtInst).is_some_and(|def| def.args().starts_with(&[inst.arg(0), op.0]));
+    let is_own =
+        |id, op: R| cx.def_if(id, Op::ExtInst).is_some_and(|def| def.args().starts_with(&[inst.ext_import(), op.0]));
     for (index, &id) in (2..).zip(known_operands(inst)) {
         let (holds, needed) = match operand_name(inst, index) {
             "Kernel" if op == R::Kernel => (cx.op_of(id) == Op::Function, "a function"),
@@ -45,7 +46,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 fn check_kernel(cx: &Context, inst: Instruction) -> Check {
     let (function, name) = (inst.arg(2), cx.def(inst.arg(3)).map(|name| name.string(0)).unwrap_or_default());
     let mut entries = cx.users(function).take_while(|user| user.op() == Op::EntryPoint);
-    let is_compute = entries.clone().all(|entry| entry.arg(0) == ExecutionModel::GLCompute.0);
+    let is_compute = entries.clone().all(|entry| entry.stage() == ExecutionModel::GLCompute);
     let template = "{def} must be a GLCompute entry point named \"{}\", and no other kind";
     require!(cx, inst, is_compute && entries.any(|entry| entry.string(2) == name), KERNEL, template, function, &name);
     Ok(())

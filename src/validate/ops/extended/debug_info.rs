@@ -109,7 +109,7 @@ fn sorts(op: D, is_shader: bool) -> &'static [Sort] {
 }
 
 pub fn check(cx: &Context, inst: Instruction) -> Check {
-    let (op, is_shader) = (D(inst.arg(1)), inst.ext_set() == Some(ExtSet::ShaderDebugInfo));
+    let (op, is_shader) = (D(inst.ext_number()), inst.ext_set() == Some(ExtSet::ShaderDebugInfo));
     check_result(cx, inst, OPERAND, &VOID)?;
     if matches!(op, D::DebugTypeVectorIdEXT | D::DebugTypeCooperativeMatrixKHR) {
         require_version(cx, inst, 101)?;
@@ -137,7 +137,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
 
 fn is_sort(cx: &Context, inst: Instruction, def: Instruction, sort: Sort) -> bool {
     let (id, op) = (def.result_id(), def.op());
-    let debug = (op.is_ext_inst() && def.ext_set() == inst.ext_set()).then(|| D(def.arg(1)));
+    let debug = (op.is_ext_inst() && def.ext_set() == inst.ext_set()).then(|| D(def.ext_number()));
     let is = |ops: &[D]| debug.is_some_and(|debug| ops.contains(&debug));
     let is_none = debug == Some(D::DebugInfoNone);
     let is_integer = || cx.result_type(def).is_int();
@@ -190,8 +190,9 @@ fn is_sort(cx: &Context, inst: Instruction, def: Instruction, sort: Sort) -> boo
 /// The encoding of the variable that `def` describes, if its type is a basic one.
 fn counter_encoding(cx: &Context, inst: Instruction, def: Instruction) -> Option<Encoding> {
     let variable = sibling(cx, inst, def.result_id());
-    let variable = variable.filter(|it| matches!(D(it.arg(1)), D::DebugLocalVariable | D::DebugGlobalVariable));
-    let ty = variable.and_then(|it| sibling(cx, inst, it.arg(3))).filter(|ty| D(ty.arg(1)) == D::DebugTypeBasic)?;
+    let variable = variable.filter(|it| matches!(D(it.ext_number()), D::DebugLocalVariable | D::DebugGlobalVariable));
+    let ty =
+        variable.and_then(|it| sibling(cx, inst, it.arg(3))).filter(|ty| D(ty.ext_number()) == D::DebugTypeBasic)?;
     if ty.arg_kinds()[4].is_id_use() { literal(cx, ty.arg(4)) } else { Some(ty.arg(4)) }.map(Encoding)
 }
 

@@ -90,7 +90,7 @@ pub fn check_module(cx: &Context) {
     let (mut latest, mut next) = (0, 0);
     for inst in cx.module.instructions().filter(|inst| is_debug(inst) && inst.op().is_ext_inst()) {
         // Where the operands Source and Line are; a Column follows its Line.
-        let (source, line) = match D(inst.arg(1)) {
+        let (source, line) = match D(inst.ext_number()) {
             D::DebugSource => {
                 (latest, next) = (inst.result_id(), inst.index() + 1);
                 sources.append(cx, latest, inst.arg(3));

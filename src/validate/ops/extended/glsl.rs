@@ -17,7 +17,7 @@ const EXPONENT: Want = INTS.like(RESULT, COUNT);
 pub fn check(cx: &Context, inst: Instruction) -> Check {
     const INTEGER: Want = INTS.like(RESULT, COUNT_AND_WIDTH);
     const POINT: Want = FLOATS.like(RESULT, COMPONENT);
-    let signature = match G(inst.arg(1)) {
+    let signature = match G(inst.ext_number()) {
         G::Round | G::RoundEven | G::Trunc | G::FAbs | G::FSign | G::Floor | G::Ceil | G::Fract | G::Sqrt
         | G::InverseSqrt | G::FMin | G::FMax | G::FClamp | G::FMix | G::Step | G::SmoothStep | G::Fma | G::Normalize
         | G::FaceForward | G::Reflect | G::NMin | G::NMax | G::NClamp => sig![FLOATS, SAME, SAME, SAME],
@@ -70,7 +70,7 @@ fn check_parts(cx: &Context, inst: Instruction) -> Check {
     check_operand(cx, inst, TYPES, 2, &FLOATS)?;
     let (result, input) = (cx.result_type(inst), cx.arg_type(inst, 2));
     let second = cx.ty(result.arg(1));
-    let (fits, needed) = if G(inst.arg(1)) == G::ModfStruct {
+    let (fits, needed) = if G(inst.ext_number()) == G::ModfStruct {
         (second == input, "that type again")
     } else {
         let exponent = if has_short_exponents(cx) { INTS.bits(16) } else { INTS }.bits(32);
@@ -97,7 +97,7 @@ fn check_interpolation(cx: &Context, inst: Instruction) -> Check {
         }
         None => check_operand(cx, inst, TYPES, 2, &INPUT)?,
     }
-    match G(inst.arg(1)) {
+    match G(inst.ext_number()) {
         G::InterpolateAtSample => check_operand(cx, inst, TYPES, 3, &I32),
         G::InterpolateAtOffset => check_operand(cx, inst, TYPES, 3, &floats.vector(2)),
         _ => Ok(()),

@@ -46,16 +46,16 @@ fn check_import(cx: &Context, inst: Instruction, set: ExtSet) -> Check {
 }
 
 fn require_version(cx: &Context, inst: Instruction, least: u32) -> Check {
-    let imported = cx.def(inst.arg(0)).and_then(version).unwrap_or(least);
+    let imported = cx.def(inst.ext_import()).and_then(version).unwrap_or(least);
     let template = "this {op} needs version {} of its set, but {def} imports version {}";
-    require!(cx, inst, imported >= least, VERSION, template, least, inst.arg(0), imported);
+    require!(cx, inst, imported >= least, VERSION, template, least, inst.ext_import(), imported);
     Ok(())
 }
 
 /// The operands after the instruction's number. If a later version of its set has added some, only the required ones.
 fn known_operands<'m>(inst: Instruction<'m>) -> &'m [u32] {
     let all = &inst.args()[2..];
-    let specs = inst.ext_set().and_then(|set| set.instruction(inst.arg(1))).map_or(&[][..], |spec| spec.operands);
+    let specs = inst.ext_set().and_then(|set| set.instruction(inst.ext_number())).map_or(&[][..], |spec| spec.operands);
     if all.len() <= specs.len() || specs.last().is_some_and(|last| last.quantifier == Quantifier::Many) {
         return all;
     }

@@ -23,7 +23,7 @@ pub fn check(cx: &Context, inst: Instruction) -> Check {
     const SHUFFLED: Want = NUMBER.any_vector().counts(&[2, 4, 8, 16]).like(RESULT, COMPONENT);
     const HALF: Want = FLOAT.bits(16);
     const WIDE: Want = FLOAT.bits(32).bits(64);
-    let signature = match C(inst.arg(1)) {
+    let signature = match C(inst.ext_number()) {
         C::fract | C::modf | C::sincos => sig![REALS, SAME, SAME.behind_pointer(WRITABLE)],
         C::frexp | C::lgamma_r => sig![REALS, SAME, EXPONENT.behind_pointer(WRITABLE)],
         C::remquo => sig![REALS, SAME, SAME, EXPONENT.behind_pointer(WRITABLE)],

@@ -59,7 +59,7 @@ fn require_decorated(
         let template = "{op} needs an OpLoad of a variable decorated {}, but has {def}";
         return fail!(cx, user, UNDECORATED, template, decoration, id);
     };
-    let (variable, here) = (load.arg(0), related(user, "used here"));
+    let (variable, here) = (load.pointer(), related(user, "used here"));
     let template = "{def} must be decorated {}, as {} uses it";
     let is_marked = cx.is_decorated(variable, decoration);
     require!(cx, combined.unwrap_or(load), is_marked, UNDECORATED, template, variable, decoration, user.op(), here);
@@ -76,8 +76,14 @@ pub fn check_module(cx: &Context) {
     }
     for inst in cx.module.instructions().filter(|inst| Access::of(inst.op()).is_some()) {
         let mut sources = parts(cx, inst.arg(0)).into_iter().filter_map(|id| cx.def_if(id, Op::Load));
-        if let Some(load) = sources.find(|load| variables.contains(&load.arg(0))) {
-            _ = fail!(cx, inst, MISUSED, "{def} is decorated for image processing, so {op} cannot use it", load.arg(0));
+        if let Some(load) = sources.find(|load| variables.contains(&load.pointer())) {
+            _ = fail!(
+                cx,
+                inst,
+                MISUSED,
+                "{def} is decorated for image processing, so {op} cannot use it",
+                load.pointer()
+            );
         }
     }
 }

@@ -92,8 +92,15 @@ fn check_sampled_type(cx: &Context, inst: Instruction, image: &Image) -> Check {
 }
 
 pub fn check_sampled_image(cx: &Context, inst: Instruction) -> Check {
-    let ty = cx.ty(inst.arg(0));
-    require!(cx, inst, ty.op == Op::TypeImage, PARAMETER, "{op} takes an image type, but has {type}", inst.arg(0));
+    let ty = cx.ty(inst.inner_type());
+    require!(
+        cx,
+        inst,
+        ty.op == Op::TypeImage,
+        PARAMETER,
+        "{op} takes an image type, but has {type}",
+        inst.inner_type()
+    );
     let image = Image::new(cx, ty);
     require!(cx, inst, image.sampled <= 1, SAMPLED, "{def} has Sampled 2, so it cannot be sampled", image.id);
     let template = "{def} is a Buffer image, which cannot be sampled from SPIR-V 1.6 on";
