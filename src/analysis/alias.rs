@@ -182,7 +182,7 @@ fn are_distinct(m: &Module, a: Id, b: Id) -> bool {
     let split = |index: Id| match m.constant_bits(index) {
         Some(bits) => (Id::NONE, bits),
         None if m.op(index) == Op::IAdd => {
-            m.constant_bits(m.arg(index, 1)).map_or((index, 0), |bits| (m.arg(index, 0), bits))
+            m.constant_bits(m.right(index)).map_or((index, 0), |bits| (m.left(index), bits))
         }
         None => (index, 0),
     };

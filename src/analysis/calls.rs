@@ -175,7 +175,7 @@ impl CallGraph {
 
     /// The functions that an `OpEntryPoint` may run.
     pub fn run_by(&self, m: &Module, entry: Id) -> Vec<Func> {
-        self.reached_from(m.as_function(m.arg(entry, 1)).into_iter().collect())
+        self.reached_from(m.as_function(m.entry_function(entry)).into_iter().collect())
     }
 
     /// Whether something other than a call here can reach the function: it is an entry point, is linked, or has

@@ -207,7 +207,7 @@ fn of_operands(m: &Module, id: Id) -> Effects {
         | Op::ImageSampleProjDrefExplicitLod | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod
         | Op::ImageFetch | Op::ImageSparseFetch => sampling(m, id, Effects::NONE),
         Op::ImageRead | Op::ImageSparseRead => Effects { reads: Memory::IMAGE, ..Effects::NONE }
-            .held_to(texel_strictness(m, id).max(declared_strictness(m, m.arg(id, 0)))),
+            .held_to(texel_strictness(m, id).max(declared_strictness(m, m.image(id)))),
 
         op if opcodes::is_integer_division(op) => division(m, id),
         op if opcodes::is_atomic(op) => atomic(m, id),
@@ -223,7 +223,7 @@ fn through(m: &Module, id: Id, pointer: usize, plain: Effects) -> Effects {
 
 /// A sampled image does not change while a shader runs, unless the module says that it may.
 fn sampling(m: &Module, id: Id, plain: Effects) -> Effects {
-    let mut image = m.arg(id, 0);
+    let mut image = m.image(id);
     for wrapper in [Op::Image, Op::SampledImage] {
         if m.op(image) == wrapper {
             image = m.arg(image, 0);
@@ -237,7 +237,7 @@ fn sampling(m: &Module, id: Id, plain: Effects) -> Effects {
 
 fn division(m: &Module, id: Id) -> Effects {
     let all_ones = m.shape(m.ty(id)).map_or(0, |shape| shape.scalar.mask());
-    match m.constant_lanes(m.arg(id, 1)) {
+    match m.constant_lanes(m.right(id)) {
         Some(lanes) if lanes.iter().all(|&lane| lane != 0 && lane != all_ones) => Effects::PURE,
         _ => Effects::NONE,
     }
@@ -253,7 +253,7 @@ fn atomic(m: &Module, id: Id) -> Effects {
     // Older shaders order other accesses with relaxed atomics, as a lock, so only the newer model is taken at its word.
     let stands_alone = is_relaxed
         && m.has_capability(Capability::VulkanMemoryModel)
-        && m.storage_class(m.arg(id, 0)) != Some(StorageClass::Image);
+        && m.storage_class(m.pointer(id)) != Some(StorageClass::Image);
     if stands_alone { Effects::REQUIRED } else { Effects::FENCE }.reading(0).writing(0)
 }
 

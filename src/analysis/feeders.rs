@@ -174,7 +174,7 @@ fn outputs(m: &Module, is_wanted: fn(&Module, Id) -> bool) -> SmallVec<[Output; 
     for variable in m.section(Section::Globals).filter(is_output) {
         for target in [variable, element_type(m, variable).0] {
             for found in m.annotations(target).filter(|&found| is_wanted(m, found)) {
-                outputs.push((variable, (m.op(found) == Op::MemberDecorate).then(|| m.lit(found, 1))));
+                outputs.push((variable, (m.op(found) == Op::MemberDecorate).then(|| m.annotated_index(found))));
             }
         }
     }

@@ -97,7 +97,7 @@ impl FloatRules {
         };
         rules.read_fast_math_defaults(m);
         for id in m.execution_modes() {
-            let (mode, width) = (ExecutionMode(m.lit(id, 1)), m.lit(id, 2));
+            let (mode, width) = (m.execution_mode(id), m.lit(id, 2));
             let lost = match mode {
                 ExecutionMode::SignedZeroInfNanPreserve => Permissions::CONTRACT.complement(),
                 ExecutionMode::DenormFlushToZero
@@ -123,14 +123,14 @@ impl FloatRules {
     /// An entry point with any FPFastMathDefault gives no permission to the types that it leaves out.
     fn read_fast_math_defaults(&mut self, m: &Module) {
         let defaults: SmallVec<[Id; 4]> =
-            m.execution_modes().filter(|&id| m.lit(id, 1) == ExecutionMode::FPFastMathDefault.0).collect();
+            m.execution_modes().filter(|&id| m.execution_mode(id) == ExecutionMode::FPFastMathDefault).collect();
         if defaults.is_empty() {
             return;
         }
         let has_exports = m.functions().any(|func| m.linkage(m.function(func).def).is_some());
         for (slot, rules) in self.types.iter_mut().enumerate() {
             let of_entry = |entry: Id| {
-                let mut own = defaults.iter().filter(|&&id| m.arg(id, 0) == m.arg(entry, 1)).peekable();
+                let mut own = defaults.iter().filter(|&&id| m.mode_function(id) == m.entry_function(entry)).peekable();
                 if own.peek().is_none() {
                     return rules.default;
                 }
@@ -184,7 +184,7 @@ impl FloatRules {
     fn type_rules(&self, m: &Module, id: Id) -> impl Iterator<Item = &TypeRules> {
         let slot = |ty: Id| {
             // A matrix's columns, then the lanes of a vector of any length or of a cooperative type.
-            let mut inner = std::iter::successors(Some(ty), |&ty| m.arg(ty, 0).some()).take(3);
+            let mut inner = std::iter::successors(Some(ty), |&ty| m.inner_type(ty).some()).take(3);
             inner.find_map(|ty| m.scalar(ty)).and_then(type_slot)
         };
         let operand = m.arg(id, if m.op(id).is_ext_inst() { 2 } else { 0 });

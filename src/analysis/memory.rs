@@ -75,7 +75,7 @@ fn strictness_of_declaration(m: &Module, resource: Id) -> Strictness {
 pub fn declaration_of(m: &Module, resource: Id) -> Option<Id> {
     let root = pointers::root(m, resource);
     if m.storage_class(root).is_none() {
-        let variable = pointers::root(m, m.arg(root, 0));
+        let variable = pointers::root(m, m.pointer(root));
         let is_bound =
             m.op(variable) == Op::Variable && m.storage_class(variable) == Some(StorageClass::UniformConstant);
         return (m.op(root) == Op::Load && is_bound).then_some(variable);
@@ -88,7 +88,7 @@ pub fn declaration_of(m: &Module, resource: Id) -> Option<Id> {
 pub fn element_type(m: &Module, variable: Id) -> (Id, usize) {
     let (mut ty, mut depth) = (m.pointee(variable), 0);
     while matches!(m.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-        (ty, depth) = (m.arg(ty, 0), depth + 1);
+        (ty, depth) = (m.inner_type(ty), depth + 1);
     }
     (ty, depth)
 }

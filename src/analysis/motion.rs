@@ -24,9 +24,9 @@ pub fn may_delay(m: &Module, calls: &CallGraph, id: Id) -> bool {
 /// Whether a load or a store of an aggregate may become one for each member, in its place.
 pub fn may_access_by_members(m: &Module, access: Id) -> bool {
     let is_store = m.op(access) == Op::Store;
-    let ty = m.ty(if is_store { m.arg(access, 1) } else { access });
+    let ty = m.ty(if is_store { m.stored_value(access) } else { access });
     m.operand_count(access) == 1 + usize::from(is_store)
-        && ty == m.pointee(m.arg(access, 0))
+        && ty == m.pointee(m.pointer(access))
         && m.is_plain_data(ty)
         && !effects(m, access).is(Behaviour::UNREPEATABLE)
         && !m.has(access, Flags::OPAQUE | Flags::PINNED)
@@ -37,7 +37,7 @@ pub fn may_access_by_members(m: &Module, access: Id) -> bool {
 pub fn may_speculate(m: &Module, id: Id) -> bool {
     let effects = effects(m, id);
     let is_harmless =
-        effects.is(Behaviour::SPECULATABLE) || (m.op(id) == Op::Load && is_always_readable(m, m.arg(id, 0)));
+        effects.is(Behaviour::SPECULATABLE) || (m.op(id) == Op::Load && is_always_readable(m, m.pointer(id)));
     is_harmless && is_free(m, id, effects)
 }
 
@@ -56,7 +56,7 @@ pub fn may_copy(m: &Module, id: Id) -> bool {
 /// Whether computing a pointer or a handle again, from the same operands, gives the same.
 pub fn may_recompute(m: &Module, id: Id) -> bool {
     let is_repeatable = match m.op(id) {
-        Op::Load => m.storage_class(m.arg(id, 0)) == Some(StorageClass::UniformConstant),
+        Op::Load => m.storage_class(m.pointer(id)) == Some(StorageClass::UniformConstant),
         Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => true,
         op => matches!(op, Op::SampledImage | Op::Image | Op::ImageTexelPointer),
     };

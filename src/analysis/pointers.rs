@@ -25,7 +25,7 @@ pub fn step(m: &Module, pointer: Id) -> Option<Step> {
 }
 
 fn casts_pointer(m: &Module, cast: Id) -> bool {
-    m.is_pointer_type(m.ty(cast)) && m.is_pointer_type(m.ty(m.arg(cast, 0)))
+    m.is_pointer_type(m.ty(cast)) && m.is_pointer_type(m.ty(m.source(cast)))
 }
 
 const fn step_of_opcode(op: Op) -> Option<Step> {
@@ -42,7 +42,7 @@ const fn step_of_opcode(op: Op) -> Option<Step> {
 pub(super) fn root_and_steps(m: &Module, mut pointer: Id) -> (Id, usize) {
     let mut steps = 0;
     while steps < MAX_STEPS && step(m, pointer).is_some() {
-        (pointer, steps) = (m.arg(pointer, 0), steps + 1);
+        (pointer, steps) = (m.base(pointer), steps + 1);
     }
     (pointer, steps)
 }
@@ -72,7 +72,7 @@ pub fn path(m: &Module, mut pointer: Id) -> (Id, Ids) {
             break;
         }
         indices.extend((1..m.operand_count(pointer)).rev().map(|index| m.arg(pointer, index)));
-        pointer = m.arg(pointer, 0);
+        pointer = m.base(pointer);
     }
     indices.reverse();
     (pointer, indices)

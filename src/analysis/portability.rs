@@ -93,7 +93,7 @@ impl Portability {
 }
 
 fn stages(m: &Module) -> impl Iterator<Item = ExecutionModel> + '_ {
-    m.entry_points().map(|entry| ExecutionModel(m.lit(entry, 0)))
+    m.entry_points().map(|entry| m.stage(entry))
 }
 
 fn operand_shape(m: &Module, form: Form, index: usize) -> Option<VectorShape> {
@@ -176,7 +176,7 @@ fn types_tell_signedness(m: &Module, form: Form) -> bool {
 #[rustfmt::skip]
 fn language_of(m: &Module, form: Form) -> Language {
     use GlslOp as F;
-    let is_oblong = m.op(form.ty) == Op::TypeMatrix && m.lit(form.ty, 1) != m.lit(m.arg(form.ty, 0), 1);
+    let is_oblong = m.op(form.ty) == Op::TypeMatrix && m.element_count(form.ty) != m.element_count(m.inner_type(form.ty));
     match (form.op, form.function) {
         (Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract | Op::BitReverse | Op::BitCount, _)
         | (_, Some(F::FindILsb | F::FindSMsb | F::FindUMsb)) => Language::Full,
@@ -197,8 +197,8 @@ fn language_of_module(m: &Module) -> Language {
     }
     let is_exported = |&def: &Id| m.linkage(def).is_some();
     let exports = m.functions().map(|func| m.function(func).def).filter(is_exported);
-    let entries = m.entry_points().filter(|&entry| is_web_stage(ExecutionModel(m.lit(entry, 0))));
-    let roots = entries.map(|entry| m.arg(entry, 1)).chain(exports);
+    let entries = m.entry_points().filter(|&entry| is_web_stage(m.stage(entry)));
+    let roots = entries.map(|entry| m.entry_function(entry)).chain(exports);
     // Each is translated by itself, so the poorest counts.
     let languages = roots
         .enumerate()
@@ -226,7 +226,7 @@ fn language_needed_by(m: &Module, id: Id) -> Language {
     let function = if let Some(Ext::Glsl(function)) = m.ext(id) { Some(function) } else { None };
     match m.op(id) {
         Op::ImageWrite | Op::ImageTexelPointer => Language::Full,
-        Op::Load | Op::Store if m.storage_class(m.arg(id, 0)) == Some(StorageClass::StorageBuffer) => Language::Full,
+        Op::Load | Op::Store if m.storage_class(m.pointer(id)) == Some(StorageClass::StorageBuffer) => Language::Full,
         Op::ImageFetch | Op::ImageQuerySizeLod => Language::WebGl2,
         op => language_of(m, Form { op, function, ty: m.ty(id), args: &[], is_relaxed: false }),
     }

@@ -49,7 +49,7 @@ impl Qualifiers {
                         let calls = graph.call_sites(func);
                         flows.extend(sources.flat_map(|from| calls.iter().map(move |&(_, call)| (from, call))));
                     }
-                    Op::Store => flows.extend(sources.skip(1).map(|from| (from, pointers::root(m, m.arg(id, 0))))),
+                    Op::Store => flows.extend(sources.skip(1).map(|from| (from, pointers::root(m, m.pointer(id))))),
                     _ if is_resource(&id) => flows.extend(sources.map(|from| (from, id))),
                     _ => {}
                 }
@@ -84,9 +84,9 @@ fn declared_at(m: &Module, id: Id) -> Flags {
     let mut flags = qualifiers_where(|kind| m.is_decorated(id, kind));
     let indices_from = |first| m.args(id).skip(first).map(|index| m.constant_index(index).unwrap_or(0)).collect();
     let (mut ty, members): (Id, Vec<u32>) = match pointers::step(m, id) {
-        Some(pointers::Step::Member) => (m.pointee(m.arg(id, 0)), indices_from(1)),
-        Some(pointers::Step::Offset) => (m.pointee(m.arg(id, 0)), indices_from(2)),
-        _ if m.op(id) == Op::CompositeExtract => (m.ty(m.arg(id, 0)), m.lits(id).collect()),
+        Some(pointers::Step::Member) => (m.pointee(m.base(id)), indices_from(1)),
+        Some(pointers::Step::Offset) => (m.pointee(m.base(id)), indices_from(2)),
+        _ if m.op(id) == Op::CompositeExtract => (m.ty(m.extracted_from(id)), m.lits(id).collect()),
         _ => return flags,
     };
     for member in members {

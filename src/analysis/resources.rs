@@ -18,7 +18,7 @@ pub fn is_resource(m: &Module, ty: Id) -> bool {
     if m.is_kernel() || !m.is_pointer_type(ty) {
         return !m.is_kernel() && is_handle(m, ty) && !m.has_capability(Capability::BindlessTextureNV);
     }
-    match StorageClass(m.lit(ty, 0)) {
+    match m.declared_class(ty) {
         StorageClass::StorageBuffer => !m.has_capability(Capability::VariablePointersStorageBuffer),
         StorageClass::Workgroup => !m.has_capability(Capability::VariablePointers),
         _ => !m.is_plain_data(ty),
@@ -39,7 +39,7 @@ fn any_part(m: &Module, ty: Id, test: fn(&Module, Id) -> bool) -> bool {
     let (mut pending, mut structs) = (Ids::from_slice(&[ty]), FxHashSet::default());
     while let Some(ty) = pending.pop() {
         match m.op(ty) {
-            Op::TypeArray | Op::TypeRuntimeArray => pending.push(m.arg(ty, 0)),
+            Op::TypeArray | Op::TypeRuntimeArray => pending.push(m.inner_type(ty)),
             Op::TypeStruct if structs.insert(ty) => pending.extend(m.args(ty)),
             _ if test(m, ty) => return true,
             _ => {}
@@ -55,7 +55,7 @@ pub fn is_own_memory(m: &Module, pointer: Id) -> bool {
 
 /// The pointer that a handle, or an aggregate of them, was loaded through.
 pub fn descriptor_behind(m: &Module, value: Id) -> Option<Id> {
-    let pointer = m.arg(value, 0);
+    let pointer = m.pointer(value);
     (m.op(value) == Op::Load && m.storage_class(pointer) == Some(StorageClass::UniformConstant)).then_some(pointer)
 }
 
@@ -98,7 +98,7 @@ pub fn must_be_inlined(m: &Module, graph: &CallGraph, func: Func) -> bool {
 /// The places of the image operands' mask and of the `Offset`, in an instruction that has one.
 pub fn offset_operand(m: &Module, id: Id) -> Option<(usize, usize)> {
     use ImageOperands as I;
-    if !matches!(m.op(m.ty(m.arg(id, 0))), Op::TypeImage | Op::TypeSampledImage) {
+    if !matches!(m.op(m.ty(m.image(id))), Op::TypeImage | Op::TypeSampledImage) {
         return None;
     }
     // The mask is the only literal of such an instruction.

@@ -54,7 +54,7 @@ pub fn is_marked_non_uniform(m: &Module, resource: Id) -> bool {
 /// Whether `value` is the same in all invocations, wherever it is computed.
 pub fn is_uniform(m: &Module, value: Id) -> bool {
     holds_throughout(m, value, &|id| m.is_global(id) && !m.is_undef(id), &|id| match m.op(id) {
-        Op::Load => holds_one_value(m, m.arg(id, 0)),
+        Op::Load => holds_one_value(m, m.pointer(id)),
         Op::SampledImage | Op::Image => true,
         op => is_arithmetic(op) || is_rearrangement(op) || is_integer_division(op) || is_access_chain(op),
     })

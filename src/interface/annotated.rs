@@ -24,7 +24,7 @@ impl Annotated {
     pub fn members(m: &Module, ty: Id) -> Vec<Self> {
         let mut members = vec![Self::default(); if m.op(ty) == Op::TypeStruct { m.operand_count(ty) } else { 0 }];
         for found in m.annotations(ty).filter(|&found| is_of_member(m, found)) {
-            members.get_mut(m.lit(found, 1) as usize).into_iter().for_each(|member| member.add(m, found, 2));
+            members.get_mut(m.annotated_index(found) as usize).into_iter().for_each(|member| member.add(m, found, 2));
         }
         members
     }

@@ -6,11 +6,11 @@ use crate::text::GlslScalar;
 
 /// The name of a type that is no array and no pointer.
 pub fn type_name(m: &Module, ty: Id) -> String {
-    let (element, count) = (m.arg(ty, 0), m.lit(ty, 1));
+    let (element, count) = (m.inner_type(ty), m.element_count(ty));
     match m.op(ty) {
         Op::TypeVector => scalar(m, element).vector_name(count),
-        Op::TypeMatrix => scalar(m, m.arg(element, 0)).matrix_name(count, m.lit(element, 1)),
-        Op::TypeImage => image_name(m, ty, if m.lit(ty, 5) == 2 { "image" } else { "texture" }),
+        Op::TypeMatrix => scalar(m, m.inner_type(element)).matrix_name(count, m.element_count(element)),
+        Op::TypeImage => image_name(m, ty, if m.image_sampled(ty) == 2 { "image" } else { "texture" }),
         Op::TypeSampledImage => image_name(m, element, "sampler"),
         Op::TypeStruct => m.name(ty).filter(|name| !name.is_empty()).unwrap_or("struct".into()),
         Op::TypeSampler => "sampler".into(),
@@ -28,5 +28,5 @@ fn image_name(m: &Module, image: Id, noun: &str) -> String {
     let [dim, depth, arrayed, multisampled] = [1, 2, 3, 4].map(|index| m.lit(image, index));
     // GLSL has no shadow texture.
     let depth = if noun == "sampler" { depth } else { 0 };
-    scalar(m, m.arg(image, 0)).image_name(noun, [dim, depth, arrayed, multisampled])
+    scalar(m, m.inner_type(image)).image_name(noun, [dim, depth, arrayed, multisampled])
 }

@@ -22,7 +22,7 @@ impl Usage {
     pub fn compute(&mut self, m: &Module, entry: Id, also: &[Id]) {
         self.seen.clear();
         self.globals.clear();
-        also.iter().chain([&m.arg(entry, 1)]).for_each(|&id| self.add(m, id));
+        also.iter().chain([&m.entry_function(entry)]).for_each(|&id| self.add(m, id));
         let mut next = 0;
         while let Some(&id) = self.globals.get(next) {
             next += 1;
@@ -51,12 +51,12 @@ pub fn is_variable(m: &Module, id: Id) -> bool {
 
 /// The execution modes of an entry point.
 pub fn modes(m: &Module, entry: Id) -> impl Iterator<Item = Id> + Clone {
-    m.execution_modes().filter(move |&mode| m.arg(mode, 0) == m.arg(entry, 1))
+    m.execution_modes().filter(move |&mode| m.mode_function(mode) == m.entry_function(entry))
 }
 
 pub fn has_workgroups(m: &Module, entry: Id) -> bool {
     use ExecutionModel as E;
-    matches!(E(m.lit(entry, 0)), E::GLCompute | E::Kernel | E::TaskEXT | E::MeshEXT | E::TaskNV | E::MeshNV)
+    matches!(m.stage(entry), E::GLCompute | E::Kernel | E::TaskEXT | E::MeshEXT | E::TaskNV | E::MeshNV)
 }
 
 /// The constants that set the workgroup size of every entry point, whatever its modes say.

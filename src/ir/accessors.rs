@@ -3,7 +3,7 @@
 //! None of them looks at the opcode, which the caller knows. Like every accessor, they are total.
 
 use super::{Id, Module, Operand};
-use crate::grammar::{Decoration, Dim, ExecutionModel, Op, StorageClass};
+use crate::grammar::{AddressingModel, Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, Op, StorageClass};
 
 /// Each row gives a method its name, its type, and the place of its operand after the result.
 macro_rules! accessors {
@@ -61,6 +61,8 @@ accessors! {
     called_function: Id = 0;
     /// The mask of an `OpFunction`.
     function_control: u32 = 0;
+    /// The `OpTypeFunction` of an `OpFunction`.
+    signature: Id = 1;
 }
 
 // Values.
@@ -75,10 +77,22 @@ accessors! {
     first_part: Id = 0;
     /// Of an `OpCompositeExtract`.
     extracted_from: Id = 0;
+    /// The first index of an `OpCompositeExtract`.
+    extract_index: u32 = 1;
+    /// Of an `OpCompositeInsert`.
+    inserted_value: Id = 0;
+    /// Of an `OpCompositeInsert`.
+    inserted_into: Id = 1;
+    /// The first index of an `OpCompositeInsert`.
+    insert_index: u32 = 2;
     /// What an image instruction works on, or an `OpSampledImage` combines.
     image: Id = 0;
     /// Of an `OpSampledImage`.
     sampler: Id = 1;
+    /// The `OpExtInstImport` of an extended instruction.
+    ext_import: Id = 0;
+    /// The number of an extended instruction in its set.
+    ext_number: u32 = 1;
     /// The variable of a `DebugDeclare`, or the value of a `DebugValue`.
     described_value: Id = 3;
 }
@@ -87,22 +101,36 @@ accessors! {
 accessors! {
     /// Of an integer or a float type.
     bit_width: u32 = 0;
+    /// Of an integer type: 1 if it is signed.
+    signedness: u32 = 1;
     /// A vector's scalar, a matrix's column, an array's element, an image's texel, or a sampled image's image.
     inner_type: Id = 0;
     /// A vector type's lanes, or a matrix type's columns.
     element_count: u32 = 1;
+    /// The constant that sizes an `OpTypeArray`.
+    array_length: Id = 1;
+    /// Of an `OpTypePointer`.
+    pointee_type: Id = 1;
     /// Of an `OpTypeImage`.
     image_dim: Dim = 1;
     /// Of an `OpTypeImage`: 1 if it goes with a sampler, 2 for a storage image.
     image_sampled: u32 = 5;
+    /// Of an `OpTypeImage`.
+    image_format: ImageFormat = 6;
 }
 
 // The module's header and annotations.
 accessors! {
+    /// Of the `OpMemoryModel`.
+    addressing_model: AddressingModel = 0;
     /// Of an `OpEntryPoint`.
     stage: ExecutionModel = 0;
     /// The `OpFunction` of an `OpEntryPoint`.
     entry_function: Id = 1;
+    /// The `OpFunction` that an execution mode is for.
+    mode_function: Id = 0;
+    /// Which mode an `OpExecutionMode` or an `OpExecutionModeId` sets.
+    execution_mode: ExecutionMode = 1;
     /// What a name or a decoration is for.
     annotated: Id = 0;
     /// The member that an `OpMemberName` or an `OpMemberDecorate` is for.
@@ -113,6 +141,8 @@ accessors! {
     decoration_literal: u32 = 2;
     /// Which decoration an `OpMemberDecorate` gives.
     member_decoration: Decoration = 2;
+    /// The first operand of an `OpMemberDecorate`'s decoration.
+    member_literal: u32 = 3;
 }
 
 impl Module {
@@ -132,7 +162,7 @@ impl Module {
     /// The one scalar that `id` is constructed from, if it is.
     #[inline]
     pub fn splatted(&self, id: Id) -> Option<Id> {
-        let first = (self.op(id) == Op::CompositeConstruct).then(|| self.arg(id, 0))?;
+        let first = (self.op(id) == Op::CompositeConstruct).then(|| self.first_part(id))?;
         (self.scalar(self.ty(first)).is_some() && self.args(id).all(|part| part == first)).then_some(first)
     }
 }

@@ -165,7 +165,7 @@ impl Module {
 
     /// The labels and targets of a switch's cases, each with its operands.
     pub fn switch_cases(&self, switch: Id) -> impl Iterator<Item = (u64, Id, &[Operand])> + Clone + '_ {
-        let width = self.lit(self.ty(self.arg(switch, 0)), 0).clamp(1, 64);
+        let width = self.bit_width(self.ty(self.condition(switch))).clamp(1, 64);
         let cases = self.raw_operands(switch)[2..].chunks_exact(width.div_ceil(32) as usize + 1);
         cases.map(move |case| {
             let (mut label, mut target) = (0, Id::NONE);
@@ -182,7 +182,7 @@ impl Module {
     /// Where a conditional branch or a switch goes when its condition or selector has this value.
     pub fn branch_target(&self, branch: Id, value: u64) -> Id {
         if self.op(branch) == Op::Switch {
-            self.switch_cases(branch).find(|case| case.0 == value).map_or(self.arg(branch, 1), |case| case.1)
+            self.switch_cases(branch).find(|case| case.0 == value).map_or(self.default_target(branch), |case| case.1)
         } else {
             self.arg(branch, if value != 0 { 1 } else { 2 })
         }
@@ -196,7 +196,7 @@ impl Module {
 
     #[inline]
     pub fn merge_block(&self, header: Id) -> Id {
-        self.arg(self.merge_instruction(header), 0)
+        self.merge_target(self.merge_instruction(header))
     }
 
     #[inline]

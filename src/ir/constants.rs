@@ -67,7 +67,9 @@ impl Module {
             Op::ConstantComposite if lanes()? == self.operand_count(id) => {
                 self.args(id).map(|lane| self.constant_bits(lane)).collect()
             }
-            Op::ConstantCompositeReplicateEXT => Some(Lanes::from_elem(self.constant_bits(self.arg(id, 0))?, lanes()?)),
+            Op::ConstantCompositeReplicateEXT => {
+                Some(Lanes::from_elem(self.constant_bits(self.first_part(id))?, lanes()?))
+            }
             Op::ConstantNull => Some(Lanes::from_elem(0, lanes()?)),
             _ => self.constant_bits(id).map(|bits| Lanes::from_elem(bits, 1)),
         }
@@ -83,7 +85,7 @@ impl Module {
         if self.op(id) == Op::Constant {
             return self.constant_bits(id);
         }
-        let first = self.arg(id, 0);
+        let first = self.first_part(id);
         if self.op(id) == Op::ConstantComposite
             && self.op(self.ty(id)) == Op::TypeVector
             && self.args(id).all(|lane| lane == first)
@@ -111,7 +113,7 @@ impl Module {
     /// The opcode and words of a scalar constant. A narrow signed integer is stored sign-extended to a word.
     pub fn scalar_definition(&self, ty: Id, scalar: Scalar, bits: u64) -> (Op, Operands) {
         let bits = bits & scalar.mask();
-        let is_negative = self.op(ty) == Op::TypeInt && self.lit(ty, 1) == 1 && bits > scalar.mask() >> 1;
+        let is_negative = self.op(ty) == Op::TypeInt && self.signedness(ty) == 1 && bits > scalar.mask() >> 1;
         let bits = if is_negative { bits | !scalar.mask() } else { bits };
         let words = [bits as u32, (bits >> 32) as u32].map(Operand::Lit);
         match scalar {
@@ -147,7 +149,7 @@ impl Module {
         let ty = self.member_type(self.ty(id), index);
         match self.op(id) {
             Op::ConstantComposite => self.arg(id, index as usize).some(),
-            Op::ConstantCompositeReplicateEXT => self.arg(id, 0).some(),
+            Op::ConstantCompositeReplicateEXT => self.first_part(id).some(),
             Op::ConstantNull => self.is_plain_data(ty).then(|| self.null(ty)),
             _ => self.is_plain_data(ty).then(|| self.undef(ty)),
         }

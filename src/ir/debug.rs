@@ -98,7 +98,7 @@ impl Module {
                     let none = self.intern(
                         Op::ExtInst,
                         self.ty(id),
-                        &[self.arg(id, 0).into(), Operand::Lit(Debug::DebugInfoNone.0)],
+                        &[self.ext_import(id).into(), Operand::Lit(Debug::DebugInfoNone.0)],
                     );
                     self.set_operand(id, index, none);
                 }
@@ -120,7 +120,7 @@ impl Module {
     /// Adds a note after `declare` that `variable` is the member at `index` of what it describes. Only the shader
     /// set can say so.
     pub fn note_member(&mut self, declare: Id, variable: Id, index: u32) {
-        if self.imported_set(self.arg(declare, 0)) == ExtSet::ShaderDebugInfo {
+        if self.imported_set(self.ext_import(declare)) == ExtSet::ShaderDebugInfo {
             let (note, index) = (self.duplicate(declare, |arg| arg), self.uint_constant(index));
             self.set_operand(note, 3, variable);
             self.push_operands(note, &[index.into()]);
@@ -147,7 +147,9 @@ impl Module {
         };
         self.args(note)
             .any(|arg| self.is_dead(arg) || (self.op(arg) == Op::FunctionCall && self.op(self.ty(arg)) == Op::TypeVoid))
-            || (self.edits() > 0 && self.debug_op(note) == Some(Debug::DebugDeclare) && !is_declared(self.arg(note, 3)))
+            || (self.edits() > 0
+                && self.debug_op(note) == Some(Debug::DebugDeclare)
+                && !is_declared(self.described_value(note)))
     }
 
     /// Starts the scopes for a body that is inlined at `call`.
@@ -157,7 +159,7 @@ impl Module {
             return InlinedScopes::default();
         }
         let number = self.constant_index(self.arg(debug_line, 3)).unwrap_or(self.lit(line, 1));
-        let is_shader_set = self.imported_set(self.arg(scope, 0)) == ExtSet::ShaderDebugInfo;
+        let is_shader_set = self.imported_set(self.ext_import(scope)) == ExtSet::ShaderDebugInfo;
         let number = if is_shader_set { self.uint_constant(number).into() } else { Operand::Lit(number) };
         let mut operands: Operands = self.operands(scope).collect();
         operands[1] = Operand::Lit(Debug::DebugInlinedAt.0);

@@ -113,17 +113,17 @@ pub(super) enum DefaultFastMath {
 
 impl Module {
     fn sort(&self, decoration: Id) -> Sort {
-        Sort::of(D(self.lit(decoration, 1)), self.lit(decoration, 2))
+        Sort::of(self.own_decoration(decoration), self.decoration_literal(decoration))
     }
 
     /// The flags by which a decoration of `target` itself shows without a search.
     pub(super) fn flags_for(&self, target: Id, decoration: Id) -> Flags {
         let changes_by_itself = |built_in| matches!(built_in, BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR);
         let is_variable = matches!(self.op(target), Op::Variable | Op::UntypedVariableKHR);
-        match (D(self.lit(decoration, 1)), self.sort(decoration)) {
+        match (self.own_decoration(decoration), self.sort(decoration)) {
             (D::Volatile, _) => Flags::VOLATILE,
             (D::Coherent, _) => Flags::COHERENT,
-            (D::BuiltIn, _) if changes_by_itself(BuiltIn(self.lit(decoration, 2))) => Flags::COHERENT,
+            (D::BuiltIn, _) if changes_by_itself(BuiltIn(self.decoration_literal(decoration))) => Flags::COHERENT,
             (D::NoContraction, _) => Flags::NO_CONTRACTION,
             (D::RelaxedPrecision, _) => Flags::RELAXED_PRECISION,
             (D::NonUniform, _) => Flags::NON_UNIFORM,
@@ -150,7 +150,7 @@ impl Module {
     pub(super) fn follow_edit(&mut self, id: Id, edit: Edit) {
         if self.has(id, Flags::DECORATED) {
             let lost: Ids = self.decorations(id).filter(|&found| self.sort(found).fate(edit) == Fate::Goes).collect();
-            lost.into_iter().for_each(|found| self.undecorate(id, D(self.lit(found, 1))));
+            lost.into_iter().for_each(|found| self.undecorate(id, self.own_decoration(found)));
             if edit == Edit::Rewrite && !self.takes_fast_math(id) {
                 self.undecorate(id, D::FPFastMathMode);
             }

@@ -17,7 +17,7 @@ pub(super) fn is_annotation(op: Op) -> bool {
 impl Module {
     /// Hangs an annotation on its first operand.
     pub(super) fn attach_annotation(&mut self, annotation: Id) {
-        let target = self.arg(annotation, 0);
+        let target = self.annotated(annotation);
         let next = std::mem::replace(&mut self.inst_mut(target).annotations, annotation);
         let inst = self.inst_mut(annotation);
         (inst.parent, inst.next) = (target, next);
@@ -63,7 +63,7 @@ impl Module {
 
     fn find_decoration(&self, id: Id, kind: Decoration) -> Option<Id> {
         let is_own = |op| matches!(op, Op::Decorate | Op::DecorateId | Op::DecorateString);
-        self.annotations(id).find(|&found| is_own(self.op(found)) && self.lit(found, 1) == kind.0)
+        self.annotations(id).find(|&found| is_own(self.op(found)) && self.own_decoration(found) == kind)
     }
 
     pub fn is_decorated(&self, id: Id, kind: Decoration) -> bool {
@@ -72,7 +72,7 @@ impl Module {
 
     /// The first operand of a decoration, such as the number of a `Binding`.
     pub fn decoration_value(&self, id: Id, kind: Decoration) -> Option<u32> {
-        self.decoration(id, kind).map(|found| self.lit(found, 2))
+        self.decoration(id, kind).map(|found| self.decoration_literal(found))
     }
 
     pub fn linkage(&self, id: Id) -> Option<LinkageType> {

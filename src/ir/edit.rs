@@ -283,7 +283,7 @@ impl Module {
             let first = self.first_after_phis(self.block_of(id));
             self.move_before(first, id);
         }
-        if (self.op(id), self.arg(id, 0)) != (Op::CopyObject, source) {
+        if (self.op(id), self.source(id)) != (Op::CopyObject, source) {
             self.rewrite(id, Op::CopyObject, &[source.into()]);
         }
     }

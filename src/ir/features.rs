@@ -48,9 +48,9 @@ impl Module {
                 pending.extend(enumerant.availability.capabilities);
             }
         }
-        let addressing = AddressingModel(self.lit(self.memory_model(), 0));
+        let addressing = self.addressing_model(self.memory_model());
         let default_fast_math =
-            if self.execution_modes().any(|id| self.lit(id, 1) == ExecutionMode::FPFastMathDefault.0) {
+            if self.execution_modes().any(|id| self.execution_mode(id) == ExecutionMode::FPFastMathDefault) {
                 DefaultFastMath::Declared
             } else if capabilities.contains(&Capability::Kernel) {
                 DefaultFastMath::None

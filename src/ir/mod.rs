@@ -392,7 +392,7 @@ impl Module {
     /// The function that `id` calls, if it is an `OpFunctionCall`.
     #[inline]
     pub fn callee(&self, id: Id) -> Option<Func> {
-        if self.op(id) == Op::FunctionCall { self.as_function(self.arg(id, 0)) } else { None }
+        if self.op(id) == Op::FunctionCall { self.as_function(self.called_function(id)) } else { None }
     }
 
     /// Whether `id` names a function other than to call it, to make it an entry point, or to describe it.

@@ -34,7 +34,7 @@ impl Module {
     /// The parts that a decoration counts for.
     fn parts(&self, decoration: Id) -> [StructPart; 2] {
         if is_member_decoration(self.op(decoration)) {
-            [StructPart::AnyMember, StructPart::Member(self.lit(decoration, 1))]
+            [StructPart::AnyMember, StructPart::Member(self.annotated_index(decoration))]
         } else {
             [StructPart::Whole; 2]
         }

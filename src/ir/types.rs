@@ -173,7 +173,7 @@ impl Module {
     }
 
     fn find_scalar(&self, ty: Id) -> Option<Scalar> {
-        let width = self.lit(ty, 0);
+        let width = self.bit_width(ty);
         match (self.op(ty), self.operand_count(ty)) {
             (Op::TypeBool, _) => Some(Scalar::Bool),
             (Op::TypeInt, _) if matches!(width, 8 | 16 | 32 | 64) => Some(Scalar::Int(width)),
@@ -202,9 +202,9 @@ impl Module {
     /// How many members a vector, matrix, struct or array has, unless a specialization constant decides.
     pub fn member_count(&self, ty: Id) -> Option<u32> {
         match self.op(ty) {
-            Op::TypeVector | Op::TypeMatrix => Some(self.lit(ty, 1)),
+            Op::TypeVector | Op::TypeMatrix => Some(self.element_count(ty)),
             Op::TypeStruct => Some(self.operand_count(ty) as u32),
-            Op::TypeArray => self.constant_index(self.arg(ty, 1)),
+            Op::TypeArray => self.constant_index(self.array_length(ty)),
             _ => None,
         }
     }
@@ -217,7 +217,7 @@ impl Module {
     /// Whether an integer scalar or vector type is signed.
     pub fn is_signed(&self, ty: Id) -> Option<bool> {
         let shape = self.shape(ty).filter(|shape| matches!(shape.scalar, Scalar::Int(_)))?;
-        Some(self.lit(shape.scalar_type, 1) == 1)
+        Some(self.signedness(shape.scalar_type) == 1)
     }
 
     /// The type that literal indices lead to from a composite's.
@@ -229,7 +229,7 @@ impl Module {
     pub fn member_type(&self, ty: Id, index: u32) -> Id {
         match self.op(ty) {
             Op::TypeStruct => self.arg(ty, index as usize),
-            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.arg(ty, 0),
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => self.inner_type(ty),
             _ => Id::NONE,
         }
     }
@@ -253,14 +253,14 @@ impl Module {
     #[inline]
     pub fn storage_class(&self, pointer: Id) -> Option<StorageClass> {
         let ty = self.ty(pointer);
-        self.is_pointer_type(ty).then(|| StorageClass(self.lit(ty, 0)))
+        self.is_pointer_type(ty).then(|| self.declared_class(ty))
     }
 
     /// The type that a pointer value points to; none for an untyped one.
     #[inline]
     pub fn pointee(&self, pointer: Id) -> Id {
         let ty = self.ty(pointer);
-        if self.op(ty) == Op::TypePointer { self.arg(ty, 1) } else { Id::NONE }
+        if self.op(ty) == Op::TypePointer { self.pointee_type(ty) } else { Id::NONE }
     }
 
     /// Whether the capabilities allow arithmetic and constants of this scalar, and not just its storage.
@@ -279,7 +279,7 @@ impl Module {
     pub fn is_plain_data(&self, ty: Id) -> bool {
         self.every_leaf(ty, |leaf| match self.op(leaf) {
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
-                !self.has_logical_pointers() || self.lit(leaf, 0) == StorageClass::PhysicalStorageBuffer.0
+                !self.has_logical_pointers() || self.declared_class(leaf) == StorageClass::PhysicalStorageBuffer
             }
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => true,
             _ => self.scalar(leaf).is_some_and(|scalar| scalar == Scalar::BFloat || self.can_compute_with(scalar)),
@@ -299,7 +299,7 @@ impl Module {
             let Some(ty) = pending.pop() else { return true };
             match self.op(ty) {
                 _ if !test(ty) => return false,
-                Op::TypeVector | Op::TypeMatrix | Op::TypeArray => pending.push(self.arg(ty, 0)),
+                Op::TypeVector | Op::TypeMatrix | Op::TypeArray => pending.push(self.inner_type(ty)),
                 Op::TypeStruct => {
                     for member in self.args(ty) {
                         if pending.last() != Some(&member) {

@@ -232,7 +232,7 @@ impl<'m> Emitter<'m> {
             (Some(new), _) => self.operands(new),
             (None, Marker::Line) => {}
             (None, _) => {
-                self.out.word(self.numbers.of(m.arg(old, 0)));
+                self.out.word(self.numbers.of(m.ext_import(old)));
                 self.out.word(if slot == Marker::Scope { Debug::DebugNoScope.0 } else { Debug::DebugNoLine.0 });
             }
         }

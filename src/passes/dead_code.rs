@@ -68,7 +68,7 @@ impl Sweep {
         }
         let is_plain_store =
             matches!(m.op(id), Op::Store | Op::LifetimeStart | Op::LifetimeStop) && !effects.is(Behaviour::REQUIRED);
-        let local = is_plain_store.then(|| local_behind(m, m.arg(id, 0))).flatten();
+        let local = is_plain_store.then(|| local_behind(m, m.pointer(id))).flatten();
         let Some(local) = local.filter(|&local| !self.is_needed(local)) else { return true };
         let first = std::mem::replace(self.next_store.entry(local), id);
         self.next_store.insert(id, first);

@@ -92,7 +92,9 @@ impl Demand {
         let bit = |index: u32| 1 << (index % Lanes::BITS);
         match op {
             _ if m.has(id, Flags::OPAQUE) || !m.allows(id, Edit::Undefine) => {}
-            Op::CompositeExtract if count(m.arg(id, 0)).is_some() => return self.need(m.arg(id, 0), bit(m.lit(id, 1))),
+            Op::CompositeExtract if count(m.extracted_from(id)).is_some() => {
+                return self.need(m.extracted_from(id), bit(m.extract_index(id)));
+            }
             Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle if m.shape(m.ty(id)).is_some() => {
                 for lane in (0..count(id).unwrap_or(0)).filter(|&lane| read & bit(lane) != 0) {
                     match step(m, id, lane) {
@@ -113,9 +115,9 @@ impl Demand {
                 return self.partly_read.push(id);
             }
             Op::CompositeInsert => {
-                let written = read & bit(m.lit(id, 2));
-                self.need(m.arg(id, 0), if written == 0 { 0 } else { ALL });
-                self.need(m.arg(id, 1), if m.operand_count(id) == 3 { read & !written } else { read });
+                let written = read & bit(m.insert_index(id));
+                self.need(m.inserted_value(id), if written == 0 { 0 } else { ALL });
+                self.need(m.inserted_into(id), if m.operand_count(id) == 3 { read & !written } else { read });
                 return self.partly_read.push(id);
             }
             _ if op == Op::Phi || is_lanewise(m, id) => {
@@ -133,8 +135,8 @@ impl Demand {
     /// Cuts `id` loose from the operands of which nothing is read.
     fn trim(&self, m: &mut Module, id: Id) -> bool {
         let edits = m.edits();
-        if m.op(id) == Op::CompositeInsert && self.of(id) & 1 << (m.lit(id, 2) % Lanes::BITS) == 0 {
-            m.replace(id, m.arg(id, 1));
+        if m.op(id) == Op::CompositeInsert && self.of(id) & 1 << (m.insert_index(id) % Lanes::BITS) == 0 {
+            m.replace(id, m.inserted_into(id));
             return true;
         }
         for index in 0..m.operand_count(id) {

@@ -120,8 +120,8 @@ pub fn merge_duplicates(m: &mut Module, cx: &mut Context) {
     for func in m.all_functions() {
         m.for_each_instruction(func, |m, id| {
             // OpCopyLogical must change the type.
-            if m.op(id) == Op::CopyLogical && m.ty(id) == m.ty(m.arg(id, 0)) {
-                m.replace(id, m.arg(id, 0));
+            if m.op(id) == Op::CopyLogical && m.ty(id) == m.ty(m.source(id)) {
+                m.replace(id, m.source(id));
             }
         });
     }
@@ -172,7 +172,7 @@ fn inherit_qualifiers(m: &mut Module, ty: Id) {
 /// Vulkan takes `OpConstantNull` there, and no other spelling of zero.
 fn workgroup_initializers(m: &Module) -> FxHashSet<Id> {
     let is_shared = |&id: &Id| {
-        matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR) && m.lit(id, 0) == StorageClass::Workgroup.0
+        matches!(m.op(id), Op::Variable | Op::UntypedVariableKHR) && m.declared_class(id) == StorageClass::Workgroup
     };
     m.section(Section::Globals).filter(is_shared).flat_map(|variable| m.args(variable)).collect()
 }
@@ -188,12 +188,13 @@ fn is_mergeable(m: &Module, id: Id) -> bool {
 pub fn mark_shared_bindings(m: &mut Module) {
     let mut owners: FxHashMap<(Option<u32>, u32), Id> = FxHashMap::default();
     let mut shared = Ids::new();
-    for id in
-        m.section(Section::Decorations).filter(|&id| m.op(id) == Op::Decorate && m.lit(id, 1) == Decoration::Binding.0)
+    for id in m
+        .section(Section::Decorations)
+        .filter(|&id| m.op(id) == Op::Decorate && m.own_decoration(id) == Decoration::Binding)
     {
-        let variable = m.arg(id, 0);
+        let variable = m.annotated(id);
         if let Some(other) =
-            owners.insert((m.decoration_value(variable, Decoration::DescriptorSet), m.lit(id, 2)), variable)
+            owners.insert((m.decoration_value(variable, Decoration::DescriptorSet), m.decoration_literal(id)), variable)
         {
             shared.extend([variable, other]);
         }

@@ -90,7 +90,7 @@ impl Facts {
 
     fn takes(&self, m: &Module, from: Id, to: Id) -> bool {
         let branch = m.terminator(from);
-        match m.constant_bits(self.constant(m, m.arg(branch, 0))) {
+        match m.constant_bits(self.constant(m, m.condition(branch))) {
             Some(value) => m.branch_target(branch, value) == to,
             None => true,
         }

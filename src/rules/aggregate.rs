@@ -187,7 +187,7 @@ pub static RULES: &[Rule] = &[
             let (mut members, mut whole) = (Ids::from_elem(Id::NONE, count as usize), s.id);
             for _ in 0..MAX_CHAIN {
                 let Some([part, base]) = s.of(whole, Op::CompositeInsert) else { break };
-                let member = members.get_mut(s.m.lit(whole, 2) as usize)?;
+                let member = members.get_mut(s.m.insert_index(whole) as usize)?;
                 if member.is_none() {
                     ensure(s.m.operand_count(whole) == 3)?;
                     *member = part;
@@ -256,7 +256,7 @@ pub fn copy_by_members(s: &mut Site) -> Option<Fired> {
 }
 
 fn extract_lane(s: &mut Site) -> Option<Fired> {
-    match step(s.m, s.a, s.m.lit(s.id, 1))? {
+    match step(s.m, s.a, s.m.extract_index(s.id))? {
         Origin::Scalar(scalar) => s.replace(scalar),
         Origin::Lane(vector, lane) => extract(s, vector, &[lane]),
         Origin::Undefined => {

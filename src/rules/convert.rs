@@ -51,7 +51,7 @@ pub static RULES: &[Rule] = &[
             let mut args = s.args(s.id);
             for (index, arg) in args.iter_mut().enumerate() {
                 if takes_either_signedness(s.m.op(s.id), index)
-                    && s.are_alike_integers(s.m.ty(*arg), s.m.ty(s.m.arg(*arg, 0)))
+                    && s.are_alike_integers(s.m.ty(*arg), s.m.ty(s.m.source(*arg)))
                     && let Some([x]) = s.of(*arg, Op::Bitcast)
                 {
                     *arg = x;
@@ -101,7 +101,7 @@ pub static RULES: &[Rule] = &[
                 return s.replace(x);
             }
             // OpUConvert's result must be unsigned.
-            ensure(op == Op::SConvert || s.m.lit(s.shape?.scalar_type, 1) == 0)?;
+            ensure(op == Op::SConvert || s.m.signedness(s.shape?.scalar_type) == 0)?;
             s.rewrite(op, &[x])
         },
     },

@@ -152,7 +152,7 @@ impl Sieve {
 
 /// Whether a constant's first lane may be 0 or -0.0, by a glance at its first word.
 fn starts_with_zero(m: &Module, constant: Id) -> bool {
-    let lane = m.arg(constant, 0).some().unwrap_or(constant);
+    let lane = m.first_part(constant).some().unwrap_or(constant);
     matches!(m.lit(lane, 0), 0 | 0x8000 | 0x8000_0000)
 }
 

@@ -52,7 +52,7 @@ pub fn fold(m: &mut Module, floats: &FloatRules, id: Id, value_of: &dyn Fn(Id) -
             if m.constant_splat(condition) == Some(1) { yes } else { no }
         }
         (Op::ExtInst, _) => {
-            let operation = Operation::extended(m.imported_set(m.arg(id, 0)), m.lit(id, 1))?;
+            let operation = Operation::extended(m.imported_set(m.ext_import(id)), m.ext_number(id))?;
             calculate(m, floats, id, operation, &args)?
         }
         _ => calculate(m, floats, id, Operation::core(op), &args)?,
@@ -136,7 +136,9 @@ fn calculate(m: &mut Module, floats: &FloatRules, id: Id, mut operation: Operati
         ensure(m.op(id).class() == Some(Class::Conversion))?;
         for decoration in m.decorations(id) {
             match m.decoration_kind(decoration)? {
-                Decoration::FPRoundingMode => operation.rounding = Some(FPRoundingMode(m.lit(decoration, 2))),
+                Decoration::FPRoundingMode => {
+                    operation.rounding = Some(FPRoundingMode(m.decoration_literal(decoration)))
+                }
                 Decoration::SaturatedConversion => operation.saturated = true,
                 _ => return None,
             }
@@ -188,7 +190,7 @@ fn calculate_part(
     if result.columns == 1 {
         return Some(m.constant(ty, &lanes));
     }
-    let column_type = m.arg(ty, 0);
+    let column_type = m.inner_type(ty);
     let columns: Ids = lanes.chunks(result.rows.into()).map(|column| m.constant(column_type, column)).collect();
     composite(m, ty, &columns)
 }
@@ -214,7 +216,7 @@ fn lanes_of(m: &Module, constant: Id) -> Option<Lanes> {
 }
 
 pub(super) fn shape(m: &Module, ty: Id) -> Option<eval::Shape> {
-    let (column, columns) = if m.op(ty) == Op::TypeMatrix { (m.arg(ty, 0), m.lit(ty, 1)) } else { (ty, 1) };
+    let (column, columns) = if m.op(ty) == Op::TypeMatrix { (m.inner_type(ty), m.element_count(ty)) } else { (ty, 1) };
     let column = m.shape(column).filter(|_| (1..=4).contains(&columns))?;
     Some(eval::Shape { scalar: scalar(column.scalar), rows: column.lanes as u8, columns: columns as u8 })
 }

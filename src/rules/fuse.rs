@@ -18,7 +18,7 @@ pub static RULES: &[Rule] = &[
         example: "vec3 x y z; vec3 p = FMul x y; vec3 r = FAdd p z",
         apply: |s| {
             let is_fusable = |id| {
-                let scalar = s.m.arg(id, 1);
+                let scalar = s.m.right(id);
                 let spreads_freely =
                     s.is_constant(scalar) || (s.uses(scalar) == 1 && lane_of_vector(s, scalar).is_some());
                 let is_product = s.m.op(id) == Op::FMul || (s.m.op(id) == Op::VectorTimesScalar && spreads_freely);
@@ -133,8 +133,8 @@ pub static RULES: &[Rule] = &[
 ];
 
 fn lane_of_vector(s: &Site, scalar: Id) -> Option<(Id, u32)> {
-    let vector = s.m.arg(scalar, 0);
-    (s.m.op(scalar) == Op::CompositeExtract && s.lanes_of(vector) > 1).then(|| (vector, s.m.lit(scalar, 1)))
+    let vector = s.m.extracted_from(scalar);
+    (s.m.op(scalar) == Op::CompositeExtract && s.lanes_of(vector) > 1).then(|| (vector, s.m.extract_index(scalar)))
 }
 
 /// Vulkan has the bit-field instructions for 32 bits only, and a kernel needs an extension for them.

@@ -119,7 +119,7 @@ pub static RULES: &[Rule] = &[
             let [p, q] = product(s, s.b).filter(|_| s.is_sole(s.b))?;
             let [x, y, t] = [[p, q], [q, p]].into_iter().find_map(|[value, t]| {
                 ensure(s.m.ty(value) == s.ty)?;
-                if s.m.op(value) == Op::FSub && s.m.arg(value, 1) == s.a {
+                if s.m.op(value) == Op::FSub && s.m.right(value) == s.a {
                     return s.sole(value, Op::FSub).map(|[y, x]| [x, y, t]);
                 }
                 let [u, v] = product(s, s.a).filter(|_| s.is_sole(s.a))?;

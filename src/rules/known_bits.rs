@@ -28,7 +28,7 @@ fn search(m: &Module, id: Id, depth: u32) -> u64 {
     }
     let of = |index| search(m, m.arg(id, index), depth - 1);
     let amount = |index| m.constant_splat(m.arg(id, index)).filter(|&amount| amount < width.into());
-    let source = || m.shape(m.ty(m.arg(id, 0))).map(|shape| shape.scalar);
+    let source = || m.shape(m.ty(m.source(id))).map(|shape| shape.scalar);
     let above = |zeros: u32| u64::MAX.checked_shl(zeros).unwrap_or(0);
     let bits = match ext::operation_of(m, id) {
         Op::BitwiseAnd => of(0) & of(1),
@@ -44,8 +44,8 @@ fn search(m: &Module, id: Id, depth: u32) -> u64 {
             let (x, y) = (of(0), of(1));
             spread(x.saturating_mul(y)) & above(x.trailing_zeros() + y.trailing_zeros())
         }
-        Op::UDiv => m.constant_splat(m.arg(id, 1)).and_then(|divisor| of(0).checked_div(divisor)).map_or(all, spread),
-        Op::UMod => m.constant_splat(m.arg(id, 1)).map_or(all, |divisor| spread(divisor.wrapping_sub(1))),
+        Op::UDiv => m.constant_splat(m.right(id)).and_then(|divisor| of(0).checked_div(divisor)).map_or(all, spread),
+        Op::UMod => m.constant_splat(m.right(id)).map_or(all, |divisor| spread(divisor.wrapping_sub(1))),
         Op::UConvert | Op::CompositeExtract => of(0),
         Op::Bitcast if source() == Some(Scalar::Int(width)) => of(0),
         Op::SConvert => {

@@ -19,14 +19,14 @@ pub enum Origin {
 /// Where the construct, insert or shuffle `vector` gets a lane.
 #[inline]
 pub fn step(m: &Module, vector: Id, mut lane: u32) -> Option<Origin> {
-    let width = |id| (m.op(m.ty(id)) == Op::TypeVector).then(|| m.lit(m.ty(id), 1));
+    let width = |id| (m.op(m.ty(id)) == Op::TypeVector).then(|| m.element_count(m.ty(id)));
     ensure(!m.has(vector, Flags::OPAQUE) && m.allows(vector, Edit::Replace))?;
     match m.op(vector) {
         Op::Undef => Some(Origin::Undefined),
-        Op::CompositeInsert if m.lit(vector, 2) == lane => Some(Origin::Scalar(m.arg(vector, 0))),
-        Op::CompositeInsert => Some(Origin::Lane(m.arg(vector, 1), lane)),
+        Op::CompositeInsert if m.insert_index(vector) == lane => Some(Origin::Scalar(m.inserted_value(vector))),
+        Op::CompositeInsert => Some(Origin::Lane(m.inserted_into(vector), lane)),
         Op::VectorShuffle => {
-            let (first, second, pick) = (m.arg(vector, 0), m.arg(vector, 1), m.lit(vector, 2 + lane as usize));
+            let (first, second, pick) = (m.left(vector), m.right(vector), m.lit(vector, 2 + lane as usize));
             Some(match pick.checked_sub(width(first)?) {
                 None => Origin::Lane(first, pick),
                 Some(pick) if pick < width(second)? => Origin::Lane(second, pick),
@@ -71,11 +71,11 @@ impl Source {
                 Origin::Scalar(scalar) if m.is_undef(scalar) => Origin::Undefined,
                 Origin::Scalar(scalar) => {
                     source = Self { scalar, bits: m.constant_bits(scalar), ..Self::default() };
-                    let vector = m.arg(scalar, 0);
+                    let vector = m.extracted_from(scalar);
                     let is_lane = m.op(scalar) == Op::CompositeExtract
                         && !m.has(scalar, Flags::OPAQUE)
                         && m.allows(scalar, Edit::Replace);
-                    let lane = m.lit(scalar, 1);
+                    let lane = m.extract_index(scalar);
                     if !is_lane || m.shape(m.ty(vector)).is_none_or(|shape| lane >= shape.lanes) {
                         break;
                     }

@@ -73,7 +73,7 @@ pub static RULES: &[Rule] = &[
         apply: |s| {
             let ([first], [second]) = (s.of(s.a, Op::Transpose)?, s.of(s.b, Op::Transpose)?);
             ensure(s.uses(s.a) == 1 || s.uses(s.b) == 1)?;
-            let ty = s.matrix_type(s.m.arg(s.m.ty(second), 0), s.m.lit(s.m.ty(first), 1))?;
+            let ty = s.matrix_type(s.m.inner_type(s.m.ty(second)), s.m.element_count(s.m.ty(first)))?;
             let product = s.emit(Op::MatrixTimesMatrix, ty, &[second, first])?;
             s.rewrite(Op::Transpose, &[product])
         },
@@ -170,7 +170,7 @@ fn transpose_by_elements(s: &mut Site) -> Option<Fired> {
         }
     }
     let width = columns.len() as u32;
-    let is_wider = |s: &Site, row: &Row| s.m.lit(row.ty, 1) != width;
+    let is_wider = |s: &Site, row: &Row| s.m.element_count(row.ty) != width;
     let added: usize = rows.iter().map(|row| usize::from(!row.path.is_empty()) + usize::from(is_wider(s, row))).sum();
     ensure(freed > added)?;
     let (row_type, leading) = (s.m.vector_type(column_shape.scalar_type, width), [0, 1, 2, 3]);

@@ -80,7 +80,7 @@ pub static RULES: &[Rule] = &[
             float r = Load q",
         apply: |s| {
             let is_extended = |&index: &Id| {
-                s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.arg(index, 0)) == 32
+                s.m.op(index) == Op::SConvert && s.width_of(index) == 64 && s.width_of(s.m.source(index)) == 32
             };
             let at = s.m.args(s.id).position(|index| is_extended(&index))?;
             let mut args = s.args(s.id);

@@ -336,7 +336,7 @@ impl Site<'_> {
 
     /// The type of a matrix, if the module may have it.
     pub fn matrix_type(&mut self, column_type: Id, columns: u32) -> Option<Id> {
-        if let Some(obstacle) = self.portability.matrix_obstacle(self.m, self.m.lit(column_type, 1), columns) {
+        if let Some(obstacle) = self.portability.matrix_obstacle(self.m, self.m.element_count(column_type), columns) {
             self.require(false, obstacle)?;
         }
         Some(self.m.intern(Op::TypeMatrix, Id::NONE, &[column_type.into(), Operand::Lit(columns)]))

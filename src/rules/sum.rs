@@ -62,7 +62,7 @@ pub fn add_negation(s: &mut Site, ops: &Arithmetic) -> Option<Fired> {
 pub fn cancel(s: &mut Site, ops: &Arithmetic) -> Option<Fired> {
     let [left, right] = ops.own_terms(s);
     [(left, right), (right, left)].into_iter().find_map(|(sum, (y, y_minus))| {
-        ensure(s.m.arg(sum.0, 0) == y || s.m.arg(sum.0, 1) == y)?;
+        ensure(s.m.left(sum.0) == y || s.m.right(sum.0) == y)?;
         let [p, q] = ops.terms(s, sum)?;
         let [_, (x, minus)] = [[p, q], [q, p]].into_iter().find(|order| order[0] == (y, !y_minus))?;
         if minus { s.rewrite(ops.negate, &[x]) } else { s.replace(x) }

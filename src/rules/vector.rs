@@ -107,7 +107,7 @@ pub static RULES: &[Rule] = &[
             float r = CompositeExtract w #1",
         apply: |s| {
             ensure(s.is_sole(s.a))?;
-            let (op, lane, mut args) = (s.op_of(s.a), s.m.lit(s.id, 1), s.args(s.a));
+            let (op, lane, mut args) = (s.op_of(s.a), s.m.extract_index(s.id), s.args(s.a));
             ensure(lane < s.lanes_of(s.a) && (op == Op::VectorTimesScalar || is_lanewise(s.m, s.a)))?;
             let is_at_hand = |arg: Id| {
                 let source = Source::trace(s.m, Origin::Lane(arg, lane));
@@ -154,13 +154,13 @@ fn gather(s: &mut Site) -> Option<Fired> {
 /// A quick look, since most of these instructions are as simple as they can be.
 fn may_gather_better(s: &Site, lanes: u32) -> bool {
     let is_transparent = |arg| match s.m.op(arg) {
-        Op::CompositeExtract => s.m.op(s.m.ty(s.m.arg(arg, 0))) == Op::TypeVector,
+        Op::CompositeExtract => s.m.op(s.m.ty(s.m.extracted_from(arg))) == Op::TypeVector,
         op => op == Op::Undef || GATHERS.contains(&op),
     };
     if s.op != Op::VectorShuffle {
         return s.m.args(s.id).any(is_transparent) || (s.op == Op::CompositeInsert && s.is_constant(s.b));
     }
-    let width = s.m.lit(s.m.ty(s.a), 1);
+    let width = s.m.element_count(s.m.ty(s.a));
     let from_first = s.m.lits(s.id).filter(|&pick| pick < width).count() as u32;
     let is_plain = match s.a == s.b {
         true => from_first == lanes && (lanes != width || !s.m.lits(s.id).eq(0..lanes)),

@@ -104,7 +104,7 @@ pub static RULES: &[Rule] = &[
             ensure(s.shape?.lanes == 1)?;
             let terms = terms(s)?;
             // Against one bound, a driver compares only the greatest or the least, and best in the written order.
-            let has_one_bound = terms.iter().all(|&term| s.m.arg(term, 1) == s.m.arg(terms[0], 1));
+            let has_one_bound = terms.iter().all(|&term| s.m.right(term) == s.m.right(terms[0]));
             ensure(!(s.is_for_speed && has_one_bound))?;
             let plan = Plan::best(s, &terms, MAX_DEPTH);
             ensure(plan.gain > 0)?;
@@ -203,7 +203,7 @@ fn are_alike(s: &Site, scalars: &[Id]) -> bool {
 fn operand_columns(s: &Site, scalars: &[Id]) -> Option<Vec<Ids>> {
     let (op, model) = (s.op_of(scalars[0]), s.args(scalars[0]));
     let likeness = |x: Id, y: Id| {
-        let is_same_vector = s.m.op(x) == Op::CompositeExtract && s.m.arg(x, 0) == s.m.arg(y, 0);
+        let is_same_vector = s.m.op(x) == Op::CompositeExtract && s.m.extracted_from(x) == s.m.extracted_from(y);
         u32::from(s.op_of(x) == s.op_of(y)) + u32::from(x == y || is_same_vector)
     };
     let mut columns = vec![Ids::new(); model.len()];
@@ -238,7 +238,7 @@ fn factors(s: &mut Site, products: &[Id]) -> Option<[Plan; 2]> {
 
 /// The two to four operands of a chain of this instruction's operation, in their written order.
 fn terms(s: &mut Site) -> Option<Ids> {
-    let (mut terms, mut at) = (Ids::from_slice(&[s.m.arg(s.id, 0), s.m.arg(s.id, 1)]), 0);
+    let (mut terms, mut at) = (Ids::from_slice(&[s.m.left(s.id), s.m.right(s.id)]), 0);
     while let Some(&term) = terms.get(at) {
         let Some([first, second]) = s.sole(term, s.op) else {
             at += 1;

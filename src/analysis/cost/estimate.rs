@@ -16,7 +16,7 @@ pub fn estimate(m: &Module) -> u64 {
         None => m.functions().for_each(|func| walk.weigh(m, func)),
     }
     let exports = m.functions().filter(|&func| m.linkage(m.function(func).def).is_some());
-    let entries = m.entry_points().filter_map(|entry| m.as_function(m.arg(entry, 1)));
+    let entries = m.entry_points().filter_map(|entry| m.as_function(m.entry_function(entry)));
     entries.chain(exports).map(|func| walk.costs[func.index()]).sum::<f32>().round() as u64
 }
 

@@ -41,8 +41,8 @@ pub fn scalars(m: &Module, ty: Id) -> u32 {
 
 #[inline(never)]
 fn scalars_of_aggregate(m: &Module, ty: Id) -> u32 {
-    if let Some(column) = m.shape(m.arg(ty, 0)).filter(|_| m.op(ty) == Op::TypeMatrix) {
-        return m.lit(ty, 1).saturating_mul(column.lanes).min(MAX_SCALARS);
+    if let Some(column) = m.shape(m.inner_type(ty)).filter(|_| m.op(ty) == Op::TypeMatrix) {
+        return m.element_count(ty).saturating_mul(column.lanes).min(MAX_SCALARS);
     }
     let (mut total, mut pending) = (0u32, smallvec::SmallVec::<[(Id, u32); 8]>::from_slice(&[(ty, 1)]));
     for _ in 0..TYPE_BUDGET {
@@ -50,7 +50,7 @@ fn scalars_of_aggregate(m: &Module, ty: Id) -> u32 {
         match m.op(ty) {
             Op::TypeStruct => pending.extend(m.args(ty).take(TYPE_BUDGET).map(|member| (member, copies))),
             Op::TypeMatrix | Op::TypeArray => {
-                pending.push((m.arg(ty, 0), copies.saturating_mul(m.member_count(ty).unwrap_or(1))));
+                pending.push((m.inner_type(ty), copies.saturating_mul(m.member_count(ty).unwrap_or(1))));
             }
             _ => total = total.saturating_add(copies.saturating_mul(m.shape(ty).map_or(0, |shape| shape.lanes))),
         }
@@ -74,20 +74,20 @@ pub fn of(m: &Module, id: Id) -> Cost {
         | Op::CopyLogical | Op::Bitcast | Op::Transpose | Op::FNegate | Op::Phi | Op::Undef | Op::Variable
         | Op::SampledImage | Op::Image | Op::FunctionCall | Op::Branch | Op::Return | Op::ReturnValue => 0,
         Op::BranchConditional | Op::Switch => BRANCH,
-        Op::Load => of_access(m, m.arg(id, 0), lanes()),
-        Op::Store => of_access(m, m.arg(id, 0), operand(1)),
-        Op::FDiv => lanes() + of_reciprocal(m, m.arg(id, 1)),
-        Op::FMod | Op::FRem => 3 * lanes() + of_reciprocal(m, m.arg(id, 1)),
+        Op::Load => of_access(m, m.pointer(id), lanes()),
+        Op::Store => of_access(m, m.pointer(id), operand(1)),
+        Op::FDiv => lanes() + of_reciprocal(m, m.right(id)),
+        Op::FMod | Op::FRem => 3 * lanes() + of_reciprocal(m, m.right(id)),
         Op::Dot | Op::MatrixTimesVector | Op::Any | Op::All | Op::VectorExtractDynamic => operand(0),
         Op::VectorTimesMatrix => operand(1),
-        Op::MatrixTimesMatrix => operand(0).saturating_mul(m.lit(m.ty(id), 1)).min(MAX_SCALARS),
+        Op::MatrixTimesMatrix => operand(0).saturating_mul(m.element_count(m.ty(id))).min(MAX_SCALARS),
         Op::ExtInst if is_saturation(m, id) => 0,
         Op::ExtInst => of_extended(m.ext(id), operand(2)),
         _ if is_arithmetic(op) => lanes().max(OPERATION),
         _ if is_access_chain(op) => m.args(id).skip(1).filter(|&index| !m.is_global(index)).count() as Cost,
         // By a constant, it is a wide multiplication and a shift.
-        _ if is_integer_division(op) => lanes() * if m.is_global(m.arg(id, 1)) { TRANSCENDENTAL + OPERATION } else { 5 * TRANSCENDENTAL },
-        _ if matches!(m.op(m.ty(m.arg(id, 0))), Op::TypeImage | Op::TypeSampledImage) => ACCESS,
+        _ if is_integer_division(op) => lanes() * if m.is_global(m.right(id)) { TRANSCENDENTAL + OPERATION } else { 5 * TRANSCENDENTAL },
+        _ if matches!(m.op(m.ty(m.image(id))), Op::TypeImage | Op::TypeSampledImage) => ACCESS,
         _ if effects(m, id).writes_memory() => ACCESS,
         _ => lanes().max(OPERATION),
     }
@@ -109,8 +109,8 @@ fn is_saturation(m: &Module, id: Id) -> bool {
 }
 
 fn of_reciprocal(m: &Module, divisor: Id) -> Cost {
-    let is_splat = m.op(divisor) == Op::CompositeConstruct && m.args(divisor).all(|part| part == m.arg(divisor, 0));
-    let lanes = scalars(m, m.ty(if is_splat { m.arg(divisor, 0) } else { divisor }));
+    let is_splat = m.op(divisor) == Op::CompositeConstruct && m.args(divisor).all(|part| part == m.first_part(divisor));
+    let lanes = scalars(m, m.ty(if is_splat { m.first_part(divisor) } else { divisor }));
     if m.is_global(divisor) { 0 } else { lanes * TRANSCENDENTAL }
 }
 

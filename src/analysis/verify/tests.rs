@@ -20,7 +20,7 @@ const MODULE: &str = r#"
     %body = OpLabel  %inner = OpIAdd %int %y %one  OpReturnValue %inner  OpFunctionEnd"#;
 
 fn named(m: &Module, name: &str) -> Id {
-    let target = |annotation| m.arg(annotation, 0);
+    let target = |annotation| m.annotated(annotation);
     m.section(crate::ir::Section::Names).find(|&found| m.string(found, 1) == name).map(target).unwrap()
 }
 

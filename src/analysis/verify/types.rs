@@ -7,7 +7,11 @@ use crate::ir::{Flags, Func, Id, Module};
 pub fn signature(m: &Module, func: Func) -> Verdict {
     let function = m.function(func);
     let types = [function.def].into_iter().chain(function.params.iter().copied()).map(|id| m.ty(id));
-    require(m.args(m.arg(function.def, 1)).eq(types), function.def, "its type is not that of its result and parameters")
+    require(
+        m.args(m.signature(function.def)).eq(types),
+        function.def,
+        "its type is not that of its result and parameters",
+    )
 }
 
 pub fn instruction(m: &Module, func: Func, id: Id) -> Verdict {
@@ -28,14 +32,14 @@ fn is_well_typed(m: &Module, func: Func, id: Id) -> bool {
     let member = |whole: Id| m.lits(id).fold(whole, |ty, index| m.member_type(ty, index));
     match m.op(id) {
         Op::Phi => m.incoming(id).all(|(value, _)| m.ty(value) == ty),
-        Op::Variable => m.storage_class(id).is_some_and(|class| class.0 == m.lit(id, 0)),
-        Op::Load => is(m.pointee(m.arg(id, 0)), ty),
+        Op::Variable => m.storage_class(id) == Some(m.declared_class(id)),
+        Op::Load => is(m.pointee(m.pointer(id)), ty),
         // The validator can be told to let one struct be stored as another.
-        Op::Store => is(m.pointee(m.arg(id, 0)), operand(1)) || m.op(operand(1)) == Op::TypeStruct,
+        Op::Store => is(m.pointee(m.pointer(id)), operand(1)) || m.op(operand(1)) == Op::TypeStruct,
         Op::AccessChain | Op::InBoundsAccessChain => {
             let step = |ty, index| m.member_type(ty, m.constant_index(index).unwrap_or(0));
-            let reached = m.args(id).skip(1).fold(m.pointee(m.arg(id, 0)), step);
-            m.storage_class(id) == m.storage_class(m.arg(id, 0)) && is(reached, m.pointee(id))
+            let reached = m.args(id).skip(1).fold(m.pointee(m.base(id)), step);
+            m.storage_class(id) == m.storage_class(m.base(id)) && is(reached, m.pointee(id))
         }
         Op::FunctionCall => m.callee(id).map(|callee| m.function(callee)).is_some_and(|callee| {
             // It can also be told to pass pointers loosely.
@@ -52,11 +56,11 @@ fn is_well_typed(m: &Module, func: Func, id: Id) -> bool {
         Op::CompositeInsert => operand(1) == ty && is(member(ty), operand(0)),
         Op::VectorExtractDynamic => is(m.member_type(operand(0), 0), ty),
         Op::VectorShuffle if m.op(ty) == Op::TypeVector => {
-            m.lits(id).count() as u32 == m.lit(ty, 1) && m.args(id).all(|vector| m.arg(m.ty(vector), 0) == m.arg(ty, 0))
+            m.lits(id).count() as u32 == m.element_count(ty) && m.args(id).all(|vector| m.inner_type(m.ty(vector)) == m.inner_type(ty))
         }
         Op::CompositeConstruct if m.op(ty) == Op::TypeVector => {
-            let width = |part| if m.op(m.ty(part)) == Op::TypeVector { m.lit(m.ty(part), 1) } else { 1 };
-            m.args(id).map(width).sum::<u32>() == m.lit(ty, 1)
+            let width = |part| if m.op(m.ty(part)) == Op::TypeVector { m.element_count(m.ty(part)) } else { 1 };
+            m.args(id).map(width).sum::<u32>() == m.element_count(ty)
         }
         Op::CompositeConstruct if m.member_count(ty).is_some() => {
             m.lists_members(id) && (0..).zip(m.args(id)).all(|(index, part)| m.ty(part) == m.member_type(ty, index))

@@ -13,7 +13,7 @@ pub fn finish(joined: &binary::Module<'_>, options: &LinkOptions, separates_size
         m.for_each_instruction(func, |m, id| match m.op(id) {
             Op::FunctionCall if options.allow_pointer_mismatch => cast_arguments(m, id),
             // Its two types have become one.
-            Op::CopyLogical if m.ty(id) == m.ty(m.arg(id, 0)) => m.set_opcode(id, Op::CopyObject),
+            Op::CopyLogical if m.ty(id) == m.ty(m.source(id)) => m.set_opcode(id, Op::CopyObject),
             _ => {}
         });
     }

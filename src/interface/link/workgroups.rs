@@ -25,7 +25,7 @@ impl Workgroups {
         };
         let lanes = m.constant_lanes(constant).unwrap_or_default();
         let says_the_same = |mode: Id| {
-            m.lit(mode, 1) == ExecutionMode::LocalSize.0
+            m.execution_mode(mode) == ExecutionMode::LocalSize
                 && m.lits(mode).skip(1).map(u64::from).eq(lanes.iter().copied())
         };
         if entries.all(|entry| modes(m, entry).any(says_the_same)) { Self::Both } else { Self::Constant }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::annotated::Annotated;
 use super::type_names::type_name;
 use super::usage::{Usage, has_workgroups, is_variable, modes, workgroup_size_constants};
-use crate::grammar::{BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, Op, StorageClass};
+use crate::grammar::{BuiltIn, Decoration, Dim, ExecutionMode, ImageFormat, Op, StorageClass};
 use crate::ir::{Id, IdMap, Module, Scalar, Section};
 pub use result::*;
 use sizes::Sizes;
@@ -89,7 +89,7 @@ impl Reflector<'_> {
                 qualifiers.push(shared);
             }
         }
-        let format = ImageFormat(if m.op(element) == Op::TypeImage { m.lit(element, 6) } else { 0 });
+        let format = if m.op(element) == Op::TypeImage { m.image_format(element) } else { ImageFormat::Unknown };
         Descriptor {
             r#type: self.data_type(contents(m, id)),
             kind,
@@ -114,7 +114,7 @@ impl Reflector<'_> {
         };
         let mut described = EntryPoint {
             name: m.string(entry, 2),
-            stage: ExecutionModel(m.lit(entry, 0)).to_string(),
+            stage: m.stage(entry).to_string(),
             modes: modes(m, entry).map(|mode| self.mode(mode)).collect(),
             workgroup_size: self.workgroup_extents(entry, workgroup_size),
             descriptors: used(List::Descriptors),
@@ -122,7 +122,7 @@ impl Reflector<'_> {
             spec_constants: used(List::SpecConstants),
             ..EntryPoint::default()
         };
-        for &param in m.as_function(m.arg(entry, 1)).iter().flat_map(|&func| &m.function(func).params) {
+        for &param in m.as_function(m.entry_function(entry)).iter().flat_map(|&func| &m.function(func).params) {
             described.inputs.push(self.variable(m.ty(param), &Annotated::of(m, param)));
         }
         self.add_stage_variables(entry, usage, &mut described);
@@ -152,12 +152,12 @@ impl Reflector<'_> {
         let m = self.m;
         let of_id = |id| self.sizes.default_of(id).map_or_else(|| type_name(m, id), |bits| bits.to_string());
         let operands = m.lits(mode).skip(1).map(|word| word.to_string()).chain(m.args(mode).skip(1).map(of_id));
-        operands.fold(ExecutionMode(m.lit(mode, 1)).to_string(), |text, operand| text + " " + &operand)
+        operands.fold(m.execution_mode(mode).to_string(), |text, operand| text + " " + &operand)
     }
 
     fn workgroup_extents(&self, entry: Id, constant: Option<Id>) -> Vec<Extent> {
         let m = self.m;
-        let mode = |kind: ExecutionMode| modes(m, entry).find(|&mode| m.lit(mode, 1) == kind.0);
+        let mode = |kind: ExecutionMode| modes(m, entry).find(|&mode| m.execution_mode(mode) == kind);
         let extent = |length| self.sizes.extent(m, length);
         match (constant, mode(ExecutionMode::LocalSizeId), mode(ExecutionMode::LocalSize)) {
             (Some(constant), ..) => m.args(constant).cycle().take(3).map(extent).collect(),
@@ -199,11 +199,11 @@ impl Reflector<'_> {
         let m = self.m;
         let array = arrays(m, ty).map(|array| Extent {
             stride: m.decoration_value(array, Decoration::ArrayStride),
-            ..self.sizes.extent(m, m.arg(array, 1))
+            ..self.sizes.extent(m, m.array_length(array))
         });
         let (array, element) = (array.collect(), without_arrays(m, ty));
-        let pointer = m.is_pointer_type(element).then(|| StorageClass(m.lit(element, 0)).to_string());
-        let named = if pointer.is_some() { without_arrays(m, m.arg(element, 1)) } else { element };
+        let pointer = m.is_pointer_type(element).then(|| m.declared_class(element).to_string());
+        let named = if pointer.is_some() { without_arrays(m, m.pointee_type(element)) } else { element };
         if m.op(named) == Op::TypeStruct && !self.indices.contains(named) {
             self.indices.insert(named, (List::Structs, self.structs.len()));
             self.structs.push(named);
@@ -221,12 +221,12 @@ fn contents(m: &Module, variable: Id) -> Id {
 
 /// The array types around the element of `ty`, outermost first.
 fn arrays(m: &Module, ty: Id) -> impl Iterator<Item = Id> {
-    let nested = std::iter::successors(Some(ty), |&ty| Some(m.arg(ty, 0)));
+    let nested = std::iter::successors(Some(ty), |&ty| Some(m.inner_type(ty)));
     nested.take_while(|&ty| matches!(m.op(ty), Op::TypeArray | Op::TypeRuntimeArray))
 }
 
 fn without_arrays(m: &Module, ty: Id) -> Id {
-    arrays(m, ty).last().map_or(ty, |innermost| m.arg(innermost, 0))
+    arrays(m, ty).last().map_or(ty, |innermost| m.inner_type(innermost))
 }
 
 fn is_payload(class: StorageClass) -> bool {
@@ -238,25 +238,27 @@ fn is_payload(class: StorageClass) -> bool {
 fn descriptor_kind(m: &Module, variable: Id, class: StorageClass) -> Option<DescriptorKind> {
     use DescriptorKind as Kind;
     let ty = without_arrays(m, contents(m, variable));
-    let image = if m.op(ty) == Op::TypeSampledImage { m.arg(ty, 0) } else { ty };
+    let image = if m.op(ty) == Op::TypeSampledImage { m.inner_type(ty) } else { ty };
     Some(match class {
         StorageClass::Uniform if !m.is_decorated(ty, Decoration::BufferBlock) => Kind::UniformBuffer,
         StorageClass::Uniform | StorageClass::StorageBuffer => Kind::StorageBuffer,
         StorageClass::ShaderRecordBufferKHR => Kind::ShaderRecord,
         StorageClass::AtomicCounter => Kind::Other,
         // In a kernel this class holds constant data.
-        StorageClass::UniformConstant if !m.is_kernel() => match (m.op(image), Dim(m.lit(image, 1)), m.lit(image, 5)) {
-            (Op::TypeImage, Dim::SubpassData, _) => Kind::InputAttachment,
-            (Op::TypeImage, Dim::Buffer, 2) => Kind::StorageTexelBuffer,
-            (Op::TypeImage, Dim::Buffer, _) => Kind::UniformTexelBuffer,
-            (Op::TypeImage, ..) if image != ty => Kind::CombinedImageSampler,
-            (Op::TypeImage, _, 2) => Kind::StorageImage,
-            (Op::TypeImage, ..) => Kind::SampledImage,
-            (Op::TypeSampler, ..) => Kind::Sampler,
-            (Op::TypeAccelerationStructureKHR, ..) => Kind::AccelerationStructure,
-            (Op::TypeTensorARM, ..) => Kind::Tensor,
-            _ => Kind::Other,
-        },
+        StorageClass::UniformConstant if !m.is_kernel() => {
+            match (m.op(image), m.image_dim(image), m.image_sampled(image)) {
+                (Op::TypeImage, Dim::SubpassData, _) => Kind::InputAttachment,
+                (Op::TypeImage, Dim::Buffer, 2) => Kind::StorageTexelBuffer,
+                (Op::TypeImage, Dim::Buffer, _) => Kind::UniformTexelBuffer,
+                (Op::TypeImage, ..) if image != ty => Kind::CombinedImageSampler,
+                (Op::TypeImage, _, 2) => Kind::StorageImage,
+                (Op::TypeImage, ..) => Kind::SampledImage,
+                (Op::TypeSampler, ..) => Kind::Sampler,
+                (Op::TypeAccelerationStructureKHR, ..) => Kind::AccelerationStructure,
+                (Op::TypeTensorARM, ..) => Kind::Tensor,
+                _ => Kind::Other,
+            }
+        }
         _ => return None,
     })
 }

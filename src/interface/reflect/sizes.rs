@@ -49,8 +49,8 @@ impl Sizes {
     pub fn of_member(&self, m: &Module, ty: Id, member: &Annotated) -> Option<u32> {
         match m.op(ty) {
             Op::TypeMatrix => {
-                let strided = if member.has(Decoration::RowMajor) { m.arg(ty, 0) } else { ty };
-                member.value(m, Decoration::MatrixStride)?.checked_mul(m.lit(strided, 1))
+                let strided = if member.has(Decoration::RowMajor) { m.inner_type(ty) } else { ty };
+                member.value(m, Decoration::MatrixStride)?.checked_mul(m.element_count(strided))
             }
             Op::TypePointer | Op::TypeUntypedPointerKHR => Some(pointer_size(m)),
             _ => self.bytes.get(ty),
@@ -59,11 +59,11 @@ impl Sizes {
 
     fn measure(&self, m: &Module, ty: Id) -> Option<u32> {
         match m.op(ty) {
-            Op::TypeInt | Op::TypeFloat => Some(m.lit(ty, 0) / 8),
-            Op::TypeVector => self.bytes.get(m.arg(ty, 0))?.checked_mul(m.lit(ty, 1)),
+            Op::TypeInt | Op::TypeFloat => Some(m.bit_width(ty) / 8),
+            Op::TypeVector => self.bytes.get(m.inner_type(ty))?.checked_mul(m.element_count(ty)),
             Op::TypeRuntimeArray => Some(0),
             Op::TypeArray => {
-                m.decoration_value(ty, Decoration::ArrayStride)?.checked_mul(self.extent(m, m.arg(ty, 1)).length?)
+                m.decoration_value(ty, Decoration::ArrayStride)?.checked_mul(self.extent(m, m.array_length(ty)).length?)
             }
             Op::TypeStruct => m.args(ty).zip(Annotated::members(m, ty)).try_fold(0, |end: u32, (ty, member)| {
                 Some(end.max(member.value(m, Decoration::Offset)?.checked_add(self.of_member(m, ty, &member)?)?))
@@ -109,5 +109,5 @@ impl Sizes {
 
 fn pointer_size(m: &Module) -> u32 {
     let model = m.section(Section::Modes).find(|&id| m.op(id) == Op::MemoryModel).unwrap_or_default();
-    if m.lit(model, 0) == AddressingModel::Physical32.0 { 4 } else { 8 }
+    if m.addressing_model(model) == AddressingModel::Physical32 { 4 } else { 8 }
 }

@@ -74,7 +74,7 @@ fn note_use(m: &Module, port: &mut Port, Use { user, pointer, role, .. }: Use, m
 fn access(m: &Module, port: &Port, id: Id, pointer: Id) -> Access {
     let mut indices = pointers::path(m, pointer).1.into_iter();
     let vertex = port.vertices.and_then(|_| indices.next()).unwrap_or_default();
-    let mut ty = port.vertices.map_or(m.pointee(port.variable), |array| m.arg(array, 0));
+    let mut ty = port.vertices.map_or(m.pointee(port.variable), |array| m.inner_type(array));
     let count = indices.len();
     let path: Path = indices
         .map_while(|index| m.index_in_range(ty, index).inspect(|&member| ty = m.member_type(ty, member)))
@@ -122,13 +122,13 @@ fn mark_reads(m: &Module, ports: &mut [Port]) {
 /// What `id` holds of a variable, if it only takes a part of a view, or replaces one lane of it.
 fn derived_view(m: &Module, id: Id, views: &FxHashMap<Id, View>) -> Option<View> {
     let whole = match m.op(id) {
-        Op::CompositeExtract => m.arg(id, 0),
-        Op::CompositeInsert if m.op(m.ty(id)) == Op::TypeVector => m.arg(id, 1),
+        Op::CompositeExtract => m.extracted_from(id),
+        Op::CompositeInsert if m.op(m.ty(id)) == Op::TypeVector => m.inserted_into(id),
         _ => return None,
     };
     let mut view = views.get(&whole).filter(|view| view.is_known)?.clone();
     if m.op(id) == Op::CompositeInsert {
-        view.lanes &= !lane_bit(m.lit(id, 2));
+        view.lanes &= !lane_bit(m.insert_index(id));
     } else {
         view.path.extend(m.lits(id).skip(usize::from(std::mem::take(&mut view.has_vertices))));
     }
@@ -137,6 +137,6 @@ fn derived_view(m: &Module, id: Id, views: &FxHashMap<Id, View>) -> Option<View>
 
 /// The lanes that a shuffle takes from its first or its second vector.
 fn shuffled_lanes(m: &Module, shuffle: Id, position: usize) -> Lanes {
-    let skipped = if position == 0 { 0 } else { m.member_count(m.ty(m.arg(shuffle, 0))).unwrap_or(0) };
+    let skipped = if position == 0 { 0 } else { m.member_count(m.ty(m.left(shuffle))).unwrap_or(0) };
     m.lits(shuffle).filter_map(|lane| lane.checked_sub(skipped)).fold(0, |lanes, lane| lanes | lane_bit(lane))
 }

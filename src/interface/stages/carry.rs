@@ -73,7 +73,7 @@ impl Carrier<'_> {
         if let Some(bits) = constant.filter(|&bits| self.arrives_as_it_is(input, bits)) {
             return Some(Source::Constant(bits));
         }
-        let vertex_count = port.vertices.map(|array| self.consumer.module.arg(array, 1));
+        let vertex_count = port.vertices.map(|array| self.consumer.module.array_length(array));
         let likeness = (history, input.scalar_type, vertex_count, [output.qualifiers, input.qualifiers]);
         Some(self.firsts.entry(likeness).or_insert_with(|| own.clone()).clone())
     }

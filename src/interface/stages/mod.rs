@@ -28,8 +28,8 @@ pub struct Stage {
 impl Stage {
     pub fn new(module: Module) -> Result<Self, Error> {
         let fault = match module.entry_points().collect::<Vec<_>>()[..] {
-            [entry] if rank(Model(module.lit(entry, 0))).is_some() => return Ok(Self { module, entry }),
-            [entry] => format!("a {} entry point is no stage of a graphics pipeline", Model(module.lit(entry, 0))),
+            [entry] if rank(module.stage(entry)).is_some() => return Ok(Self { module, entry }),
+            [entry] => format!("a {} entry point is no stage of a graphics pipeline", module.stage(entry)),
             [] => "a stage needs an entry point, and this module has none".into(),
             ref all => format!("a stage has one entry point, not {}; `spvlab opt --entry NAME` keeps one", all.len()),
         };
@@ -37,7 +37,7 @@ impl Stage {
     }
 
     fn model(&self) -> Model {
-        Model(self.module.lit(self.entry, 0))
+        self.module.stage(self.entry)
     }
 
     /// Makes the module's types and constants those that edits find, so that none is declared twice.

@@ -203,7 +203,8 @@ struct Part {
 }
 
 fn take_apart(m: &Module, variable: Id, vertices: Option<Id>) -> Option<Port> {
-    let (annotated, ty) = (Annotated::of(m, variable), vertices.map_or(m.pointee(variable), |array| m.arg(array, 0)));
+    let (annotated, ty) =
+        (Annotated::of(m, variable), vertices.map_or(m.pointee(variable), |array| m.inner_type(array)));
     let mut is_fixed = m.has(variable, Flags::PINNED);
     let (mut leaves, mut location, mut budget) = (Vec::new(), None, MAX_PARTS);
     let mut pending = vec![Part { name: annotated.name.clone(), ty, annotated, ..Part::default() }];
@@ -228,7 +229,8 @@ fn take_apart(m: &Module, variable: Id, vertices: Option<Id>) -> Option<Port> {
             return None;
         }
         // Reading an input for each sample makes the whole shader run for each.
-        is_fixed |= shape.is_none() || (part.qualifiers.has(D::Sample) && m.lit(variable, 0) == StorageClass::Input.0);
+        is_fixed |=
+            shape.is_none() || (part.qualifiers.has(D::Sample) && m.declared_class(variable) == StorageClass::Input);
         let (scalar_type, width) = shape.map_or((part.ty, 1), |shape| (shape.scalar_type, shape.lanes));
         let Part { name, path, ty, component, qualifiers, .. } = part;
         let slot = Slot { is_patch: qualifiers.has(D::Patch), location: location?, component };

@@ -2,7 +2,7 @@
 
 use super::accesses::Access;
 use super::ports::{Leaf, Path, Port, each_lane};
-use crate::grammar::{Op, StorageClass};
+use crate::grammar::Op;
 use crate::ir::{Id, Module, Operand, Operands};
 
 /// A scalar or a vector in a variable, for each vertex if the variable has those.
@@ -51,7 +51,7 @@ pub fn reload(m: &mut Module, port: &Port, load: &Access, sources: &[Vec<Source>
 /// in their order.
 pub fn restore(m: &mut Module, port: &Port, store: &Access, sources: &[Vec<Source>]) {
     let mut builder = Builder { m, access: store, loaded: Vec::new() };
-    let stored = builder.m.arg(store.id, 1);
+    let stored = builder.m.stored_value(store.id);
     for (leaf, sources) in port.leaves.iter().zip(sources) {
         let kept = |lane: u32| {
             if let Source::Lane(home, place) = &sources[lane as usize] { Some((lane, home, *place)) } else { None }
@@ -99,7 +99,7 @@ impl Builder<'_> {
         if args.len() == 1 {
             return home.variable;
         }
-        let ty = self.m.pointer_type(StorageClass(self.m.lit(home.variable, 0)), pointee);
+        let ty = self.m.pointer_type(self.m.declared_class(home.variable), pointee);
         self.add(Op::AccessChain, ty, &args, &[])
     }
 

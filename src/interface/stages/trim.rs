@@ -7,7 +7,7 @@ use super::ports::{Lanes, Leaf, Port, each_lane, lane_bit};
 use super::rewrite::{Home, Source, reload, restore};
 use super::{Boundary, Stage};
 use crate::binary::encode_string;
-use crate::grammar::{Decoration, Op, StorageClass};
+use crate::grammar::{Decoration, Op};
 use crate::ir::{Id, Module, Operand, Operands};
 
 /// The inputs that are read must match. Returns whether the producer and the consumer were edited.
@@ -101,9 +101,9 @@ fn divide(stage: &mut Stage, port: &Port, kept: &[Lanes]) {
 /// A variable in the place of a leaf, with `width` lanes.
 fn declare(stage: &mut Stage, port: &Port, leaf: &Leaf, width: u32) -> Home {
     let m = &mut stage.module;
-    let (class, ty) = (StorageClass(m.lit(port.variable, 0)), m.vector_type(leaf.scalar_type, width));
+    let (class, ty) = (m.declared_class(port.variable), m.vector_type(leaf.scalar_type, width));
     let whole =
-        port.vertices.map_or(ty, |array| m.intern(Op::TypeArray, Id::NONE, &[ty.into(), m.arg(array, 1).into()]));
+        port.vertices.map_or(ty, |array| m.intern(Op::TypeArray, Id::NONE, &[ty.into(), m.array_length(array).into()]));
     let pointer = m.pointer_type(class, whole);
     let variable = m.add_to_section(crate::ir::Section::Globals, Op::Variable, pointer, &[Operand::Lit(class.0)]);
     if leaf.path.is_empty() {

@@ -52,7 +52,7 @@ impl<'s> Writes<'s> {
         let m = self.m;
         let entry = |store: &Access| {
             let whole_path = leaf.path.iter().copied().chain((leaf.width > 1).then_some(lane));
-            let origin = origin(m, m.arg(store.id, 1), whole_path.skip(store.path.len()).collect());
+            let origin = origin(m, m.stored_value(store.id), whole_path.skip(store.path.len()).collect());
             (self.stretches.get(store.id).unwrap_or(0), store.vertex, origin)
         };
         let all: Vec<_> = self.stores(port, leaf, lane).map(entry).collect();
@@ -79,7 +79,7 @@ impl<'s> Writes<'s> {
 fn certain_blocks(stage: &Stage) -> Vec<Id> {
     let m = &stage.module;
     let is_ordered = |func: &_| !m.function(*func).frozen && !m.function(*func).blocks.is_empty();
-    let Some(func) = m.as_function(m.arg(stage.entry, 1)).filter(is_ordered) else { return Vec::new() };
+    let Some(func) = m.as_function(m.entry_function(stage.entry)).filter(is_ordered) else { return Vec::new() };
     let (blocks, mut cfg) = (&m.function(func).blocks, Cfg::default());
     cfg.compute(m, func);
     let returns = (0..blocks.len()).filter(|&at| cfg.can_run(at) && m.op(m.terminator(blocks[at])).is_return());
@@ -102,11 +102,11 @@ fn origin(m: &Module, mut value: Id, mut path: Path) -> Origin {
 fn step_back(m: &Module, value: Id, path: &[u32]) -> Option<(Id, Path)> {
     let literals: Path = m.lits(value).collect();
     match (m.op(value), path) {
-        (Op::CopyObject, _) => Some((m.arg(value, 0), path.into())),
-        (Op::CompositeExtract, _) => Some((m.arg(value, 0), literals.iter().chain(path).copied().collect())),
+        (Op::CopyObject, _) => Some((m.source(value), path.into())),
+        (Op::CompositeExtract, _) => Some((m.extracted_from(value), literals.iter().chain(path).copied().collect())),
         (Op::CompositeInsert, _) => Some(
             path.strip_prefix(&literals[..])
-                .map_or((m.arg(value, 1), path.into()), |rest| (m.arg(value, 0), rest.into())),
+                .map_or((m.inserted_into(value), path.into()), |rest| (m.inserted_value(value), rest.into())),
         ),
         (Op::VectorShuffle, &[lane]) => lane_among(m, value, *literals.get(lane as usize)?),
         (Op::CompositeConstruct | Op::ConstantComposite, &[lane]) if m.op(m.ty(value)) == Op::TypeVector => {

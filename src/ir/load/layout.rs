@@ -187,7 +187,7 @@ impl Layout<'_> {
 
     fn end_function(&mut self, func: Func, end: Id) -> Result<(), Error> {
         self.require_ended_block(func, end)?;
-        let function_type = self.m.arg(self.m.function(func).def, 1);
+        let function_type = self.m.signature(self.m.function(func).def);
         let declared_params = self.m.operand_count(function_type).saturating_sub(1);
         let function = self.m.function_mut(func);
         // The validator, like spirv-val, lets a function leave out the last parameters of its type.

@@ -121,7 +121,7 @@ impl<'a, 'c> Graph<'a, 'c> {
     /// The scalar type inside a scalar, a vector or a matrix.
     pub fn scalar_type(&self, id: Id) -> Id {
         let ty = self.m.ty(id);
-        let column = if self.m.op(ty) == Op::TypeMatrix { self.m.arg(ty, 0) } else { ty };
+        let column = if self.m.op(ty) == Op::TypeMatrix { self.m.inner_type(ty) } else { ty };
         self.m.shape(column).map_or(Id::NONE, |shape| shape.scalar_type)
     }
 

@@ -50,7 +50,7 @@ fn applications(graph: &mut Graph, product: Id) -> Option<Vec<Application>> {
             operand: Id::NONE,
             is_transposed: false,
             rows: graph.scalars(user),
-            columns: graph.m.lit(user, 1) + 1,
+            columns: graph.m.extract_index(user) + 1,
         };
         for application in applications_through(graph, product, user).or(is_column.then(|| vec![column]))? {
             graph.is_free_with(application.site, product).then_some(())?;
@@ -125,7 +125,7 @@ impl Application {
         };
         let is_transposed = [false, true].into_iter().find(holds_product)? != is_on_right;
         let (rows, columns) = if is_on_right { (columns, rows) } else { (rows, columns) };
-        let (inner, width) = (size_of(m, m.arg(product, 0)).1, size_of(m, operand));
+        let (inner, width) = (size_of(m, m.left(product)).1, size_of(m, operand));
         let may_exist = graph.op(site) != Op::MatrixTimesMatrix
             || graph.cx.portability.matrix_obstacle(m, inner, if is_on_right { width.0 } else { width.1 }).is_none();
         may_exist.then_some(Self { site, operand, is_transposed, rows, columns })
@@ -135,7 +135,7 @@ impl Application {
         let [left, right] = graph.m.inputs(product);
         let [outer, inner] = if self.is_transposed { [right, left] } else { [left, right] };
         let between = if self.operand.is_none() {
-            let ty = graph.m.arg(graph.m.ty(inner), 0);
+            let ty = graph.m.inner_type(graph.m.ty(inner));
             graph.emit_operands(self.site, Op::CompositeExtract, ty, &[inner.into(), Operand::Lit(self.columns - 1)])
         } else {
             let operand = self.padded(graph, inner);

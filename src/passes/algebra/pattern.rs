@@ -37,15 +37,15 @@ impl Element {
             Op::Transpose => at(first, row, column),
             Op::CompositeConstruct | Op::ConstantComposite if is_matrix => at(m.arg(id, column as usize), 0, row),
             Op::ConstantComposite if m.shape(m.ty(id)).is_some() => at(m.arg(id, row as usize), 0, 0),
-            Op::CompositeInsert if is_matrix => match (m.lit(id, 2) == column, indices) {
+            Op::CompositeInsert if is_matrix => match (m.insert_index(id) == column, indices) {
                 (true, 2) => at(first, 0, row),
                 (true, _) if m.lit(id, 3) == row => at(first, 0, 0),
-                _ => at(m.arg(id, 1), column, row),
+                _ => at(m.inserted_into(id), column, row),
             },
             Op::CompositeExtract => match (m.op(m.ty(first)), indices) {
-                (Op::TypeMatrix, 1) => at(first, m.lit(id, 1), row),
-                (Op::TypeMatrix, _) => at(first, m.lit(id, 1), m.lit(id, 2)),
-                (Op::TypeVector, _) => at(first, 0, m.lit(id, 1)),
+                (Op::TypeMatrix, 1) => at(first, m.extract_index(id), row),
+                (Op::TypeMatrix, _) => at(first, m.extract_index(id), m.lit(id, 2)),
+                (Op::TypeVector, _) => at(first, 0, m.extract_index(id)),
                 _ => None,
             },
             _ if m.op(m.ty(id)) == Op::TypeVector => match step(m, id, row)? {
@@ -69,7 +69,11 @@ enum Entry {
 /// The rows and the columns of a matrix, or of a vector as one column.
 pub fn size_of(m: &Module, id: Id) -> (u32, u32) {
     let ty = m.ty(id);
-    if m.op(ty) == Op::TypeMatrix { (m.lit(m.arg(ty, 0), 1), m.lit(ty, 1)) } else { (m.lit(ty, 1), 1) }
+    if m.op(ty) == Op::TypeMatrix {
+        (m.element_count(m.inner_type(ty)), m.element_count(ty))
+    } else {
+        (m.element_count(ty), 1)
+    }
 }
 
 /// Past its size, all is zero.

@@ -11,7 +11,7 @@ const RULE: &str = "algebra.reciprocal";
 pub fn share(graph: &mut Graph) {
     let (mut groups, mut group_of) = (Vec::<(Id, Ids)>::new(), FxHashMap::default());
     for division in graph.all(&[Op::FDiv]) {
-        let divisor = graph.m.arg(division, 1);
+        let divisor = graph.m.right(division);
         let divisor = graph.splat(divisor).unwrap_or(divisor);
         let is_candidate = !graph.m.is_global(divisor) && !graph.is_truncated(division);
         if is_candidate && graph.is_free(division) {
@@ -32,7 +32,7 @@ pub fn share(graph: &mut Graph) {
         let reciprocal = graph.emit(divisions[0], Op::FDiv, ty, &[one, divisor]);
         for division in divisions {
             let op = if graph.m.ty(division) == ty { Op::FMul } else { Op::VectorTimesScalar };
-            graph.rewrite(division, op, &[graph.m.arg(division, 0), reciprocal]);
+            graph.rewrite(division, op, &[graph.m.left(division), reciprocal]);
         }
     }
 }

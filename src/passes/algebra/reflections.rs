@@ -22,7 +22,7 @@ pub fn share_dots(graph: &mut Graph) -> bool {
 fn share_dot(graph: &mut Graph, site: Id) -> Option<()> {
     let [incident, normal] = graph.m.inputs(site);
     let is_negated = graph.op(incident) == Op::FNegate && graph.is_free_with(incident, site);
-    let direction = if is_negated { graph.m.arg(incident, 0) } else { incident };
+    let direction = if is_negated { graph.m.source(incident) } else { incident };
     let is_wanted =
         |&id: &Id| graph.op(id) == Op::Dot && [[normal, direction], [direction, normal]].contains(&graph.m.inputs(id));
     let search = |next: fn(&Module, Id) -> Option<Id>| {

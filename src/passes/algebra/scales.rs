@@ -40,7 +40,7 @@ pub fn defer(graph: &mut Graph) {
 /// The cost of applying the factor here, and that of leaving it to the users.
 fn costs(graph: &mut Graph, scaled: Id) -> Option<(Cost, Cost)> {
     let is_candidate = SCALINGS.contains(&graph.op(scaled)) && graph.scalars(scaled) > 1;
-    (is_candidate && graph.is_free(scaled) && !graph.is_delicate(graph.m.arg(scaled, 1))).then_some(())?;
+    (is_candidate && graph.is_free(scaled) && !graph.is_delicate(graph.m.right(scaled))).then_some(())?;
     let is_positive = is_positive(graph, scaled);
     let after = cost_to_users(graph, scaled, is_positive, MAX_DEPTH)?;
     let users = graph.users(scaled)?;
@@ -102,7 +102,7 @@ fn hand_on(graph: &mut Graph, scaled: Id, pending: &mut Vec<Id>) {
                 pending.push(user);
             }
             Some(Taking::Gathers) => {
-                let both = graph.emit(user, Op::FMul, scalar_type, &[graph.m.arg(user, 1), factor]);
+                let both = graph.emit(user, Op::FMul, scalar_type, &[graph.m.right(user), factor]);
                 graph.rewrite(user, graph.op(user), &[core, both]);
             }
             Some(Taking::Fuses) => {

@@ -162,8 +162,8 @@ impl Change<'_> {
         let mut written = Vec::new();
         // A function that has a parameter for its result may have no other result.
         let is_for_result = |decoration| {
-            (m.own_decoration(decoration).0, m.decoration_literal(decoration))
-                == (Decoration::FuncParamAttr.0, FunctionParameterAttribute::Sret.0)
+            m.own_decoration(decoration) == Decoration::FuncParamAttr
+                && m.decoration_literal(decoration) == FunctionParameterAttribute::Sret.0
         };
         let function = m.function(self.func);
         let can_return = m.op(m.ty(function.def)) == Op::TypeVoid

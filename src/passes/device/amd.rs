@@ -186,7 +186,7 @@ impl Expansion<'_> {
     /// For a mask of 32 or 64 bits.
     fn count_below_in(&mut self, mask: Id) -> Id {
         let (ty, zero) = (self.ballot_type(), self.m.uint_constant(0));
-        let words = if self.m.lit(self.m.ty(mask), 0) == 64 { 2 } else { 1 };
+        let words = if self.m.bit_width(self.m.ty(mask)) == 64 { 2 } else { 1 };
         let low_type = self.m.vector_type(self.m.ty(zero), words);
         let low = self.emit(Op::Bitcast, low_type, &[mask]);
         let ballot = self.emit(Op::CompositeConstruct, ty, &[low, zero, zero, zero][..5 - words as usize]);

@@ -38,7 +38,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 }
 
 fn obstacle(m: &Module) -> Option<&'static str> {
-    if m.lit(m.memory_model(), 0) != AddressingModel::Logical.0 {
+    if m.addressing_model(m.memory_model()) != AddressingModel::Logical {
         Some("physical addresses")
     } else if m.has_capability(Capability::CooperativeMatrixNV) {
         Some("NVIDIA's cooperative matrices")
@@ -59,7 +59,7 @@ fn upgrade(m: &mut Module, declared: &Qualifiers, id: Id) {
         Op::ImageWrite => upgrade_texel(m, declared, id, ImageOperands::MakeTexelAvailable),
         Op::ControlBarrier => upgrade_order(m, id, 1, false),
         Op::MemoryBarrier => upgrade_order(m, id, 0, false),
-        op if is_atomic(op) => upgrade_order(m, id, 1, declared.of(m, m.arg(id, 0)).contains(Flags::VOLATILE)),
+        op if is_atomic(op) => upgrade_order(m, id, 1, declared.of(m, m.pointer(id)).contains(Flags::VOLATILE)),
         _ if matches!(m.ext(id), Some(Ext::Glsl(GlslOp::Modf | GlslOp::Frexp))) => {
             let pointer = m.arg(id, 3);
             if !declared.of(m, pointer).is_empty() || m.storage_class(pointer) == Some(StorageClass::Workgroup) {
@@ -94,7 +94,7 @@ fn upgrade_access(m: &mut Module, declared: &Qualifiers, id: Id, operand: usize,
 }
 
 fn upgrade_texel(m: &mut Module, declared: &Qualifiers, id: Id, sharing: ImageOperands) {
-    let qualifiers = declared.of(m, m.arg(id, 0));
+    let qualifiers = declared.of(m, m.image(id));
     if qualifiers.contains(Flags::COHERENT) {
         let scope = m.uint_constant(Scope::QueueFamily.0);
         add_texel_operand(m, id, sharing, Some(scope));
@@ -143,8 +143,8 @@ fn upgrade_order(m: &mut Module, id: Id, scope: usize, is_volatile: bool) {
 fn store_second_result(m: &mut Module, id: Id) -> Id {
     let (pointer, second_type) = (m.arg(id, 3), m.pointee(m.arg(id, 3)));
     let pair_type = m.intern(Op::TypeStruct, Id::NONE, &[m.ty(id).into(), second_type.into()]);
-    let op = if m.lit(id, 1) == GlslOp::Modf.0 { GlslOp::ModfStruct } else { GlslOp::FrexpStruct };
-    let operands = [m.arg(id, 0).into(), Operand::Lit(op.0), m.arg(id, 2).into()];
+    let op = if m.ext_number(id) == GlslOp::Modf.0 { GlslOp::ModfStruct } else { GlslOp::FrexpStruct };
+    let operands = [m.ext_import(id).into(), Operand::Lit(op.0), m.arg(id, 2).into()];
     let pair = m.insert_before(id, Op::ExtInst, pair_type, &operands);
     let second = m.insert_before(id, Op::CompositeExtract, second_type, &[pair.into(), Operand::Lit(1)]);
     m.rewrite(id, Op::CompositeExtract, &[pair.into(), Operand::Lit(0)]);
@@ -155,7 +155,7 @@ fn store_second_result(m: &mut Module, id: Id) -> Id {
 fn order_patch_outputs(m: &mut Module, graph: &CallGraph) {
     const ORDERS: u32 = MemorySemantics::Acquire.0 | MemorySemantics::Release.0;
     const WANTED: u32 = MemorySemantics::AcquireRelease.0 | MemorySemantics::OutputMemory.0;
-    let entries = m.entry_points().filter(|&entry| m.lit(entry, 0) == ExecutionModel::TessellationControl.0);
+    let entries = m.entry_points().filter(|&entry| m.stage(entry) == ExecutionModel::TessellationControl);
     let code = entries.flat_map(|entry| graph.run_by(m, entry)).flat_map(|func| m.instructions(func));
     for barrier in code.filter(|&id| m.op(id) == Op::ControlBarrier).collect::<Ids>() {
         change_constant(m, barrier, 1, &|scope| if scope == Scope::Invocation.0 { Scope::Workgroup.0 } else { scope });

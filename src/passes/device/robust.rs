@@ -17,7 +17,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     }
     let code = m.functions().flat_map(|func| m.instructions(func));
     for chain in code.filter(|&id| is_access_chain(m.op(id))).collect::<Vec<_>>() {
-        let mut ty = m.pointee(m.arg(chain, 0));
+        let mut ty = m.pointee(m.base(chain));
         for operand in 1..m.operand_count(chain) {
             let index = m.arg(chain, operand);
             if m.index_in_range(ty, index).is_none() && m.constant_index(index) != Some(0) {
@@ -47,7 +47,7 @@ fn obstacle(m: &Module) -> Option<String> {
     let unbounded = [C::VariablePointersStorageBuffer, C::RuntimeDescriptorArray, C::UntypedPointersKHR];
     if !m.is_structured() {
         Some("no Shader capability".into())
-    } else if m.lit(m.memory_model(), 0) != AddressingModel::Logical.0 {
+    } else if m.addressing_model(m.memory_model()) != AddressingModel::Logical {
         Some("physical addresses".into())
     } else {
         unbounded.into_iter().find(|&capability| m.has_capability(capability)).map(|it| format!("the capability {it}"))
@@ -60,7 +60,7 @@ fn clamp(m: &mut Module, chain: Id, operand: usize, ty: Id) -> Option<Id> {
     let (index_type, scalar) = (m.ty(index), m.scalar(m.ty(index))?);
     let Some(count) = m.member_count(ty) else {
         let count = match m.op(ty) {
-            Op::TypeArray | Op::TypeVectorIdEXT => m.arg(ty, 1),
+            Op::TypeArray | Op::TypeVectorIdEXT => m.array_length(ty),
             Op::TypeRuntimeArray => runtime_length(m, chain, operand)?,
             Op::TypeCooperativeMatrixKHR => ask_length(m, chain, Op::CooperativeMatrixLengthKHR, &[ty.into()]),
             Op::TypeCooperativeMatrixNV => ask_length(m, chain, Op::CooperativeMatrixLengthNV, &[ty.into()]),
@@ -85,7 +85,7 @@ fn clamp_below(m: &mut Module, chain: Id, index: Id, count: Id) -> Option<Id> {
     let ty = m.uint_type(width);
     let [index, count] = [(index, Op::SConvert), (count, Op::UConvert)].map(|(value, widen)| match m.ty(value) {
         own if own == ty => value,
-        own => m.insert_before(chain, if m.lit(own, 0) < width { widen } else { Op::Bitcast }, ty, &[value.into()]),
+        own => m.insert_before(chain, if m.bit_width(own) < width { widen } else { Op::Bitcast }, ty, &[value.into()]),
     });
     let [zero, one, past_largest] = [0, 1, 1 << (width - 1)].map(|bits| m.constant(ty, &[bits]));
     let count = glsl(m, chain, GlslOp::UClamp, &[count, one, past_largest]);

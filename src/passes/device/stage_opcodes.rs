@@ -13,9 +13,9 @@ const STANDS_OUT: u64 = 0xDEAD_BEEF_DEAD_BEEF;
 
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let Some(stage) = only_stage(m) else { return Ok(()) };
-    let groups = [ExecutionMode::DerivativeGroupQuadsKHR.0, ExecutionMode::DerivativeGroupLinearKHR.0];
+    let groups = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
     let has_derivatives =
-        stage == ExecutionModel::Fragment || m.execution_modes().any(|id| groups.contains(&m.lit(id, 1)));
+        stage == ExecutionModel::Fragment || m.execution_modes().any(|id| groups.contains(&m.execution_mode(id)));
     let has_barriers = m.header.version >= Version::V1_3
         || matches!(
             stage,
@@ -40,7 +40,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 /// An export may be linked into any stage.
 fn only_stage(m: &Module) -> Option<ExecutionModel> {
-    let mut stages = m.entry_points().map(|entry| ExecutionModel(m.lit(entry, 0)));
+    let mut stages = m.entry_points().map(|entry| m.stage(entry));
     let first = stages.next().filter(|&first| first != ExecutionModel::Kernel)?;
     (stages.all(|stage| stage == first) && !m.has_capability(Capability::Linkage)).then_some(first)
 }

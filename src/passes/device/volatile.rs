@@ -35,7 +35,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 #[rustfmt::skip]
 fn may_change(m: &Module, entry: Id, variable: Id) -> bool {
     use {BuiltIn as B, ExecutionModel as E};
-    let stage = ExecutionModel(m.lit(entry, 0));
+    let stage = m.stage(entry);
     match m.decoration_value(variable, Decoration::BuiltIn).map(BuiltIn) {
         Some(B::HelperInvocation) => stage == E::Fragment && m.header.version >= Version::V1_6,
         Some(B::RayTmaxKHR) => stage == E::IntersectionKHR,

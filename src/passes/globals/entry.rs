@@ -1,7 +1,6 @@
 //! Keeps one entry point, with its execution modes. Exports stay.
 
 use crate::diagnostic::{Diagnostic, Error, Place};
-use crate::grammar::ExecutionModel;
 use crate::ir::{Id, Module};
 use crate::passes::{Argument, Context};
 
@@ -9,7 +8,7 @@ pub fn keep(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let Argument::Entry(wanted) = cx.argument else { return Ok(()) };
     let kept = find(m, wanted)?;
     let others = m.entry_points().filter(|&entry| entry != kept);
-    let modes = m.execution_modes().filter(|&mode| m.arg(mode, 0) != m.arg(kept, 1));
+    let modes = m.execution_modes().filter(|&mode| m.mode_function(mode) != m.entry_function(kept));
     for id in others.chain(modes).collect::<Vec<_>>() {
         cx.remarks.fired("entry.other", &[id], "it is of another entry point");
         m.remove(id);
@@ -19,7 +18,7 @@ pub fn keep(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 /// `wanted` is a name, or a name and a stage as in `main:Fragment`, since stages may share a name.
 fn find(m: &Module, wanted: &str) -> Result<Id, Error> {
-    let stage = |entry: Id| ExecutionModel(m.lit(entry, 0)).to_string();
+    let stage = |entry: Id| m.stage(entry).to_string();
     let is_wanted = |&entry: &Id| {
         let rest = wanted.strip_prefix(&m.string(entry, 2));
         rest.is_some_and(|rest| rest.is_empty() || rest.eq_ignore_ascii_case(&format!(":{}", stage(entry))))

@@ -54,7 +54,7 @@ impl Needs {
         }
         self.add_operands(m, id, 0, spec.operands);
         if m.op(id).is_ext_inst()
-            && let Some(extended) = m.imported_set(m.arg(id, 0)).instruction(m.lit(id, 1))
+            && let Some(extended) = m.imported_set(m.ext_import(id)).instruction(m.ext_number(id))
         {
             self.add(&extended.availability);
         }
@@ -113,16 +113,18 @@ impl Needs {
         let (mut has_sixteen_bits, mut is_for_storage_only) = (IdMap::default(), false);
         for id in m.section(Section::Globals) {
             match m.op(id) {
-                Op::TypeInt | Op::TypeFloat if m.lit(id, 0) == 16 => {
+                Op::TypeInt | Op::TypeFloat if m.bit_width(id) == 16 => {
                     has_sixteen_bits.insert(id, ());
                     is_for_storage_only |= m.scalar(id).is_none_or(|scalar| !m.can_compute_with(scalar));
                 }
                 // Any type may be read through it.
                 Op::TypeUntypedPointerKHR => self.capabilities.extend(SIXTEEN_BIT_STORAGE),
-                Op::TypePointer if has_sixteen_bits.contains(m.arg(id, 1)) => {
-                    self.capabilities.extend(sixteen_bit_capability(StorageClass(m.lit(id, 0))));
+                Op::TypePointer if has_sixteen_bits.contains(m.pointee_type(id)) => {
+                    self.capabilities.extend(sixteen_bit_capability(m.declared_class(id)));
                 }
-                Op::Variable if m.lit(id, 0) == StorageClass::Uniform.0 && has_sixteen_bits.contains(m.pointee(id)) => {
+                Op::Variable
+                    if m.declared_class(id) == StorageClass::Uniform && has_sixteen_bits.contains(m.pointee(id)) =>
+                {
                     let is_storage = m.is_decorated(element_type(m, id).0, Decoration::BufferBlock);
                     self.add_capability(if is_storage {
                         C::StorageBuffer16BitAccess
@@ -166,7 +168,7 @@ fn is_enabled_by_other_means(m: &Module, spec: &InstructionSpec) -> bool {
         [] | [_] => false,
         any if any.contains(&C::GroupNonUniformClustered) => m.has_capability(C::GroupNonUniformArithmetic),
         any if any.contains(&C::FragmentShaderPixelInterlockEXT) => {
-            m.execution_modes().any(|mode| interlocks.contains(&m.lit(mode, 1)))
+            m.execution_modes().any(|mode| interlocks.contains(&m.execution_mode(mode).0))
         }
         _ => false,
     }
@@ -186,8 +188,8 @@ fn sixteen_bit_capability(class: StorageClass) -> Option<C> {
 /// What an instruction needs because of a width or of an image's type.
 fn unlisted_capability(m: &Module, id: Id) -> Option<C> {
     let has_no_format = || {
-        let image = m.ty(m.arg(id, 0));
-        m.lit(image, 6) == ImageFormat::Unknown.0 && m.lit(image, 1) != Dim::SubpassData.0
+        let image = m.ty(m.image(id));
+        m.image_format(image) == ImageFormat::Unknown && m.image_dim(image) != Dim::SubpassData
     };
     match (m.op(id), m.lit(id, 0)) {
         (Op::TypeInt, 8) => Some(C::Int8),

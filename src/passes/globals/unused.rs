@@ -86,8 +86,8 @@ impl Marks {
     fn mark_roots(&mut self, m: &Module, options: &Options) {
         for id in m.section(Section::Modes) {
             if m.op(id) == Op::EntryPoint {
-                self.need(m.arg(id, 1));
-                let stage = ExecutionModel(m.lit(id, 0));
+                self.need(m.entry_function(id));
+                let stage = m.stage(id);
                 m.args(id)
                     .skip(1)
                     .filter(|&variable| options.preserve_interface || matters_unused(m, stage, variable))
@@ -185,7 +185,7 @@ pub fn is_root(m: &Module, options: &Options, id: Id) -> bool {
         return true;
     }
     m.decorations(id).filter(|&decoration| m.op(decoration) == Op::Decorate).any(|decoration| {
-        match Decoration(m.lit(decoration, 1)) {
+        match m.own_decoration(decoration) {
             Decoration::LinkageAttributes => m.linkage(id) != Some(LinkageType::Import),
             Decoration::BuiltIn => op.is_constant(),
             // The older ray-tracing instructions name their payload by its location.

@@ -35,9 +35,9 @@ pub fn copy_members(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 pub fn allow_inlining(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     for def in m.functions().map(|func| m.function(func).def).collect::<Vec<_>>() {
-        if m.lit(def, 0) & FunctionControl::DontInline.0 != 0 {
+        if m.function_control(def) & FunctionControl::DontInline.0 != 0 {
             cx.remarks.fired("hlsl.dont-inline", &[def], "it may now be inlined");
-            m.set_operand(def, 0, Operand::Lit(m.lit(def, 0) & !FunctionControl::DontInline.0));
+            m.set_operand(def, 0, Operand::Lit(m.function_control(def) & !FunctionControl::DontInline.0));
         }
     }
     Ok(())

@@ -53,7 +53,7 @@ pub fn localize_resources(m: &mut Module, cx: &mut Context) -> Result<(), Error>
 fn local_copy(m: &mut Module, func: Func, variable: Id) -> Id {
     let local = m.add_variable(func, m.pointee(variable));
     let has_value = |&value: &Id| m.op(value) != Op::ConstantNull || !holds_only_resources(m, m.ty(value));
-    if let Some(initializer) = m.arg(variable, 1).some().filter(has_value) {
+    if let Some(initializer) = m.initializer(variable).some().filter(has_value) {
         m.push_operands(local, &[initializer.into()]);
     }
     m.copy_name(variable, local, "");

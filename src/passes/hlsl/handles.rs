@@ -33,16 +33,16 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 
 fn trace(m: &mut Module, id: Id, is_legalizing: bool) -> Option<&'static str> {
     match m.op(id) {
-        Op::CompositeExtract if descriptor_behind(m, m.arg(id, 0)).is_some() => {
+        Op::CompositeExtract if descriptor_behind(m, m.extracted_from(id)).is_some() => {
             load_member(m, id);
             Some("only this member is loaded")
         }
         // The peephole rules keep to plain data.
-        Op::CompositeExtract if !m.is_plain_data(m.ty(m.arg(id, 0))) => {
+        Op::CompositeExtract if !m.is_plain_data(m.ty(m.extracted_from(id))) => {
             pick_member(m, id).map(|()| "the member is taken from where it was put in")
         }
         Op::CopyObject if holds_resource(m, m.ty(id)) => {
-            m.replace(id, m.arg(id, 0));
+            m.replace(id, m.source(id));
             Some("the resource is used in place of its copy")
         }
         Op::CompositeConstruct => load_whole(m, id).map(|()| "its members are those of one variable, in order"),
@@ -69,17 +69,17 @@ fn forget_null_handles(m: &mut Module, user: Id) -> bool {
 
 /// Follows an extraction back through the constructions and insertions that made the aggregate.
 fn pick_member(m: &mut Module, extract: Id) -> Option<()> {
-    let (mut source, mut path): (Id, Vec<u32>) = (m.arg(extract, 0), m.lits(extract).collect());
+    let (mut source, mut path): (Id, Vec<u32>) = (m.extracted_from(extract), m.lits(extract).collect());
     for _ in 0..MAX_STEPS {
         let Some(&first) = path.first().filter(|_| m.shape(m.ty(source)).is_none()) else { break };
         let written: Vec<u32> = m.lits(source).collect();
         let (next, consumed) = match m.op(source) {
             Op::CompositeConstruct => (m.arg(source, first as usize), 1),
-            Op::CompositeInsert if path.starts_with(&written) => (m.arg(source, 0), written.len()),
-            Op::CompositeInsert if !written.starts_with(&path) => (m.arg(source, 1), 0),
+            Op::CompositeInsert if path.starts_with(&written) => (m.inserted_value(source), written.len()),
+            Op::CompositeInsert if !written.starts_with(&path) => (m.inserted_into(source), 0),
             Op::CompositeExtract => {
                 path.splice(..0, written);
-                (m.arg(source, 0), 0)
+                (m.source(source), 0)
             }
             Op::ConstantNull if !holds_only_resources(m, m.ty(extract)) => (m.null(m.ty(extract)), path.len()),
             Op::Undef | Op::ConstantNull => (m.undef(m.ty(extract)), path.len()),
@@ -88,7 +88,7 @@ fn pick_member(m: &mut Module, extract: Id) -> Option<()> {
         source = next.some()?;
         path.drain(..consumed);
     }
-    if source == m.arg(extract, 0) {
+    if source == m.extracted_from(extract) {
         return None;
     } else if path.is_empty() {
         m.replace(extract, source);
@@ -107,7 +107,7 @@ fn load_whole(m: &mut Module, construct: Id) -> Option<()> {
         let (root, mut path) = pointers::path(m, descriptor_behind(m, value)?);
         Some((m.constant_index(path.pop()?)?, root, path))
     };
-    let (_, root, path): (_, _, Ids) = member(m.arg(construct, 0))?;
+    let (_, root, path): (_, _, Ids) = member(m.first_part(construct))?;
     let is_in_place = |(index, value)| member(value).is_some_and(|found| found == (index, root, path.clone()));
     if m.indexed_type(m.pointee(root), &path) != m.ty(construct) || !(0..).zip(m.args(construct)).all(is_in_place) {
         return None;
@@ -123,7 +123,7 @@ fn load_whole(m: &mut Module, construct: Id) -> Option<()> {
 /// A texel pointer takes the address of a local image, which keeps that in memory. So it is first given the loaded
 /// image, and, when promotion has found where that comes from, the pointer again.
 fn name_image(m: &mut Module, texel: Id) -> Option<()> {
-    let image = m.arg(texel, 0);
+    let image = m.image(texel);
     let operand = if is_own_memory(m, image) && m.op(pointers::root(m, image)) == Op::Variable {
         m.insert_before(texel, Op::Load, m.pointee(image), &[image.into()])
     } else {
@@ -135,13 +135,13 @@ fn name_image(m: &mut Module, texel: Id) -> Option<()> {
 
 /// DXC declares a local array of buffers as the buffers themselves, and stores a pointer to them there.
 fn store_pointee(m: &mut Module, store: Id) -> Option<()> {
-    let (local, buffers) = (m.arg(store, 0), m.arg(store, 1));
+    let (local, buffers) = (m.pointer(store), m.stored_value(store));
     let is_alias = pointers::is_local_variable(m, local)
         && m.is_global(buffers)
         && m.op(buffers) == Op::Variable
         && m.op(m.pointee(local)) == Op::TypeArray
         && !holds_resource(m, m.pointee(local));
-    let is_only_store = |other| other == store || m.op(other) != Op::Store || m.arg(other, 0) != local;
+    let is_only_store = |other| other == store || m.op(other) != Op::Store || m.pointer(other) != local;
     if !is_alias || !m.instructions(m.function_of(store)).all(is_only_store) {
         return None;
     }

@@ -73,20 +73,20 @@ fn mark_loops(m: &mut Module, cx: &mut Context, func: Func) {
     let mut constructs = Constructs::default();
     constructs.compute(m, func);
     let is_involved = |&id: &Id| {
-        let stores_resource = m.op(id) == Op::Store && holds_resource(m, m.ty(m.arg(id, 1)));
+        let stores_resource = m.op(id) == Op::Store && holds_resource(m, m.ty(m.stored_value(id)));
         stores_resource || is_choice(m, id) || obstacle(m, cx.options, id).is_some()
     };
     let unmarked_loop_around = |id: Id| {
         let outwards = std::iter::successors(Some(m.block_of(id)), |&block| constructs.of(m, block).in_loop.some());
         let mut merges = outwards.filter(|&block| m.is_loop_header(block)).map(|header| m.merge_instruction(header));
-        merges.find(|&merge| m.lit(merge, 2) & (LoopControl::Unroll.0 | LoopControl::DontUnroll.0) == 0)
+        merges.find(|&merge| m.loop_control(merge) & (LoopControl::Unroll.0 | LoopControl::DontUnroll.0) == 0)
     };
     let mut merges: Vec<Id> = m.instructions(func).filter(is_involved).filter_map(unmarked_loop_around).collect();
     merges.sort_unstable();
     merges.dedup();
     for merge in merges {
         cx.remarks.fired("hlsl.unroll", &[merge], "what it holds may become legal when it is unrolled");
-        m.set_operand(merge, 2, Operand::Lit(m.lit(merge, 2) | LoopControl::Unroll.0));
+        m.set_operand(merge, 2, Operand::Lit(m.loop_control(merge) | LoopControl::Unroll.0));
     }
 }
 

@@ -61,7 +61,7 @@ fn step_back(m: &mut Module, interpolation: Id, pending: &mut Vec<Id>) {
 }
 
 fn is_loaded_input(m: &Module, value: Id) -> bool {
-    m.op(value) == Op::Load && m.storage_class(m.arg(value, 0)) == Some(StorageClass::Input)
+    m.op(value) == Op::Load && m.storage_class(m.pointer(value)) == Some(StorageClass::Input)
 }
 
 #[rustfmt::skip]

@@ -34,8 +34,8 @@ pub fn mend(m: &mut Module, id: Id) {
         Op::Select if is_resource(m) => m.ty(m.arg(id, 1)),
         Op::Phi if is_resource(m) => m.ty(first_arrival(m, id)),
         Op::CompositeExtract if is_resource(m) => m.lits(id).fold(m.ty(source), |ty, index| m.member_type(ty, index)),
-        Op::Image if m.op(m.ty(source)) == Op::TypeSampledImage => m.arg(m.ty(source), 0),
-        Op::SampledImage if !suits_sampled_image(m, m.ty(source), m.arg(m.ty(id), 0)) => {
+        Op::Image if m.op(m.ty(source)) == Op::TypeSampledImage => m.inner_type(m.ty(source)),
+        Op::SampledImage if !suits_sampled_image(m, m.ty(source), m.inner_type(m.ty(id))) => {
             m.intern(Op::TypeSampledImage, Id::NONE, &[m.ty(source).into()])
         }
         _ => chain_type(m, id).unwrap_or_default(),
@@ -65,7 +65,7 @@ fn chain_type(m: &mut Module, chain: Id) -> Option<Id> {
         Step::Offset => 2,
         _ => return None,
     };
-    let base = m.arg(chain, 0);
+    let base = m.base(chain);
     let class = m.storage_class(base)?;
     let indices: Vec<Id> = m.args(chain).skip(first_index).collect();
     let pointee = m.indexed_type(m.pointee(base), &indices).some().or(m.pointee(chain).some())?;
@@ -73,7 +73,7 @@ fn chain_type(m: &mut Module, chain: Id) -> Option<Id> {
 }
 
 fn mend_load(m: &mut Module, load: Id) {
-    let Some(held) = m.pointee(m.arg(load, 0)).some().filter(|&held| held != m.ty(load)) else { return };
+    let Some(held) = m.pointee(m.pointer(load)).some().filter(|&held| held != m.ty(load)) else { return };
     if holds_resource(m, held) {
         m.set_type(load, held);
     } else if is_convertible(m, held, m.ty(load)) {
@@ -84,7 +84,7 @@ fn mend_load(m: &mut Module, load: Id) {
 }
 
 fn mend_store(m: &mut Module, store: Id) {
-    let (held, value) = (m.pointee(m.arg(store, 0)), m.arg(store, 1));
+    let (held, value) = (m.pointee(m.pointer(store)), m.stored_value(store));
     if held != m.ty(value) && is_convertible(m, m.ty(value), held) {
         let converted = m.insert_before(store, Op::CopyLogical, held, &[value.into()]);
         spell_out(m, converted, value);

@@ -26,7 +26,7 @@ fn is_vertex_input(m: &Module, id: Id) -> bool {
     if m.op(id) != Op::Variable || m.storage_class(id) != Some(StorageClass::Input) || m.has(id, Flags::PINNED) {
         return false;
     }
-    let is_vertex = |entry| m.lit(entry, 0) == ExecutionModel::Vertex.0;
+    let is_vertex = |entry| m.stage(entry) == ExecutionModel::Vertex;
     m.linkage(id).is_none()
         && m.entry_points().any(is_vertex)
         && m.entry_points().all(|entry| is_vertex(entry) || m.args(entry).all(|listed| listed != id))
@@ -36,7 +36,7 @@ fn is_vertex_input(m: &Module, id: Id) -> bool {
 fn needed_lengths(m: &Module) -> IdMap<u32> {
     let mut needed = IdMap::<u32>::default();
     for id in m.section(Section::Globals).chain(m.functions().flat_map(|func| m.instructions(func))) {
-        let index = m.constant_index(m.arg(id, 1)).filter(|_| is_access_chain(m.op(id)));
+        let index = m.constant_index(m.first_index(id)).filter(|_| is_access_chain(m.op(id)));
         for variable in m.args(id).filter(|&arg| m.op(arg) == Op::Variable && m.debug_op(id).is_none()) {
             let length = needed.entry(variable);
             *length = (*length).max(index.map_or(u32::MAX, |index| index.saturating_add(1)));
@@ -49,7 +49,7 @@ fn needed_lengths(m: &Module) -> IdMap<u32> {
 fn shortened(m: &mut Module, ty: Id, length: u32) -> Id {
     if m.op(ty) == Op::TypeArray {
         let length = m.uint_constant(length);
-        return m.intern(Op::TypeArray, Id::NONE, &[m.arg(ty, 0).into(), length.into()]);
+        return m.intern(Op::TypeArray, Id::NONE, &[m.inner_type(ty).into(), length.into()]);
     }
     let members: Operands = m.operands(ty).take(length as usize).collect();
     let shorter = m.add_to_section(Section::Globals, Op::TypeStruct, Id::NONE, &members);

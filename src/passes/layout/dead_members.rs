@@ -140,22 +140,22 @@ impl Uses {
 }
 
 fn parameter_types(m: &Module, call: Id) -> impl Iterator<Item = Id> + '_ {
-    m.args(m.arg(m.arg(call, 0), 1)).skip(1)
+    m.args(m.signature(m.called_function(call))).skip(1)
 }
 
 /// Whether more than the offsets of what this type points to matters outside the shader.
 fn is_seen_outside(m: &Module, pointer_type: Id) -> bool {
     use StorageClass as S;
-    match StorageClass(m.lit(pointer_type, 0)) {
+    match m.declared_class(pointer_type) {
         S::Function | S::Private | S::Workgroup | S::PushConstant | S::ShaderRecordBufferKHR => false,
-        S::Uniform => m.is_decorated(without_arrays(m, m.arg(pointer_type, 1)), Decoration::BufferBlock),
+        S::Uniform => m.is_decorated(without_arrays(m, m.pointee_type(pointer_type)), Decoration::BufferBlock),
         _ => true,
     }
 }
 
 fn without_arrays(m: &Module, mut ty: Id) -> Id {
     while matches!(m.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-        ty = m.arg(ty, 0);
+        ty = m.inner_type(ty);
     }
     ty
 }

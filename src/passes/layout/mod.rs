@@ -13,5 +13,5 @@ fn annotated_member(m: &Module, annotation: Id) -> Option<u32> {
         m.op(annotation),
         Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT
     );
-    is_of_member.then(|| m.lit(annotation, 1))
+    is_of_member.then(|| m.annotated_index(annotation))
 }

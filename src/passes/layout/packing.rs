@@ -80,10 +80,10 @@ struct Member {
 fn members(m: &Module, ty: Id) -> Vec<Member> {
     let mut members: Vec<Member> = m.args(ty).map(|ty| Member { ty, ..Member::default() }).collect();
     for decoration in m.decorations(ty).filter(|&id| m.op(id) == Op::MemberDecorate) {
-        let Some(member) = members.get_mut(m.lit(decoration, 1) as usize) else { continue };
-        match Decoration(m.lit(decoration, 2)) {
+        let Some(member) = members.get_mut(m.annotated_index(decoration) as usize) else { continue };
+        match m.member_decoration(decoration) {
             Decoration::Offset => member.offset = decoration,
-            Decoration::MatrixStride => member.matrix_stride = m.lit(decoration, 3).into(),
+            Decoration::MatrixStride => member.matrix_stride = m.member_literal(decoration).into(),
             Decoration::RowMajor => member.is_row_major = true,
             _ => {}
         }
@@ -99,7 +99,7 @@ struct Layout {
 
 impl Layout {
     fn pack(&self, m: &mut Module, members: &mut [Member]) -> Option<()> {
-        members.sort_by_key(|member| m.lit(member.offset, 3));
+        members.sort_by_key(|member| m.member_literal(member.offset));
         let mut end = 0u64;
         for member in members {
             let Extent { size, alignment } = self.of_member(m, member)?;
@@ -121,7 +121,7 @@ impl Layout {
         let mut whole = Extent { size: 0, alignment: self.rule.aggregate_alignment() };
         for member in members {
             let Extent { size, alignment } = self.of_member(m, member)?;
-            whole.size = whole.size.max(u64::from(m.lit(member.offset, 3)) + size);
+            whole.size = whole.size.max(u64::from(m.member_literal(member.offset)) + size);
             whole.alignment = whole.alignment.max(alignment);
         }
         Some(whole)
@@ -133,14 +133,14 @@ impl Layout {
             let length = if m.op(ty) == Op::TypeArray { m.member_count(ty)? } else { 1 };
             let stride = m.decoration_value(ty, Decoration::ArrayStride)?;
             last_element = last_element.checked_add(stride.checked_mul(length.checked_sub(1)?)?)?;
-            ty = m.arg(ty, 0);
+            ty = m.inner_type(ty);
         }
         let vector = |ty| m.shape(ty).map(|shape| (u64::from(shape.scalar.width().div_ceil(8)), shape.lanes.into()));
         let element = match m.op(ty) {
             Op::TypeStruct => self.structs.get(ty)?,
             Op::TypePointer | Op::TypeUntypedPointerKHR => Extent { size: 8, alignment: 8 },
             Op::TypeMatrix => {
-                let ((scalar, rows), columns) = (vector(m.arg(ty, 0))?, u64::from(m.lit(ty, 1)));
+                let ((scalar, rows), columns) = (vector(m.inner_type(ty))?, u64::from(m.element_count(ty)));
                 let (count, lanes) = if member.is_row_major { (rows, columns) } else { (columns, rows) };
                 let last = self.rule.vector(scalar, lanes);
                 Extent { size: count.checked_sub(1)?.checked_mul(member.matrix_stride)? + last.size, ..last }

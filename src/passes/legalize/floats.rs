@@ -108,7 +108,7 @@ impl Call<'_, '_> {
         let id = self.emit(op, ty, args);
         self.m.mark(id, Flags::EXACT);
         // FPFastMathDefault grants permissions to what is undecorated, and forbids NoContraction.
-        if self.m.execution_modes().any(|mode| self.m.lit(mode, 1) == ExecutionMode::FPFastMathDefault.0) {
+        if self.m.execution_modes().any(|mode| self.m.execution_mode(mode) == ExecutionMode::FPFastMathDefault) {
             self.m.decorate(id, Decoration::FPFastMathMode, &[0]);
         } else if !self.m.is_kernel() {
             self.m.decorate(id, Decoration::NoContraction, &[]);

@@ -57,7 +57,7 @@ impl Loop {
 
     fn may_become_for(&self, m: &Module) -> bool {
         let branch = m.terminator(self.header);
-        let test = if m.op(branch) == Op::Branch { m.arg(branch, 0) } else { self.header };
+        let test = if m.op(branch) == Op::Branch { m.destination(branch) } else { self.header };
         m.op(m.terminator(test)) == Op::BranchConditional
             && m.op(m.merge_instruction(test)) != Op::SelectionMerge
             && self.continuing.iter().all(|&block| m.op(m.terminator(block)) == Op::Branch)

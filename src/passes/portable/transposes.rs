@@ -7,7 +7,7 @@ use crate::passes::Context;
 
 pub fn copy_before_insertion(m: &mut Module, cx: &mut Context, func: Func) {
     for id in m.instructions_with(func, Op::CompositeInsert).collect::<Ids>() {
-        let matrix = m.arg(id, 1);
+        let matrix = m.inserted_into(id);
         if m.op(matrix) == Op::Transpose
             && cx.portability.may_suit_webgl1(m)
             && cx.remarks.fire(

@@ -14,9 +14,9 @@ use crate::passes::Context;
 pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut halves = Halves::default();
     cx.each_function(m, |m, cx, func| halves.convert_function(m, cx, func));
-    let is_relaxing = |&id: &Id| m.op(id) == Op::Decorate && m.lit(id, 1) == Decoration::RelaxedPrecision.0;
+    let is_relaxing = |&id: &Id| m.op(id) == Op::Decorate && m.own_decoration(id) == Decoration::RelaxedPrecision;
     for decoration in m.section(Section::Decorations).filter(is_relaxing).collect::<Vec<_>>() {
-        m.undecorate(m.arg(decoration, 0), Decoration::RelaxedPrecision);
+        m.undecorate(m.annotated(decoration), Decoration::RelaxedPrecision);
     }
     cx.forget_facts(m);
     Ok(())
@@ -96,11 +96,11 @@ impl Halves {
 fn half_type(m: &mut Module, single: Id) -> Id {
     m.add_capability(Capability::Float16);
     let is_matrix = m.op(single) == Op::TypeMatrix;
-    let lanes = m.shape(if is_matrix { m.arg(single, 0) } else { single }).map_or(1, |shape| shape.lanes);
+    let lanes = m.shape(if is_matrix { m.inner_type(single) } else { single }).map_or(1, |shape| shape.lanes);
     let half = m.float_type(16);
     let column = m.vector_type(half, lanes);
     if is_matrix {
-        m.intern(Op::TypeMatrix, Id::NONE, &[column.into(), Operand::Lit(m.lit(single, 1))])
+        m.intern(Op::TypeMatrix, Id::NONE, &[column.into(), Operand::Lit(m.element_count(single))])
     } else {
         column
     }
@@ -120,8 +120,8 @@ fn convert(m: &mut Module, anchor: Id, value: Id, ty: Id) -> Id {
     if m.op(ty) != Op::TypeMatrix {
         return m.insert_before(anchor, Op::FConvert, ty, &[value.into()]);
     }
-    let (from, to) = (m.arg(m.ty(value), 0), m.arg(ty, 0));
-    let columns: Ids = (0..m.lit(ty, 1))
+    let (from, to) = (m.inner_type(m.ty(value)), m.inner_type(ty));
+    let columns: Ids = (0..m.element_count(ty))
         .map(|index| m.insert_before(anchor, Op::CompositeExtract, from, &[value.into(), Operand::Lit(index)]))
         .collect();
     let columns: Operands =

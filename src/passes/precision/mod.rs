@@ -8,7 +8,7 @@ use crate::ir::{Ext, Id, Module, Scalar};
 
 /// Whether `ty` is a 32-bit float, or a vector or a matrix of them.
 fn is_single(m: &Module, ty: Id) -> bool {
-    let column = if m.op(ty) == Op::TypeMatrix { m.arg(ty, 0) } else { ty };
+    let column = if m.op(ty) == Op::TypeMatrix { m.inner_type(ty) } else { ty };
     m.shape(column).is_some_and(|shape| shape.scalar == Scalar::Float(32))
 }
 

@@ -24,7 +24,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
 fn is_float_operation(m: &Module, id: Id) -> bool {
     let op = m.op(id);
     if (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op) {
-        return is_single(m, m.ty(m.arg(id, 0)));
+        return is_single(m, m.ty(m.left(id)));
     }
     let reads = op == Op::Load || (Op::ImageSampleImplicitLod..=Op::ImageRead).contains(&op);
     is_single(m, m.ty(id)) && (reads || op == Op::FConvert || moves_lanes(op) || computes_at_any_width(m, id))

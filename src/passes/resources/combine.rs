@@ -33,7 +33,7 @@ fn variable_behind(m: &Module, handle: Id) -> Id {
 
 /// Whether the element of the image's array decides that of the sampler's.
 fn is_same_element(m: &Module, sampled: Id) -> bool {
-    let [image, sampler] = [0, 1].map(|operand| pointers::path(m, m.arg(m.arg(sampled, operand), 0)).1);
+    let [image, sampler] = [0, 1].map(|operand| pointers::path(m, m.pointer(m.arg(sampled, operand))).1);
     let is_equal = |(&a, &b): (&Id, &Id)| a == b || m.constant_index(a).is_some_and(|a| m.constant_index(b) == Some(a));
     sampler.is_empty() || (sampler.len() == image.len() && sampler.iter().zip(&image).all(is_equal))
 }

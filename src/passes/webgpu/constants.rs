@@ -81,8 +81,7 @@ fn compute_in_code(m: &mut Module, cx: &mut Context, func: Func) {
 /// naga reads only `LocalSize`, though a `WorkgroupSize` constant overrides that.
 fn state_workgroup_size(m: &mut Module, cx: &mut Context) {
     let constant = workgroup_size_constants(m).find(|&id| m.is_constant(id));
-    let is_size =
-        |&id: &Id| matches!(ExecutionMode(m.lit(id, 1)), ExecutionMode::LocalSize | ExecutionMode::LocalSizeId);
+    let is_size = |&id: &Id| matches!(m.execution_mode(id), ExecutionMode::LocalSize | ExecutionMode::LocalSizeId);
     for mode in m.execution_modes().filter(is_size).collect::<Ids>() {
         let lengths: Ids = constant.map_or(m.args(mode).skip(1).collect(), |constant| m.args(constant).collect());
         let lengths: Option<Vec<u32>> = lengths.into_iter().map(|length| m.constant_index(length)).collect();
@@ -91,7 +90,8 @@ fn state_workgroup_size(m: &mut Module, cx: &mut Context) {
         if !m.lits(mode).eq(words)
             && cx.remarks.fire("webgpu.workgroup-size", &[mode], "it now has the size in numbers")
         {
-            let operands: Operands = [m.arg(mode, 0).into()].into_iter().chain(words.map(Operand::Lit)).collect();
+            let operands: Operands =
+                [m.mode_function(mode).into()].into_iter().chain(words.map(Operand::Lit)).collect();
             m.rewrite(mode, Op::ExecutionMode, &operands);
         }
     }

@@ -42,12 +42,12 @@ fn gap(m: &Module, id: Id) -> Option<String> {
     };
     Some(match m.op(id) {
         Op::Capability if !CAPABILITIES.contains(&C(m.lit(id, 0))) => format!("the capability {}", C(m.lit(id, 0))),
-        Op::EntryPoint => match ExecutionModel(m.lit(id, 0)) {
+        Op::EntryPoint => match m.stage(id) {
             ExecutionModel::Vertex if !m.args(id).any(is_position) => "vertex shaders that write no position".into(),
             ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute => return None,
             stage => format!("the {stage} stage"),
         },
-        Op::TypeImage if (m.lit(id, 5), m.lit(id, 6)) == (2, ImageFormat::Unknown.0) => {
+        Op::TypeImage if m.image_sampled(id) == 2 && m.image_format(id) == ImageFormat::Unknown => {
             "storage images with no format".into()
         }
         Op::Variable if built_in(m, id) == Some(BuiltIn::PointCoord) => "PointCoord".into(),

@@ -15,10 +15,10 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let mut demotions = Vec::new();
     m.for_each_editable_instruction(|m, id| match m.op(id) {
         Op::CopyLogical
-            if is_convertible(m, m.ty(m.arg(id, 0)), m.ty(id))
+            if is_convertible(m, m.ty(m.source(id)), m.ty(id))
                 && cx.remarks.fire("webgpu.logical-copy", &[id], "it is copied member by member") =>
         {
-            spell_out(m, id, m.arg(id, 0));
+            spell_out(m, id, m.source(id));
         }
         Op::TerminateInvocation if cx.remarks.fire(DISCARD, &[id], KILL_IS_DISCARD) => m.set_opcode(id, Op::Kill),
         Op::DemoteToHelperInvocation => demotions.push(id),
@@ -75,7 +75,7 @@ fn fetch_from_attachments(m: &mut Module, cx: &mut Context) {
     }
     let position = fragment_position(m);
     m.for_each_editable_instruction(|m, id| {
-        if m.op(id) == Op::ImageRead && types.contains(&m.ty(m.arg(id, 0))) {
+        if m.op(id) == Op::ImageRead && types.contains(&m.ty(m.image(id))) {
             fetch_at(m, id, position);
         }
     });
@@ -102,7 +102,7 @@ fn fragment_position(m: &mut Module) -> Id {
     });
     m.decorate(variable, Decoration::BuiltIn, &[BuiltIn::FragCoord.0]);
     let lacks_it =
-        |&entry: &Id| m.lit(entry, 0) == ExecutionModel::Fragment.0 && m.args(entry).all(|listed| listed != variable);
+        |&entry: &Id| m.stage(entry) == ExecutionModel::Fragment && m.args(entry).all(|listed| listed != variable);
     m.entry_points()
         .filter(lacks_it)
         .collect::<Ids>()
@@ -113,7 +113,7 @@ fn fragment_position(m: &mut Module) -> Id {
 
 /// Vulkan only allows the read a coordinate of zero.
 fn fetch_at(m: &mut Module, read: Id, position: Id) {
-    let (image, ty) = (m.arg(read, 0), m.pointee(position));
+    let (image, ty) = (m.image(read), m.pointee(position));
     let int = m.intern(Op::TypeInt, Id::NONE, &[32, 1].map(Operand::Lit));
     let (floats, ints) = (m.vector_type(m.member_type(ty, 0), 2), m.vector_type(int, 2));
     let whole = m.insert_before(read, Op::Load, ty, &[position.into()]).into();

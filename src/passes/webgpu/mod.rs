@@ -29,5 +29,5 @@ fn built_in(m: &Module, id: Id) -> Option<BuiltIn> {
 /// The member of a struct that is this built-in.
 fn built_in_member(m: &Module, ty: Id, wanted: BuiltIn) -> Option<u32> {
     let is_it = |&id: &Id| m.lits(id).skip(1).eq([Decoration::BuiltIn.0, wanted.0]);
-    m.decorations(ty).find(is_it).map(|decoration| m.lit(decoration, 1))
+    m.decorations(ty).find(is_it).map(|decoration| m.annotated_index(decoration))
 }

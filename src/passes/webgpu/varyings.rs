@@ -19,8 +19,7 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let is_varying = |&id: &Id| {
         m.op(id) == Op::Variable && matches!(m.storage_class(id), Some(StorageClass::Input | StorageClass::Output))
     };
-    let is_drawing =
-        |entry| matches!(ExecutionModel(m.lit(entry, 0)), ExecutionModel::Vertex | ExecutionModel::Fragment);
+    let is_drawing = |entry| matches!(m.stage(entry), ExecutionModel::Vertex | ExecutionModel::Fragment);
     let is_for_drawing = |&id: &Id| entries_listing(m, id).into_iter().all(is_drawing);
     for variable in m.section(Section::Globals).filter(is_varying).filter(is_for_drawing).collect::<Vec<_>>() {
         match built_in(m, variable) {
@@ -56,8 +55,9 @@ fn assume_zero(m: &mut Module, cx: &mut Context, variable: Id) {
 
 fn drop_point_size_member(m: &mut Module, cx: &mut Context, block: Id) {
     let Some(member) = built_in_member(m, m.pointee(block), BuiltIn::PointSize) else { return };
-    let is_its_pointer =
-        |&id: &Id| is_access_chain(m.op(id)) && m.arg(id, 0) == block && m.constant_index(m.arg(id, 1)) == Some(member);
+    let is_its_pointer = |&id: &Id| {
+        is_access_chain(m.op(id)) && m.base(id) == block && m.constant_index(m.first_index(id)) == Some(member)
+    };
     let chains: Ids = m.functions().flat_map(|func| m.instructions(func)).filter(is_its_pointer).collect();
     if !chains.is_empty() && fire_and_warn(m, cx, "webgpu.point-size", chains[0], POINT_SIZE) {
         let stand_in = variable_like(m, block, m.pointee(chains[0]), "_point_size");
@@ -79,7 +79,7 @@ fn make_unsigned(m: &mut Module, cx: &mut Context, variable: Id) {
 
 /// Vulkan asks this only of the fragment shader's side.
 fn make_integers_flat(m: &mut Module, cx: &mut Context, variable: Id) {
-    let is_vertex = |entry| m.lit(entry, 0) == ExecutionModel::Vertex.0;
+    let is_vertex = |entry| m.stage(entry) == ExecutionModel::Vertex;
     if m.storage_class(variable) == Some(StorageClass::Output)
         && m.is_signed(m.pointee(variable)).is_some()
         && !m.is_decorated(variable, Decoration::Flat)
@@ -159,7 +159,8 @@ fn make_private(m: &mut Module, variable: Id, parts: &[Part]) {
     }
     for entry in entries_listing(m, variable) {
         m.push_operands(entry, &parts.iter().map(|part| part.variable.into()).collect::<Operands>());
-        let Some(func) = m.as_function(m.arg(entry, 1)).filter(|&func| !m.function(func).blocks.is_empty()) else {
+        let Some(func) = m.as_function(m.entry_function(entry)).filter(|&func| !m.function(func).blocks.is_empty())
+        else {
             continue;
         };
         let anchors: Ids = if is_input {
