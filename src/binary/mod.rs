@@ -153,11 +153,21 @@ impl Definitions {
         self.sparse.get(&id).map(|&index| index as usize)
     }
 
-    #[inline]
-    fn insert(&mut self, id: u32, index: usize) {
+    /// Whether the id is new. If not, its first definition stays.
+    #[inline(always)]
+    fn insert(&mut self, id: u32, index: usize) -> bool {
         match self.dense.get_mut(id as usize) {
-            Some(slot) => *slot = index as u32 + 1,
-            None => _ = self.sparse.insert(id, index as u32),
+            Some(slot @ 0) => {
+                *slot = index as u32 + 1;
+                true
+            }
+            Some(_) => false,
+            None => self.insert_sparse(id, index as u32),
         }
+    }
+
+    #[cold]
+    fn insert_sparse(&mut self, id: u32, index: u32) -> bool {
+        *self.sparse.entry(id).or_insert(index) == index
     }
 }

@@ -22,7 +22,7 @@ pub fn parse(words: &[u32]) -> Result<Module<'_>, Error> {
         first_unknown: None,
     };
     let mut parser = Parser { module, start: HEADER_WORDS, at: HEADER_WORDS, end: HEADER_WORDS, set: None };
-    parser.instructions(&words[HEADER_WORDS..])?;
+    parser.instructions()?;
     Ok(parser.module)
 }
 
@@ -70,8 +70,6 @@ enum Stop {
 
 /// The ids that an opcode's words start with, and what follows them.
 struct Form {
-    has_type: bool,
-    has_result: bool,
     first_operand: u8,
     /// The words up to the first operand that is not a plain, required id.
     ids_end: usize,
@@ -79,13 +77,13 @@ struct Form {
     rest: &'static [OperandSpec],
 }
 
-/// The commonest kinds of `rest` need no walk of the grammar.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The commonest kinds of `rest` need no walk of the grammar. Those before `String` may be empty.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Tail {
     Ids,
     Literals,
-    String,
     Optional,
+    String,
     Required,
 }
 
@@ -99,58 +97,68 @@ static FORMS: OpTable<Option<Form>> = OpTable::new(|op| {
         _ if rest.iter().all(|it| it.quantifier != Quantifier::One) => Tail::Optional,
         _ => Tail::Required,
     };
-    let (has_type, has_result) = (spec.has_type, spec.has_result);
-    let first_operand = 1 + u8::from(has_type) + u8::from(has_result);
-    Some(Form { has_type, has_result, first_operand, ids_end: usize::from(first_operand) + ids, tail, rest })
+    let first_operand = 1 + u8::from(spec.has_type) + u8::from(spec.has_result);
+    Some(Form { first_operand, ids_end: usize::from(first_operand) + ids, tail, rest })
 });
-
-/// Whether the instruction has the ids of its form, and none of them is zero.
-#[inline(always)]
-fn has_ids(words: &[u32], form: &Form) -> bool {
-    let ids = if form.tail == Tail::Ids { words.len() } else { form.ids_end };
-    let mut at = 1;
-    while at < words.len() && at < ids && words[at] != 0 {
-        at += 1;
-    }
-    at >= ids && form.ids_end <= words.len()
-}
 
 impl<'w> Parser<'w> {
     #[inline(never)]
-    fn instructions(&mut self, mut all: &'w [u32]) -> Result<(), Error> {
-        let forms = FORMS.lookup();
-        while let [first, ..] = *all {
-            let (op, count) = (Op(first as u16), (first >> 16) as usize);
-            (self.start, self.end) = (self.end, self.end + count);
-            match (all.split_at_checked(count), forms(op)) {
-                (Some((words, _)), Some(form)) if has_ids(words, form) => self.instruction(op, words, form)?,
+    fn instructions(&mut self) -> Result<(), Error> {
+        let (forms, all, mut start) = (FORMS.lookup(), self.module.words, HEADER_WORDS);
+        while start < all.len() {
+            let (op, end) = (Op(all[start] as u16), start + (all[start] >> 16) as usize);
+            (self.start, self.end) = (start, end);
+            match forms(op) {
+                Some(form) if end <= all.len() && self.regular(op, &all[start..end], form)? => {}
                 _ => self.irregular()?,
             }
-            all = &all[count..];
+            start = end;
         }
         Ok(())
     }
 
+    /// Takes the instruction if it has the ids of its form, none of them is zero and its result is new.
     #[inline(always)]
-    fn instruction(&mut self, op: Op, words: &'w [u32], form: &Form) -> Result<(), Error> {
-        let (index, first_operand) = (self.module.records.len() as u32, form.first_operand);
+    fn regular(&mut self, op: Op, words: &'w [u32], form: &Form) -> Result<bool, Error> {
+        let (index, first_operand) = (self.module.records.len(), form.first_operand);
+        if words.len() < form.ids_end {
+            return Ok(false);
+        }
+        let ids_end = if form.tail == Tail::Ids { words.len() } else { form.ids_end };
+        for &id in &words[1..ids_end] {
+            if id == 0 {
+                return Ok(false);
+            }
+        }
         let (head, args) = words.split_at(first_operand.into());
-        let type_id = if form.has_type { head[1] } else { 0 };
-        let result_id = if form.has_result { head[head.len() - 1] } else { 0 };
-        if form.has_result {
-            self.define(result_id).map_err(|error| *error)?;
+        let (type_id, result_id) = match *head {
+            [_, type_id, result_id] => (type_id, result_id),
+            [_, result_id] => (0, result_id),
+            _ => (0, 0),
+        };
+        if result_id != 0 && !self.module.definitions.insert(result_id, index) {
+            return Ok(false);
         }
-        (self.at, self.set) = (self.start + form.ids_end, None);
-        let left = words.len() - form.ids_end;
+        let mut set = None;
+        if ids_end < words.len() || form.tail >= Tail::String {
+            set = self.tail(op, form)?;
+        }
+        self.module.records.push(Record { args, index: index as u32, type_id, result_id, op, first_operand, set });
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn tail(&mut self, op: Op, form: &Form) -> Result<Option<ExtSet>, Error> {
+        self.at = self.start + form.ids_end;
+        let left = self.end - self.at;
         match form.tail {
-            Tail::Ids => {}
-            Tail::Optional if left == 0 => {}
             Tail::Literals => self.module.kinds[self.at..self.end].fill(Kind::LiteralInteger),
-            Tail::String if string_length(&words[form.ids_end..]) == Some(left) => self.mark(Kind::LiteralString, left),
-            _ => self.finish(op, form.rest)?,
+            Tail::String if string_length(&self.module.words[self.at..self.end]) == Some(left) => {
+                self.mark(Kind::LiteralString, left);
+            }
+            _ => return self.finish(op, form.rest).map(|()| self.set.take()),
         }
-        self.module.records.push(Record { args, index, type_id, result_id, op, first_operand, set: self.set });
-        Ok(())
+        Ok(None)
     }
 
     /// Matches the rest of the instruction.
@@ -199,7 +207,11 @@ impl<'w> Parser<'w> {
         }
         if spec.has_result {
             let id = self.id(Kind::IdResult, "result id")?;
-            self.define(id).map_err(Stop::Malformed)?;
+            if let Some(earlier) = self.module.definitions.get(id) {
+                let error =
+                    self.diagnostic("binary.duplicate-id", format_args!("defines %{id}, which is already defined"));
+                return Err(Stop::Malformed(Box::new(error.note("the first definition", Place::instruction(earlier)))));
+            }
         }
         self.nested_operands(spec.operands)
     }
@@ -217,15 +229,6 @@ impl<'w> Parser<'w> {
 
     fn op(&self) -> Op {
         Op(self.module.words[self.start] as u16)
-    }
-
-    #[inline(always)]
-    fn define(&mut self, id: u32) -> Result<(), Box<Diagnostic>> {
-        if let Some(earlier) = self.module.definitions.get(id) {
-            return Err(self.duplicate(id, earlier));
-        }
-        self.module.definitions.insert(id, self.module.records.len());
-        Ok(())
     }
 
     /// Recursion follows the grammar's nesting, never the input's.
@@ -416,12 +419,6 @@ impl<'w> Parser<'w> {
     #[cold]
     fn malformed(&self, code: &'static str, fault: std::fmt::Arguments<'_>) -> Stop {
         Stop::Malformed(Box::new(self.diagnostic(code, fault)))
-    }
-
-    #[cold]
-    fn duplicate(&self, id: u32, earlier: usize) -> Box<Diagnostic> {
-        let error = self.diagnostic("binary.duplicate-id", format_args!("defines %{id}, which is already defined"));
-        Box::new(error.note("the first definition", Place::instruction(earlier)))
     }
 
     #[cold]

@@ -70,7 +70,7 @@ impl Op {
         INSTRUCTIONS.get(self.row())
     }
 
-    /// The position in [`Self::all`], or one past its end.
+    /// The position in [`Self::all`], or a position past its end.
     #[inline(always)]
     pub(super) fn row(self) -> usize {
         if (self.0 as usize) < OPCODE_LIMIT { ROWS[self.0 as usize] as usize } else { usize::MAX }

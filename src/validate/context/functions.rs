@@ -83,7 +83,6 @@ impl<'m> Collector<'m> {
         Self { functions, calls: Vec::new(), place: OUTSIDE }
     }
 
-    #[inline]
     pub fn visit(&mut self, inst: Instruction<'m>) {
         let Functions { all, entry_points, places, labels, modes, .. } = &mut self.functions;
         let (index, owner) = (inst.index(), self.place.function);

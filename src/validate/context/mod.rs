@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use super::Options;
 use crate::binary::{Instruction, Module};
-use crate::grammar::{AddressingModel, MemoryModel, Op, Version};
+use crate::grammar::{AddressingModel, Class, MemoryModel, Op, OpTable, Version};
 pub use decorations::Applied;
 pub use functions::{EntryPoint, Function};
 pub use lists::Lists;
@@ -57,36 +57,50 @@ pub struct Context<'m> {
     findings: report::Findings<'m>,
 }
 
+/// Where an instruction is recorded.
+enum Table {
+    Features,
+    Models,
+    Types,
+    Decorations,
+    Functions,
+}
+
+static TABLES: OpTable<Option<Table>> = OpTable::new(|op| match op {
+    Op::Capability | Op::ConditionalCapabilityINTEL => Some(Table::Features),
+    Op::Extension | Op::ConditionalExtensionINTEL | Op::ExtInstImport => Some(Table::Features),
+    Op::MemoryModel | Op::SamplerImageAddressingModeNV => Some(Table::Models),
+    Op::EntryPoint | Op::ConditionalEntryPointINTEL | Op::ExecutionMode | Op::ExecutionModeId => Some(Table::Functions),
+    Op::Function | Op::Label | Op::FunctionCall | Op::FunctionEnd => Some(Table::Functions),
+    _ if op.is_type() => Some(Table::Types),
+    _ => (op.class() == Some(Class::Annotation)).then_some(Table::Decorations),
+});
+
 impl<'m> Context<'m> {
+    #[inline(never)]
     pub fn new(module: &'m Module<'m>, options: &'m Options, names: &'m dyn Fn(u32) -> String) -> Self {
         let mut features = features::Features::default();
         let mut types = types::Types::new(module.len());
         let mut decorations = decorations::Collector::new();
         let mut functions = functions::Collector::new(module.len());
         let (mut models, mut sampler_address_bits) = (None, None);
-        let mut held_ops = [false; OP_SLOTS];
+        let (mut held_ops, tables) = ([false; OP_SLOTS], TABLES.lookup());
         for inst in module.instructions() {
             held_ops[usize::from(inst.op().0) % OP_SLOTS] = true;
-            // Most instructions have a result type, and few of those are in any other table.
             if inst.type_id() != 0 {
                 types.visit_value(module, inst);
-                if !matches!(inst.op(), Op::Function | Op::FunctionCall) {
-                    continue;
-                }
             }
-            match inst.op() {
-                Op::Capability | Op::ConditionalCapabilityINTEL => features.declare(inst),
-                Op::Extension | Op::ConditionalExtensionINTEL | Op::ExtInstImport => features.declare(inst),
-                Op::SamplerImageAddressingModeNV => sampler_address_bits = Some(inst.arg(0)),
-                Op::MemoryModel => {
+            match tables(inst.op()) {
+                None => {}
+                Some(Table::Types) => types.declare(module, inst),
+                Some(Table::Decorations) => decorations.visit(module, inst),
+                Some(Table::Functions) => functions.visit(inst),
+                Some(Table::Features) => features.declare(inst),
+                Some(Table::Models) if inst.op() == Op::MemoryModel => {
                     features.declare(inst);
                     models.get_or_insert((inst.arg(0), inst.arg(1)));
                 }
-                op if inst.result_id() != 0 && op.is_type() => types.declare(module, inst),
-                _ => {
-                    decorations.visit(module, inst);
-                    functions.visit(inst);
-                }
+                Some(Table::Models) => sampler_address_bits = Some(inst.arg(0)),
             }
         }
         let (addressing_model, memory_model) = models.unwrap_or_default();

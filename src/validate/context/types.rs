@@ -218,10 +218,13 @@ impl<'m> Types<'m> {
         let scalar =
             Type { count: 1, scalar: id, scalar_op: op, width: inst.bit_width(), widest: inst.bit_width(), ..plain };
         let earlier = |id| &self.all[self.slot(module, id, 0) as usize];
-        let contents_of = |id| match module.definition(id) {
+        let contents_of = |id| match earlier(id) {
             // Only a pointer may be named before it is declared.
-            Some(later) if later.op() == Op::TypePointer => pointer_contents(later.arg(0)),
-            _ => earlier(id).contents,
+            none if none.is_none() => match module.definition(id) {
+                Some(later) if later.op() == Op::TypePointer => pointer_contents(later.arg(0)),
+                _ => none.contents,
+            },
+            ty => ty.contents,
         };
         let length =
             || integer_constant(module, inst.array_length()).map_or(0, |n| u32::try_from(n).unwrap_or(u32::MAX));
@@ -258,9 +261,12 @@ impl<'m> Types<'m> {
             Op::TypeRuntimeArray => array(0, Contents::RUNTIME_ARRAY),
             Op::TypeNodePayloadArrayAMDX => holding(nothing),
             Op::TypeStruct => {
-                let contents = args.iter().fold(nothing, |all, &member| all | contents_of(member));
-                let most = |of: fn(&Type) -> u32| args.iter().map(|&member| of(earlier(member))).max().unwrap_or(0);
-                let (struct_depth, widest) = (most(|member| member.struct_depth) + 1, most(|member| member.widest));
+                let (mut contents, mut struct_depth, mut widest) = (nothing, 1, 0);
+                for &member in args {
+                    contents = contents | contents_of(member);
+                    struct_depth = struct_depth.max(earlier(member).struct_depth + 1);
+                    widest = widest.max(earlier(member).widest);
+                }
                 Type { count: args.len() as u32, contents, struct_depth, widest, ..plain }
             }
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
@@ -354,6 +360,7 @@ impl<'m> Context<'m> {
     }
 
     /// See [`Type::element`].
+    #[inline]
     pub fn element(&self, ty: &Type) -> &Type<'m> {
         self.ty(ty.element)
     }

@@ -70,6 +70,7 @@ pub fn check_unique(cx: &Context) {
 }
 
 /// Requires that one of the instruction's `args` is a type.
+#[inline]
 pub fn part<'c>(cx: &'c Context, inst: Instruction, position: usize) -> Check<&'c Type<'c>> {
     let ty = cx.ty(inst.arg(position));
     if ty.is_none() {
@@ -78,6 +79,7 @@ pub fn part<'c>(cx: &'c Context, inst: Instruction, position: usize) -> Check<&'
     Ok(ty)
 }
 
+#[inline]
 pub fn non_void_part<'c>(cx: &'c Context, inst: Instruction, position: usize, role: &str) -> Check<&'c Type<'c>> {
     let ty = part(cx, inst, position)?;
     require!(cx, inst, !ty.is_void(), PART, "{} cannot be void, but {id} is", role, ty);

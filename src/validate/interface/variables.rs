@@ -43,7 +43,9 @@ rules! {
 
 /// Fails if the list is not one of variables.
 pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
-    let mut seen = FxHashSet::with_capacity_and_hasher(entry.interface.len(), Default::default());
+    // Most lists rise, and so repeat nothing.
+    let mut seen = (!entry.interface.is_sorted_by(|a, b| a < b)).then(FxHashSet::default);
+    seen.iter_mut().for_each(|seen| seen.reserve(entry.interface.len()));
     let mut variables = Vec::with_capacity(entry.interface.len());
     for (&id, inst) in
         entry.interface.iter().filter_map(|id| Some((id, cx.def(*id)?))).filter(|(id, _)| !cx.is_faulty(**id))
@@ -51,7 +53,7 @@ pub fn check(cx: &Context, entry: &EntryPoint) -> Check {
         let (storage, here) = (inst.declared_class(), related(entry.inst, "listed here"));
         let template = "an interface lists variables, but {def} is not one";
         require!(cx, inst, cx.variable(id).is_some(), KIND, template, id, here);
-        let is_new = seen.insert(id);
+        let is_new = seen.as_mut().is_none_or(|seen| seen.insert(id));
         if cx.version >= Version::V1_4 {
             let template = "an interface lists global variables, but {id} is local";
             require!(cx, inst, storage != S::Function, KIND, template, id, here);
@@ -166,6 +168,9 @@ fn struct_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check
 }
 
 fn mesh_variable(cx: &Context, entry: &EntryPoint, inst: Instruction) -> Check {
+    if entry.model != Model::MeshEXT && !cx.has(Capability::MeshShadingEXT) {
+        return Ok(());
+    }
     let (id, storage, data) = (inst.result_id(), inst.declared_class(), cx.data_type(inst));
     let is_backwards = matches!((entry.model, storage), (Model::Fragment, S::Output) | (Model::MeshEXT, S::Input));
     if is_backwards && cx.has(Capability::MeshShadingEXT) && cx.is_decorated(id, D::PerPrimitiveEXT) {

@@ -33,11 +33,18 @@ fn no_pointer(cx: &Context, inst: Instruction, position: usize) -> Check {
 }
 
 /// As [`pointer`], and in logical addressing it must come from an instruction that yields such pointers.
-#[inline]
-#[rustfmt::skip]
+#[inline(always)]
 pub fn logical_pointer<'c>(cx: &'c Context, inst: Instruction, position: usize) -> Check<&'c Type<'c>> {
     let (id, ty) = (inst.arg(position), pointer(cx, inst, position)?);
-    let is_logical = cx.addressing_model != AddressingModel::Logical || match cx.op_of(id) {
+    if cx.addressing_model == AddressingModel::Logical && !matches!(cx.op_of(id), Op::Variable | Op::AccessChain) {
+        logical_origin(cx, inst, id)?;
+    }
+    Ok(ty)
+}
+
+#[rustfmt::skip]
+fn logical_origin(cx: &Context, inst: Instruction, id: u32) -> Check {
+    let is_logical = match cx.op_of(id) {
         Op::Variable | Op::AccessChain | Op::InBoundsAccessChain | Op::FunctionParameter | Op::ImageTexelPointer
         | Op::CopyObject | Op::UntypedVariableKHR | Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR
         | Op::UntypedImageTexelPointerEXT | Op::BufferPointerEXT | Op::RawAccessChainNV
@@ -49,7 +56,7 @@ pub fn logical_pointer<'c>(cx: &'c Context, inst: Instruction, position: usize) 
         _ => false,
     };
     require!(cx, inst, is_logical, POINTER, "in logical addressing, {op} cannot go through a pointer from {def}", id);
-    Ok(ty)
+    Ok(())
 }
 
 pub fn load(cx: &Context, inst: Instruction) -> Check {

@@ -90,9 +90,9 @@ fn check_construct(cx: &Context, inst: Instruction) -> Check {
         let is_enough = operands >= 2 || result.op == Op::TypeVectorIdEXT || cx.has(Capability::LongVectorEXT);
         require!(cx, inst, is_enough, CONSTITUENTS, template, operands);
         given = 0;
-        for index in 0..operands {
-            let ty = cx.type_of(inst.input(index));
-            if ty.op != Op::TypeVector || ty.element != result.element {
+        for (index, &id) in inst.inputs().iter().enumerate() {
+            let ty = cx.type_of(id);
+            if ty.id != result.element && (ty.op != Op::TypeVector || ty.element != result.element) {
                 require_part(cx, inst, index, result.element)?;
             }
             given += if ty.is_vector() { u64::from(ty.count) } else { 1 };

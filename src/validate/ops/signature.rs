@@ -41,9 +41,7 @@ pub trait Operation<'m>: Copy {
     fn inputs(self) -> &'m [u32];
 
     /// Zero past the end.
-    fn input(self, position: usize) -> u32 {
-        self.inputs().get(position).copied().unwrap_or(0)
-    }
+    fn input(self, position: usize) -> u32;
 }
 
 impl<'m> Operation<'m> for Instruction<'m> {
@@ -60,6 +58,11 @@ impl<'m> Operation<'m> for Instruction<'m> {
     #[inline]
     fn inputs(self) -> &'m [u32] {
         &self.args()[self.first_input()..]
+    }
+
+    #[inline]
+    fn input(self, position: usize) -> u32 {
+        self.arg(self.first_input() + position)
     }
 }
 

@@ -86,7 +86,8 @@ fn enumerant(cx: &Context, inst: Instruction, kind: Kind, value: u32) -> Check {
         }
         _ => false,
     };
-    if is_exempt || needs.is_universal() {
+    let is_current = needs.is_core_in(cx.version) && needs.last_version.is_none();
+    if is_exempt || (is_current && (needs.capabilities.is_empty() || cx.has_any(needs.capabilities))) {
         return Ok(());
     }
     if kind != Kind::Capability {
