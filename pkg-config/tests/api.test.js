@@ -10,6 +10,15 @@ const binary = assemble(SHADER);
 /** @param {string} name */
 const vulkanCase = (name) => assemble(testModule(`cases/${name}`), { targetEnv: "vulkan1.1" });
 
+test("each call is judged by its own flags, whatever the last one had", () => {
+  const verdicts = ["spv1.6", "spv1.6", "opencl1.2", "spv1.6"].map((env) => {
+    return validate(assemble(SHADER), { flags: [`--target-env=${env}`] }).valid;
+  });
+  assert.deepEqual(verdicts, [true, true, false, true]);
+  for (let tries = 0; tries < 2; tries++)
+    assert.equal(errorOf(() => validate(SHADER, { flags: ["--no"] })).kind, "usage");
+});
+
 test("every form of input is the same module", () => {
   const padded = new Uint8Array(binary.byteLength + 2);
   padded.set(new Uint8Array(binary.buffer), 1);

@@ -176,3 +176,29 @@ fn the_manual_lists_the_codes_of_the_other_stages() {
     let missing: Vec<_> = codes.filter(|code| !page.contains(&format!("`{code}`"))).collect();
     assert_eq!(missing, [""; 0], "describe these in docs/diagnostics.md");
 }
+
+/// Entry points are checked in groups of 64, and what one group lists or reaches must not count for the next.
+#[test]
+fn each_of_many_entry_points_answers_for_its_own_interface() {
+    let module = |forgetful: usize| {
+        let mut text = String::from("OpCapability Shader  OpMemoryModel Logical GLSL450\n");
+        for n in 0..150 {
+            let interface = if n % 3 == 0 && n != forgetful { "%global" } else { "" };
+            writeln!(text, "OpEntryPoint GLCompute %f{n} \"e{n}\" {interface}").unwrap();
+        }
+        text += "%void = OpTypeVoid  %signature = OpTypeFunction %void  %int = OpTypeInt 32 1
+            %pointer = OpTypePointer Private %int  %global = OpVariable %pointer Private
+            %user = OpFunction %void None %signature  %start = OpLabel  %x = OpLoad %int %global
+            OpReturn  OpFunctionEnd\n";
+        for n in 0..150 {
+            let call = if n % 3 == 0 { format!("%c{n} = OpFunctionCall %void %user") } else { String::new() };
+            writeln!(text, "%f{n} = OpFunction %void None %signature  %l{n} = OpLabel  {call}").unwrap();
+            text += "OpReturn  OpFunctionEnd\n";
+        }
+        diagnostics(&text, "").into_iter().map(|found| found.message).collect::<Vec<_>>()
+    };
+    assert_eq!(module(1), [""; 0]);
+    for n in [0, 63, 66, 147] {
+        assert_eq!(module(n), [format!("the entry point `e{n}` uses %global, but does not list it")]);
+    }
+}

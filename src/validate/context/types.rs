@@ -263,7 +263,7 @@ impl<'m> Types<'m> {
             Op::TypeStruct => {
                 let (mut contents, mut struct_depth, mut widest) = (nothing, 1, 0);
                 for &member in args {
-                    contents = contents | contents_of(member);
+                    contents |= contents_of(member);
                     struct_depth = struct_depth.max(earlier(member).struct_depth + 1);
                     widest = widest.max(earlier(member).widest);
                 }
