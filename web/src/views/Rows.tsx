@@ -67,6 +67,7 @@ function Side({ line, kind, side, sign = SIGNS[kind], numbered = [line], reason,
       </span>
       <span class="clip">
         <Assembly text={line.text} marks={line.marks} isCode={notation === "code"} />
+        {line.text === "" && <span class="visually-hidden">empty line</span>}
       </span>
       {why}
     </div>
