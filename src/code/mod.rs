@@ -33,8 +33,16 @@ use blocks::Block;
 use form::Form;
 pub use lines::Line;
 
-/// By id, the name of the variable that a value was assigned to before the module lost that variable.
-pub type Hints = FxHashMap<u32, String>;
+/// The name of the variable that a value was assigned to.
+#[derive(Clone)]
+pub struct Hint {
+    pub name: String,
+    /// The id of the variable, or of the value, that it has the name from. The hint holds once that is gone.
+    pub predecessor: u32,
+}
+
+/// By the value's id.
+pub type Hints = FxHashMap<u32, Hint>;
 
 /// The whole module: its declarations, and then each function after an empty line.
 pub fn lines(module: &Module<'_>, hints: &Hints) -> Vec<Line> {

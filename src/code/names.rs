@@ -42,7 +42,7 @@ impl View<'_> {
         if !hints.is_empty() {
             self.take_hints(hints);
         }
-        let (mut globals, mut locals) = (FxHashSet::default(), FxHashSet::default());
+        let (mut globals, mut locals) = (self.bare_members(), FxHashSet::default());
         let code_start = self.code_start;
         let is_global = |inst: &Instruction<'_>| inst.index() < code_start || inst.op() == Op::Function;
         for inst in self.module.instructions().filter(is_global) {
@@ -56,6 +56,17 @@ impl View<'_> {
         }
     }
 
+    /// The members of blocks with no name, which are written as variables are.
+    fn bare_members(&self) -> FxHashSet<String> {
+        let globals = self.module.instructions().take(self.code_start);
+        let blocks = globals
+            .filter(|inst| self.nodes[inst.index()].is_anonymous)
+            .filter_map(|inst| self.pointee(inst.result_id()));
+        let members =
+            blocks.flat_map(|block| (0..block.args().len() as u32).map(move |member| (block.result_id(), member)));
+        members.filter_map(|member| self.member_names.get(&member).cloned()).collect()
+    }
+
     /// Names values after the variables that they were. A phi is named after a value that it takes.
     fn take_hints(&mut self, hints: &Hints) {
         let (module, code_start) = (self.module, self.code_start);
@@ -67,7 +78,10 @@ impl View<'_> {
                     .is_some_and(|at| at > code_start && module.instruction(at).op() == Op::Variable)
         };
         let still_assigned: FxHashSet<u32> = code.clone().filter(is_assignment).map(|store| store.arg(1)).collect();
-        let hint = |id: u32| hints.get(&id).filter(|_| module.definition_index(id).is_some_and(|at| at > code_start));
+        let hint = |id: u32| {
+            let hint = hints.get(&id).filter(|hint| module.definition(hint.predecessor).is_none())?;
+            (module.definition_index(id)? > code_start).then_some(&hint.name)
+        };
         for inst in code.filter(|inst| inst.result_id() != 0 && !still_assigned.contains(&inst.result_id())) {
             let taken = inst.used_ids().filter(|_| inst.op() == Op::Phi);
             let mut name = hint(inst.result_id());
@@ -135,6 +149,10 @@ impl View<'_> {
             || !scope.insert(node.name.clone())
         {
             node.name = format!("{}_{id}", node.name);
+            // The author may have used that name too.
+            while outside.contains(&node.name) || !scope.insert(node.name.clone()) {
+                node.name.push('_');
+            }
         }
         if let Some(notation) = self.spelling(inst).filter(|notation| notation.len() <= LONGEST_NAME) {
             let node = &mut self.nodes[inst.index()];

@@ -13,6 +13,7 @@ use super::run::{NamedValue, RunSettings, Setup, prepare};
 use super::values::Spot;
 use crate::binary::Module;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::eval::Scalar;
 use crate::grammar::BuiltIn;
 
 /// A buffer of thousands of numbers is nothing to edit by hand.
@@ -61,6 +62,9 @@ fn draw_rows(setup: Setup<'_>, settings: &RunSettings, size: u32, rows: Range<u3
             .iter()
             .any(|(path, _)| interface.input_named(path).is_ok_and(|(named, _)| named.key == input.key))
     };
+    if let Some(facing) = interface.find(&Key::BuiltInInput(BuiltIn::FrontFacing)).filter(|input| !is_given(input)) {
+        inputs[facing.objects.clone()].iter_mut().for_each(|input| input.bytes.write(0, Scalar::Bool, Some(1)));
+    }
     let varying = interface.resources.iter().filter(|input| input.is_interpolated && !is_given(input));
     let varyings: Vec<Varying> = varying.flat_map(|input| varyings(input, size, settings.common.seed)).collect();
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::stage::Stage;
 use crate::binary::Module;
-use crate::code::Hints;
+use crate::code::{Hint, Hints};
 use crate::grammar::{Op, StorageClass};
 
 /// What glslang calls the copy of every argument.
@@ -16,7 +16,7 @@ pub fn learn_variables(hints: &mut Hints, before: &Stage, after: &Stage) {
     let locals = named_locals(&before.module);
     for store in before.module.instructions().filter(|inst| !locals.is_empty() && inst.op() == Op::Store) {
         if let Some(name) = locals.get(&store.arg(0)) {
-            hints.entry(store.arg(1)).or_insert_with(|| name.clone());
+            hints.entry(store.arg(1)).or_insert_with(|| Hint { name: name.clone(), predecessor: store.arg(0) });
         }
     }
     if hints.is_empty() || after.successors.is_empty() {
@@ -24,10 +24,10 @@ pub fn learn_variables(hints: &mut Hints, before: &Stage, after: &Stage) {
     }
     let (old_ids, new_ids) = (result_ids(before), result_ids(after));
     for (old, new) in after.successors {
-        let name = old_ids.get(old).and_then(|id| hints.get(id)).cloned();
-        if let Some((name, &id)) = name.zip(new_ids.get(new)) {
-            hints.entry(id).or_insert(name);
-        }
+        let Some((&old, &new)) = old_ids.get(old).zip(new_ids.get(new)) else { continue };
+        let Some(hint) = hints.get(&old).cloned() else { continue };
+        let is_copy = before.module.definition(new).is_none();
+        hints.entry(new).or_insert(if is_copy { hint } else { Hint { predecessor: old, ..hint } });
     }
 }
 

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::{data, object, words};
 use crate::api::stage_of;
-use crate::code::Hints;
+use crate::code::{Hint, Hints};
 use crate::diagnostic::Error;
 use crate::passes;
 use crate::text::Names;
@@ -50,7 +50,11 @@ impl Selection {
     fn unpacked_names(&self) -> (Names, Hints) {
         let packed = self.names();
         let mut lines = packed.split('\n');
-        (Names::given(unpack(&mut lines)), unpack(&mut lines).map(|(id, name)| (id, name.into())).collect())
+        let hint = |(id, rest): (u32, &str)| {
+            let (predecessor, name) = unpack(std::iter::once(rest)).next()?;
+            Some((id, Hint { name: name.into(), predecessor }))
+        };
+        (Names::given(unpack(&mut lines)), unpack(&mut lines).filter_map(hint).collect())
     }
 
     fn with_stage<T>(&self, view: impl FnOnce(&Stage) -> Result<T, Error>) -> Result<T, Error> {
@@ -64,10 +68,10 @@ impl Selection {
 }
 
 /// One string crosses the boundary far faster than a hundred thousand. A line holds an id, a space and its name.
-/// The hints follow, after an empty line.
+/// The hints follow, after an empty line, each with its predecessor between the two.
 pub fn pack_names(names: &Names, hints: &Hints) -> String {
     let names = names.iter().map(|(id, name)| format!("{id} {name}\n"));
-    let hints = hints.iter().map(|(id, name)| format!("{id} {}\n", name.replace('\n', " ")));
+    let hints = hints.iter().map(|(id, hint)| format!("{id} {} {}\n", hint.predecessor, hint.name.replace('\n', " ")));
     names.chain(["\n".into()]).chain(hints).collect()
 }
 

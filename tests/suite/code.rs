@@ -273,3 +273,28 @@ fn a_remark_starts_with_its_source_line_and_quotes_it() {
     assert!(rows[0].starts_with("f.glsl:2: fired bitwise."), "{report}");
     assert_eq!(rows[1], "  | return a & a;");
 }
+
+#[test]
+fn a_local_does_not_pass_for_the_member_of_a_block_with_no_name() {
+    let head = r#"OpName %block ""  OpMemberName %members 0 "a"  OpName %g"#;
+    let types = "%members = OpTypeStruct %uint  %outer = OpTypePointer Private %members  %block = OpVariable %outer Private  %local =";
+    let body =
+        "%p = OpAccessChain %pointer %block %c0  %m = OpLoad %uint %p  %x = OpISub %uint %a %m  OpReturnValue %x";
+    let printed = code(&module(SHADER, body).replace("OpName %g", head).replace("%local =", types));
+    assert!(printed.contains("return a_1 - a;"), "{printed}");
+}
+
+#[test]
+fn a_function_that_is_not_yet_inlined_has_none_of_its_callers_names() {
+    let scratch = Scratch::new();
+    let body = "%mine = OpVariable %local Function  %r = OpFunctionCall %uint %h %a %b  OpStore %mine %r
+        %l = OpLoad %uint %mine  OpReturnValue %l  OpFunctionEnd
+        %h = OpFunction %uint None %binary  %p = OpFunctionParameter %uint  %q = OpFunctionParameter %uint
+        %top = OpLabel  %s = OpISub %uint %p %q  OpReturnValue %s";
+    scratch.write("f.spvasm", module(SHADER, body).replace("OpName %g", r#"OpName %mine "mine"  OpName %g"#));
+    let report = scratch.spvlab("opt --promote-locals --inline --diff --code f.spvasm").ok().text();
+    let named =
+        |sign: char| report.lines().filter(|row| row.starts_with(sign) && row.contains("mine = ")).collect::<Vec<_>>();
+    assert!(!named('-').iter().any(|row| row.contains(" - ")), "{report}");
+    assert!(report.contains("uint mine = a - b;"), "{report}");
+}

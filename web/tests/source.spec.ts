@@ -20,6 +20,9 @@ test("a file's name tells its language and stage, and else its text does", () =>
   expect(detectDialect("float4 main() : SV_Target { return 1; }", "a.frag")?.language).toBe("hlsl");
   expect(detectDialect(`OpCapability Shader\nOpSource GLSL 450 %1 "\n${FRAGMENT}"`, "a.frag")).toEqual(ASSEMBLY);
   expect(detectDialect(Buffer.from(spvlab.assemble(SHADER).buffer).toString(), "a.frag")).toEqual(ASSEMBLY);
+  expect(detectDialect(`// OpLabel\n${COMPUTE}`, "a.wgsl")?.language).toBe("wgsl");
+  expect(detectDialect('[shader("miss")] void main(inout P p) {}', "a.rmiss")?.language).toBe("hlsl");
+  expect(detectDialect("#version 460\nlayout(location = 0) rayPayloadInEXT vec3 hit;")).toEqual(glsl("rmiss"));
   expect(detectDialect("hello", "constructor.toString")).toBeUndefined();
 });
 
@@ -112,6 +115,11 @@ test("a source file gives one binary however it was saved, which can be taken ov
   await expect(lab.fileName).toHaveText("latin.spv");
   expect(Buffer.from((await lab.workspace()).input.binary, "base64")).toEqual(clean);
   await lab.stored("// caf");
+
+  await lab.openSource("linked.frag", `\ufeff${FRAGMENT}// only in the link`);
+  await lab.button("SPIR-V").click();
+  await lab.button("Edit as assembly").click();
+  await lab.stored("// only in the link");
 });
 
 test("the menus choose the language and the stage, and HLSL gets its command", async ({ lab, page, site }) => {
@@ -147,6 +155,20 @@ test("a source line marks what it became, and the reverse; remarks stand at thei
   await expect(lab.view.locator(".linked", { hasText: "OpMatrixTimesVector" })).toHaveCount(3);
   await lab.showTab("Remarks");
   await expect(lab.rows.filter({ hasText: "matrix-chain" }).first()).toContainText("line 6: gl_Position = projection");
+});
+
+test("the arms of a one-line if have their line", async ({ lab, page }) => {
+  await lab.openSource(
+    "a.frag",
+    FRAGMENT.replace("discard;", "color.r = pow(uv.x, 2.0); else discard;").replace(
+      "color = vec4(uv,",
+      "color.gba = vec3(uv.y,",
+    ),
+  );
+  await expect(page.locator(".cm-line", { hasText: "pow" }).locator(".cm-remark")).toHaveAttribute(
+    "title",
+    /small-power/,
+  );
 });
 
 test("the validator's error in a compiled module is at the source's line", async ({ lab }) => {

@@ -61,6 +61,7 @@ test("the difference tells rounding from what shows, and excuses only what was u
   expect([tally(0.5, 0.5), tally(NaN, 1), tally(Infinity, Infinity), tally(0, 1, [1, 1])]).toEqual(
     Array(4).fill("none"),
   );
+  expect(compareDrawings(drawing([NaN, 0], [0, 0]), drawing([1, 0], [0, 0])).free).toBe(1);
   expect(tally(0.5, 0.500001)).toBe("slight");
   expect([tally(0.5, 0.6), tally(1, NaN), tally(1, 1, [0, 1]), tally(1, 1, [1, 0])]).toEqual(Array(4).fill("visible"));
 });

@@ -80,8 +80,10 @@ function entriesOf(diff: Aligned, remarks: StagedRemark[], style: Style): Entry[
     const reason = concerning.findLast(({ fired, algebra }) => kind === "removed" && fired && !algebra);
     const sides = kind === "changed" && style.isUnified ? (["before", "after"] as const) : [undefined];
     for (const only of sides) entries.push({ kind: "instruction", position, only, reason });
-    for (const remark of concerning)
-      if (remark !== reason) entries.push({ kind: "remark", identity: diff.identitiesAt(position)[0], remark });
+    for (const remark of concerning.filter((each) => each !== reason)) {
+      const identity = remark.instructions.find((each) => diff.holds(position, { identity: each })) ?? 0;
+      entries.push({ kind: "remark", identity, remark });
+    }
   }
   return entries;
 }

@@ -12,6 +12,8 @@ export interface Tally {
   /** How many pixels differ by less than `VISIBLE`, and by more. */
   slight: number;
   visible: number;
+  /** How many were undefined before, so that anything is right for them. */
+  free: number;
   /** The largest difference in a channel. */
   most: number;
 }
@@ -43,11 +45,12 @@ function distance(before: Drawing, after: Drawing, pixel: number): number {
 export function compareDrawings(before: Drawing, after: Drawing): Band {
   const difference = new Uint8ClampedArray(before.colors.length);
   const counts = { none: 0, slight: 0, visible: 0 };
-  let most = 0;
+  let [most, free] = [0, 0];
   for (const pixel of before.discarded.keys()) {
     const apart = distance(before, after, pixel);
     const kind = apart === 0 ? "none" : apart < VISIBLE ? "slight" : "visible";
     counts[kind] += 1;
+    if (!before.discarded[pixel] && before.colors.subarray(4 * pixel, 4 * pixel + 3).some(Number.isNaN)) free += 1;
     most = Math.max(most, apart);
     difference.set(DIFFERENCES[kind], 4 * pixel);
   }
@@ -55,6 +58,7 @@ export function compareDrawings(before: Drawing, after: Drawing): Band {
     pixels: [pixelsOf(before), pixelsOf(after), difference],
     slight: counts.slight,
     visible: counts.visible,
+    free,
     most,
   };
 }

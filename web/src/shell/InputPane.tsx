@@ -8,7 +8,7 @@ import { LANGUAGES, needsStage, STAGES } from "../source/dialects.ts";
 import { chooseDialect } from "../state/editing.ts";
 import { openFile, openModule } from "../state/opening.ts";
 import { findings } from "../state/run.ts";
-import { unsaved } from "../state/saving.ts";
+import { keepAsDraft, unsaved } from "../state/saving.ts";
 import { jump } from "../state/selection.ts";
 import { binary, dialect, doc, generation, isSource, name, pathOf, stemOf } from "../state/workspace.ts";
 import { Empty, Menu } from "../ui/controls.tsx";
@@ -35,12 +35,16 @@ function CompiledModule() {
   const read = async (signal: AbortSignal) => compiled && (await ask((api) => api.read(compiled), signal)).value;
   const { value: source, pending } = useQuery(read, [compiled]);
   if (!source) return <Empty title={pending ? "Working…" : "The source has not compiled"} />;
+  const takeOver = () => {
+    keepAsDraft();
+    openModule(`${stemOf(name.peek())}.spv`, source, { parting: "keep" });
+  };
   return (
     <>
       <Reader label="Compiled SPIR-V" text={source.text} isAssembly />
       <div class="source-bar">
         <span class="hint">Your source stays under Drafts.</span>
-        <button type="button" onClick={() => openModule(`${stemOf(name.peek())}.spv`, source, { parting: "keep" })}>
+        <button type="button" onClick={takeOver}>
           <Pencil /> Edit as assembly
         </button>
       </div>
@@ -74,12 +78,14 @@ export function InputPane() {
           </span>
         )}
         <span class="spacer" />
-        <Menu
-          label="Language"
-          value={language}
-          choices={LANGUAGES}
-          onChange={(language) => chooseDialect({ language })}
-        />
+        {!binary.value && (
+          <Menu
+            label="Language"
+            value={language}
+            choices={LANGUAGES}
+            onChange={(language) => chooseDialect({ language })}
+          />
+        )}
         {needsStage(language) && (
           <Menu label="Shader stage" value={stage} choices={STAGES} onChange={(stage) => chooseDialect({ stage })} />
         )}

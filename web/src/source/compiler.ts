@@ -1,5 +1,6 @@
 /** A compiler in a worker of its own, which starts at the first call and is replaced after a failure. */
 import { type Remote, wrap } from "comlink";
+import type { Diagnostic } from "spvlab";
 import type { Outcome } from "../engine/outcome.ts";
 import { Interrupted } from "../engine/pool.ts";
 import { type CompilerName, keepCompiler } from "../offline/register.ts";
@@ -12,7 +13,9 @@ const GRACE_MS = 500;
 /** The compiler is at fault, not the source. */
 class CompilerFailure extends Error {}
 
-export const FAILURE_CODE = "compiler.failed";
+const FAILURE_CODE = "compiler.failed";
+
+export const isFailure = (diagnostics: Diagnostic[]): boolean => diagnostics.some(({ code }) => code === FAILURE_CODE);
 
 export function failureAsOutcome(error: unknown): Outcome<never> {
   if (!(error instanceof CompilerFailure)) throw error;

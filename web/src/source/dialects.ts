@@ -47,9 +47,8 @@ export const minorVersionFor = (targetEnv: string | null): MinorVersion =>
 /** How much of a text is searched for marks. */
 export const SAMPLE_LENGTH = 64 << 10;
 
-/** A byte that no text has, an instruction, or the magic number as a word or as bytes. */
-// oxlint-disable-next-line no-control-regex -- a binary is told by its zero bytes
-const SPIRV = /\0|\bOp(Capability|MemoryModel|EntryPoint|Label)\b|07230203|03\W*(0x)?02\W*(0x)?23\W*(0x)?07/;
+/** An instruction, or the magic number as a word or as bytes. */
+const SPIRV = /\bOp(Capability|MemoryModel|EntryPoint|Label)\b|07230203|03\W*(0x)?02\W*(0x)?23\W*(0x)?07/;
 const GLSL_VERSION = /^[ \t]*#[ \t]*version\b/m;
 
 /** The first language with a mark in the text is taken. */
@@ -57,11 +56,17 @@ const LANGUAGE_MARKS: [Language, RegExp][] = [
   ["glsl", GLSL_VERSION],
   ["wgsl", /@(vertex|fragment|compute)\b|\bfn\s+\w+\s*\(/],
   ["slang", /\[shader\s*\(/],
-  ["hlsl", /\bSV_\w|\bcbuffer\b|\[numthreads\b/i],
+  ["hlsl", /\bSV_\w|\bcbuffer\b|\[numthreads\b|\[\[vk::|\bfloat[234]\b/i],
   ["glsl", /\bvoid\s+main\s*\(\s*(void\s*)?\)/],
 ];
 
 const STAGE_MARKS: [ShaderStage, RegExp][] = [
+  ["rcall", /\bcallableDataIn|\[shader\("callable/],
+  ["rint", /\breportIntersection|\[shader\("intersection/],
+  ["rahit", /\bignoreIntersection|\[shader\("anyhit/],
+  ["rchit", /\bhitAttribute|\bgl_HitT|\[shader\("closesthit/],
+  ["rmiss", /\brayPayloadIn|\[shader\("miss/],
+  ["rgen", /\btraceRay|\bgl_LaunchID|\[shader\("raygeneration/],
   ["task", /\b(EmitMeshTasks|DispatchMesh)/],
   ["mesh", /\bSetMeshOutput/],
   ["comp", /\blocal_size_[xyz]|\bgl_(Global|Local)Invocation|\bnumthreads\b/],
@@ -93,12 +98,14 @@ function isSpirv(text: string): boolean {
 export function detectDialect(text: string, file = ""): Dialect | undefined {
   const sample = text.slice(0, SAMPLE_LENGTH);
   const extensions = file.toLowerCase().split(".").slice(1).reverse();
-  if (isSpirv(sample) || /^spv(asm)?$/.test(extensions[0])) return ASSEMBLY;
   const code = sample.replace(/\/\/.*|\/\*[\s\S]*?(\*\/|$)/g, "");
+  if (sample.includes("\0") || isSpirv(code) || /^spv(asm)?$/.test(extensions[0])) return ASSEMBLY;
   const named = extensions.find((each): each is Language => Object.hasOwn(LANGUAGES, each));
   const stage = extensions
     .map((each) => STAGE_ALIASES.get(each) ?? each)
     .find((each): each is ShaderStage => Object.hasOwn(STAGES, each));
-  const language = named ?? marked(LANGUAGE_MARKS, code) ?? (stage && "glsl");
+  const found = marked(LANGUAGE_MARKS, code);
+  // HLSL marks its ray-tracing stages as Slang does, but a file of Slang is named for its language.
+  const language = named ?? (stage && found === "slang" ? "hlsl" : found) ?? (stage && "glsl");
   return language && { language, stage: stage ?? marked(STAGE_MARKS, code) ?? "frag" };
 }

@@ -2,6 +2,7 @@
 import type { Diagnostic } from "spvlab";
 import type { Outcome } from "../engine/outcome.ts";
 import type { MinorVersion } from "./dialects.ts";
+import { withLineInEachBlock } from "./line-markers.ts";
 
 export type GlslStage = "vertex" | "fragment" | "compute";
 
@@ -9,6 +10,17 @@ const MESSAGE = /^(ERROR|WARNING): (?:\d+:(\d+): )?(?:'(.*?)' : *)?(.*?)\s*$/;
 const TALLY = /^\d+ compilation errors|^compilation terminated/;
 /** It would move the lines of errors and of the debug information away from the editor's. */
 const LINE_DIRECTIVE = /^[ \t]*#[ \t]*line\b.*/gm;
+
+/** Pasted text may bring one along. */
+const BYTE_ORDER_MARK = /^\ufeff/;
+
+/** Without one, glslang takes the source for GLSL ES 1.00, and complains of that. */
+const NO_VERSION: Diagnostic = {
+  severity: "error",
+  code: "glslang",
+  message: "there is no `#version` line: start with `#version 450`",
+  line: 1,
+};
 
 function diagnosticsOf(log: string[], source: string): Diagnostic[] {
   const lines = source.split("\n");
@@ -33,9 +45,11 @@ export async function loadGlslang() {
   const glslang = await starting.finally(() => Object.assign(console, { log: print, warn }));
 
   return (source: string, stage: GlslStage, minor: MinorVersion): Outcome<Uint32Array> => {
+    if (!/#\s*version\b/.test(source)) return { diagnostics: [NO_VERSION] };
     log = [];
     try {
-      const value = glslang.compileGLSL(source.replace(LINE_DIRECTIVE, ""), stage, true, `1.${minor}`);
+      const text = source.replace(BYTE_ORDER_MARK, "").replace(LINE_DIRECTIVE, "");
+      const value = withLineInEachBlock(glslang.compileGLSL(text, stage, true, `1.${minor}`));
       return { value, diagnostics: diagnosticsOf(log, source) };
     } catch (error) {
       const diagnostics = diagnosticsOf(log, source);

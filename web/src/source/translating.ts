@@ -3,7 +3,7 @@ import type { Diagnostic, MovedBinding, OptimizeOptions } from "spvlab";
 import type { Outcome } from "../engine/outcome.ts";
 import { ask } from "../engine/pool.ts";
 import type { TargetLanguage } from "../workspace/format.ts";
-import { Compiler, failureAsOutcome } from "./compiler.ts";
+import { Compiler, failureAsOutcome, isFailure } from "./compiler.ts";
 import { spawnNaga } from "./compiling.ts";
 import type { NagaApi } from "./naga.worker.ts";
 
@@ -24,7 +24,7 @@ export async function translate(
   const attempt = (words: Uint32Array) =>
     naga.call((api) => api.translate(words, language), signal).catch(failureAsOutcome);
   const direct = await attempt(binary);
-  if (direct.value !== undefined) return direct;
+  if (direct.value !== undefined || isFailure(direct.diagnostics)) return direct;
   const { value: prepared } = await ask((api) => api.prepareForNaga(binary, options), signal);
   if (!prepared) return direct;
   const { binary: words, diagnostics, movedBindings } = prepared;

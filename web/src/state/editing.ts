@@ -64,7 +64,7 @@ function inDialect(before: Contents, next: Dialect): Contents {
 
 export function chooseDialect(change: Partial<Dialect>): void {
   const before = contents();
-  setContents(inDialect(edited(before, before.doc), { ...before.dialect, ...change }));
+  setContents(inDialect(before, { ...before.dialect, ...change }));
 }
 
 /** The first words in an empty editor tell their language, unless the user has chosen one and types. */
@@ -77,8 +77,10 @@ function begun(before: Contents, { text, pasted }: Change): Contents {
 function anotherModule(before: Contents, { text, pasted }: Change): Contents {
   const found = detectDialect(pasted ?? text.toString()) ?? before.dialect;
   const file = `${pasted === undefined ? "module" : "pasted"}.${extensionOf(found)}`;
-  const { options, execution, other } = nextWorkspace(file, { text: "" }, found);
-  return { doc: text, name: file, binary: undefined, dialect: found, options, execution, other };
+  const next = nextWorkspace(file, { text: "" }, found);
+  // It may well be a newer version of the same shader, and uniforms that it lacks are ignored.
+  const execution = { ...next.execution, uniforms: before.execution.uniforms };
+  return { ...before, doc: text, name: file, binary: undefined, dialect: found, options: next.options, execution };
 }
 
 /** The module that is replaced stays in its draft. */

@@ -7,7 +7,7 @@ import type { Outcome } from "../engine/outcome.ts";
 import { type Engine, ignoreInterruption, keepSpare, type Lease, lease, onCrash } from "../engine/pool.ts";
 import { bytesOf, type Source } from "../engine/source.ts";
 import type { Summary } from "../engine/worker.ts";
-import { FAILURE_CODE, failureAsOutcome } from "../source/compiler.ts";
+import { failureAsOutcome, isFailure } from "../source/compiler.ts";
 import { compile } from "../source/compiling.ts";
 import { notify, type Report, showProgress } from "./notices.ts";
 import { catalog, enabledPasses, loadVocabulary, optimizeOptions } from "./vocabulary.ts";
@@ -85,7 +85,7 @@ async function run(signal: AbortSignal, report: Report): Promise<void> {
   if (!source) {
     return batch(() => {
       findings.value = { doc: doc.peek(), diagnostics: ofCompiler };
-      settle(ofCompiler.some(({ code }) => code === FAILURE_CODE) ? "crashed" : "refused");
+      settle(isFailure(ofCompiler) ? "crashed" : "refused");
     });
   }
   const isFirst = !result.peek();

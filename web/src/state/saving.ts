@@ -77,6 +77,13 @@ export function save(): void {
   lastWrite = store(draft).then(succeed, fail);
 }
 
+/** Gives a draft to a workspace that has been only looked at, such as a link. */
+export function keepAsDraft(): void {
+  if (!origin || origin.claim) return;
+  moveTo(newOrigin({ fromLink: origin.fromLink }), "keep");
+  save();
+}
+
 export function saveIfPending(): void {
   if (timer !== undefined) save();
 }

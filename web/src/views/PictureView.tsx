@@ -38,7 +38,7 @@ interface Progress extends Tally {
   isOver: boolean;
 }
 
-const NOT_BEGUN: Progress = { rows: 0, slight: 0, visible: 0, most: 0, faults: [], isOver: false };
+const NOT_BEGUN: Progress = { rows: 0, slight: 0, visible: 0, free: 0, most: 0, faults: [], isOver: false };
 
 /** Paints over the last picture, band by band, so an edit does not make it flicker. */
 async function paint(
@@ -66,6 +66,7 @@ async function paint(
       rows: isStuck ? start : rows,
       slight: progress.slight + (isStuck ? 0 : value.slight),
       visible: progress.visible + (isStuck ? 0 : value.visible),
+      free: progress.free + (isStuck ? 0 : value.free),
       most: Math.max(progress.most, isStuck ? 0 : value.most),
       faults: isStuck || progress.faults.length === 0 ? diagnostics.slice(0, 1) : progress.faults,
       isOver: isStuck || rows === SIZE,
@@ -138,6 +139,9 @@ function Pictures({ scene, titles }: { scene: Scene; titles: string[] }) {
       </div>
       <p role="status" aria-busy={!progress.isOver}>
         {verdict(progress)}{" "}
+        {progress.isOver &&
+          progress.free > 0 &&
+          `${plural(progress.free, "pixel")} (magenta) had no defined colour to compare with. `}
         {progress.faults.map((fault) => (
           <span key={fault.code} class="grew">
             <Prose text={withNotes(fault)} />
@@ -146,8 +150,8 @@ function Pictures({ scene, titles }: { scene: Scene; titles: string[] }) {
       </p>
       {scene.uniforms.length > 0 && <Uniforms uniforms={scene.uniforms} />}
       <p class="hint">
-        An input of two floats runs from 0 to 1 across the picture. Other inputs and textures are made up from the seed.
-        Magenta is undefined, and a discarded pixel is clear.
+        The picture is {SIZE} by {SIZE} pixels. An input of two floats runs from 0 to 1 across it. Other inputs and
+        textures are made up from the seed. Magenta is undefined, and a discarded pixel is clear.
       </p>
     </div>
   );

@@ -1,5 +1,7 @@
 import { Copy } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { Reader } from "../editor/Reader.tsx";
+import { isFailure } from "../source/compiler.ts";
 import { LANGUAGES } from "../source/dialects.ts";
 import { translate, type Translation } from "../source/translating.ts";
 import type { Result } from "../state/run.ts";
@@ -36,12 +38,13 @@ function Preparation({ diagnostics, movedBindings = [] }: NonNullable<Translatio
 /** The output, through naga. Earlier stages are not offered: only the last is arranged for the tools that read it. */
 export function SourceView({ shown }: { shown: Result }) {
   const { target } = view.value;
+  const [tries, setTries] = useState(0);
   const { value: translation, pending } = useQuery(
     async (signal) => {
       const binary = await shown.worker.call((api) => api.binary(shown.passes.length));
       return translate(binary, target, shown.options, signal);
     },
-    [shown, target],
+    [shown, target, tries],
   );
   const text = translation?.value;
   return (
@@ -63,9 +66,17 @@ export function SourceView({ shown }: { shown: Result }) {
         {text !== undefined && translation?.preparation && <Preparation {...translation.preparation} />}
         {text !== undefined ? (
           <Reader label="Translated output" text={text} />
+        ) : !translation ? (
+          <Empty title="Working…" />
+        ) : isFailure(translation.diagnostics) ? (
+          <Empty title={translation.diagnostics[0].message}>
+            <button type="button" onClick={() => setTries(tries + 1)}>
+              Run again
+            </button>
+          </Empty>
         ) : (
-          <Empty title={translation ? `There is no ${TITLES[target]} for this module` : "Working…"}>
-            {translation?.diagnostics.map(withNotes).join("\n")}
+          <Empty title={`There is no ${TITLES[target]} for this module`}>
+            {translation.diagnostics.map(withNotes).join("\n")}
           </Empty>
         )}
       </div>
