@@ -35,5 +35,8 @@ export function knownOptions(options: unknown, known: string[]): Map<string, unk
 export function toFlags(table: Record<string, Translate>, options: unknown): string[] {
   const names = Object.keys(table);
   const given = knownOptions(options, names);
-  return names.filter((name) => given.has(name)).flatMap((name) => table[name](given.get(name), `\`${name}\``));
+  // Not `flatMap`, which is slow enough to show beside a small module.
+  let all: string[] = [];
+  for (const name of names) if (given.has(name)) all = all.concat(table[name](given.get(name), `\`${name}\``));
+  return all;
 }
