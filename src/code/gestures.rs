@@ -103,7 +103,11 @@ impl<'v> Pen<'v> {
         if lanes.is_empty() || lanes.iter().copied().eq(0..count) {
             return self.value(*source, least);
         }
-        self.hole(*source, POSTFIX).swizzle(count, lanes)
+        let constant = self.view.defined_by(*source, Op::ConstantComposite);
+        match (constant, &lanes[..]) {
+            (Some(constant), &[lane]) if lane < count => self.value(constant.arg(lane as usize), least),
+            _ => self.hole(*source, POSTFIX).swizzle(count, lanes),
+        }
     }
 
     pub fn store(&mut self, pointer: u32, value: u32) -> &mut Self {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Hints, Role, Subject, View, WHOLE};
 use crate::binary::{Instruction, Operand};
-use crate::grammar::{BuiltIn, Class, Decoration, ExtSet, Op};
+use crate::grammar::{BuiltIn, Class, Decoration, ExtSet, Op, StorageClass};
 use crate::text::operand_text;
 
 /// A name is repeated at each use, so its length is bounded.
@@ -112,6 +112,11 @@ impl View<'_> {
             _ if is_name || inst.op() == Op::EntryPoint => inst.string(first),
             (Some(Class::Annotation), Decoration::BuiltIn) => {
                 format!("gl_{}", BuiltIn(inst.arg(first + 1))).replace("Id", "ID").replace("Workgroup", "WorkGroup")
+            }
+            (Some(Class::Annotation), Decoration::Location) if subject.1 == WHOLE => {
+                let is_output = |variable: Instruction<'_>| variable.arg(0) == StorageClass::Output.0;
+                let direction = if self.module.definition(subject.0).is_some_and(is_output) { "out" } else { "in" };
+                format!("{direction}{}", inst.arg(first + 1))
             }
             (Some(Class::Annotation), Decoration::LinkageAttributes) => inst.string(first + 1),
             _ => return,

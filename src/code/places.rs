@@ -32,12 +32,11 @@ impl<'m> View<'m> {
         self.is_kernel || self.type_of(pointer).is_some_and(|ty| ty.arg(0) == StorageClass::PhysicalStorageBuffer.0)
     }
 
-    /// The one member of a variable's block, if neither has a name: naga wraps each buffer so.
+    /// The one member of a variable's block, if that member has no name: naga, DXC and Slang wrap buffers so.
     pub(super) fn wrapped_type(&self, variable: u32) -> Option<Instruction<'m>> {
-        let is_named = |id| self.node(id).is_some_and(|node| node.is_named);
         let block = self.block_type(self.module.definition(variable)?).filter(|block| block.args().len() == 1)?;
-        let is_bare = !is_named(block.result_id()) && !self.member_names.contains_key(&(block.result_id(), 0));
-        self.module.definition(block.arg(0)).filter(|_| is_bare && is_named(variable))
+        let is_bare = !self.member_names.contains_key(&(block.result_id(), 0));
+        self.module.definition(block.arg(0)).filter(|_| is_bare && self.node(variable).is_some_and(|node| node.is_named))
     }
 
     pub(super) fn pointee(&self, pointer: u32) -> Option<Instruction<'m>> {
