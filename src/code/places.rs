@@ -36,7 +36,9 @@ impl<'m> View<'m> {
     pub(super) fn wrapped_type(&self, variable: u32) -> Option<Instruction<'m>> {
         let block = self.block_type(self.module.definition(variable)?).filter(|block| block.args().len() == 1)?;
         let is_bare = !self.member_names.contains_key(&(block.result_id(), 0));
-        self.module.definition(block.arg(0)).filter(|_| is_bare && self.node(variable).is_some_and(|node| node.is_named))
+        self.module
+            .definition(block.arg(0))
+            .filter(|_| is_bare && self.node(variable).is_some_and(|node| node.is_named))
     }
 
     pub(super) fn pointee(&self, pointer: u32) -> Option<Instruction<'m>> {

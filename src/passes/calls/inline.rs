@@ -34,7 +34,8 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
     let edits = m.edits();
     for &func in graph.bottom_up() {
         if !graph.callees(func).is_empty() && !m.function(func).frozen {
-            let will_move = graph.call_sites(func).len() == 1 && !graph.has_fixed_signature(func);
+            let will_move =
+                graph.call_sites(func).len() == 1 && !graph.has_fixed_signature(func) && !is_kept_apart(m, func);
             let calls = inliner.calls_in(m, func);
             inliner.inline_into(m, cx, func, calls, will_move);
         }
@@ -54,6 +55,10 @@ pub fn run(m: &mut Module, cx: &mut Context) -> Result<(), Error> {
         m.remove_unused_call_sites();
     }
     Ok(())
+}
+
+fn is_kept_apart(m: &Module, func: Func) -> bool {
+    m.function_control(m.function(func).def) & FunctionControl::DontInline.0 != 0
 }
 
 #[derive(Clone, Copy, Default)]
@@ -116,7 +121,7 @@ impl Inliner<'_> {
             Err("it is recursive")
         } else if is_required {
             Ok("the module is only legal without this call")
-        } else if control & FunctionControl::DontInline.0 != 0 {
+        } else if is_kept_apart(m, func) {
             Err("it is marked DontInline")
         } else if matches!(cx.argument, Argument::InlineOpaque) {
             resources::passes_handles(m, func).then_some("it passes a handle").ok_or("it passes no handle")

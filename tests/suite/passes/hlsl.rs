@@ -45,6 +45,32 @@ fn inlining_goes_past_the_growth_budget() {
 }
 
 #[test]
+fn a_long_chain_that_asks_to_stay_is_inlined_in_one_run_when_its_end_must_be() {
+    let link = |at: usize| {
+        let call = format!("%c{at} = OpFunctionCall %void %f{}", at + 1);
+        format!("%f{at} = OpFunction %void DontInline %action  %l{at} = OpLabel  {call}  OpReturn  OpFunctionEnd\n")
+    };
+    let links: String = (0..60).map(link).collect();
+    let text = format!(
+        "OpCapability Shader  OpMemoryModel Logical GLSL450
+         OpEntryPoint Fragment %main \"main\" %colour  OpExecutionMode %main OriginUpperLeft
+         OpDecorate %colour Location 0  OpDecorate %map DescriptorSet 0  OpDecorate %map Binding 0
+         %void = OpTypeVoid  %action = OpTypeFunction %void  %float = OpTypeFloat 32  %vec4 = OpTypeVector %float 4
+         %origin = OpConstantNull %vec4  %image = OpTypeImage %float 2D 0 0 0 1 Unknown  %both = OpTypeSampledImage %image
+         %bound = OpTypePointer UniformConstant %both  %map = OpVariable %bound UniformConstant
+         %private = OpTypePointer Private %both  %copy = OpVariable %private Private
+         %output = OpTypePointer Output %vec4  %colour = OpVariable %output Output
+         %main = OpFunction %void None %action  %entry = OpLabel  %loaded = OpLoad %both %map  OpStore %copy %loaded
+         %first = OpFunctionCall %void %f0  OpReturn  OpFunctionEnd {links}
+         %f60 = OpFunction %void None %action  %last = OpLabel  %texture = OpLoad %both %copy
+         %texel = OpImageSampleImplicitLod %vec4 %texture %origin  OpStore %colour %texel  OpReturn  OpFunctionEnd"
+    );
+    let options = OptimizeOptions::from_flags(["--target-env=vulkan1.1", "--legalize-hlsl"]).unwrap();
+    let trace = spvlab::trace(&text, &options).unwrap();
+    assert_eq!(trace.passes().iter().filter(|pass| pass.name == "inline" && pass.changed).count(), 1);
+}
+
+#[test]
 fn only_what_follows_legalization_is_validated_after_each_pass() {
     after(&tree_of_calls(2), "--target-env=vulkan1.1 --legalize-hlsl -O")
         .has(0, "OpFunctionCall")
