@@ -73,6 +73,14 @@ for (const { file, text, typo, line, word } of [
   });
 }
 
+test("WGSL that needs its host gets a warning or an error at that line", async ({ lab }) => {
+  await lab.openSource("a.wgsl", `${COMPUTE.replace("8u", "gain")}@id(3) override gain: u32;`);
+  await expect(lab.problems.locator(".warning")).toContainText(/gain has no default.*6:/);
+  await lab.paste(`${COMPUTE}@group(0) @binding(1) var video: texture_external;`);
+  await lab.settled("refused");
+  await expect(lab.problems.locator(".error .position")).toHaveText(/^6:/);
+});
+
 test("a compiler that crashes or hangs gives a message, and loses no text", async ({ lab, page }) => {
   const workers = await interceptWorkers(page);
   await page.clock.install();

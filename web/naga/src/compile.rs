@@ -1,12 +1,13 @@
 //! WGSL to SPIR-V.
 
 use naga::Span;
+use naga::back::PipelineConstants;
 use naga::back::spv::{self, DebugInfo, SourceLanguage, WriterFlags};
 use naga::front::wgsl::{self, ParseError};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::{reason, validate, with_default_overrides};
+use crate::{reason, settle_overrides, validate};
 
 /// As spvlab's diagnostics have it.
 #[derive(Default, Serialize)]
@@ -45,15 +46,24 @@ impl Problem {
     }
 }
 
-/// Compiles to SPIR-V 1.`minor`. Throws a `Problem`.
-#[wasm_bindgen]
-pub fn compile(source: &str, minor: u8) -> Result<Vec<u32>, JsValue> {
-    to_spirv(source, minor).map_err(|problem| serde_wasm_bindgen::to_value(&problem).unwrap_or_else(Into::into))
+#[derive(Serialize)]
+struct Compiled {
+    words: Vec<u32>,
+    warnings: Vec<Problem>,
 }
 
-fn to_spirv(source: &str, minor: u8) -> Result<Vec<u32>, Problem> {
+/// Compiles to SPIR-V 1.`minor`. Gives a `Compiled`, or throws a `Problem`.
+#[wasm_bindgen]
+pub fn compile(source: &str, minor: u8) -> Result<JsValue, JsValue> {
+    match to_spirv(source, minor) {
+        Ok(compiled) => Ok(serde_wasm_bindgen::to_value(&compiled)?),
+        Err(problem) => Err(serde_wasm_bindgen::to_value(&problem)?),
+    }
+}
+
+fn to_spirv(source: &str, minor: u8) -> Result<Compiled, Problem> {
     let module = wgsl::parse_str(source).map_err(|error| Problem::of_parser(&error, source))?;
-    let info = validate(&module).map_err(|error| {
+    let info = validate(&module, spv::supported_capabilities()).map_err(|error| {
         // The spans lead from the function inwards.
         let innermost = error.spans().last().map(|(span, _)| *span).unwrap_or_default();
         Problem::from(reason(error.as_inner())).at(innermost, source)
@@ -61,7 +71,14 @@ fn to_spirv(source: &str, minor: u8) -> Result<Vec<u32>, Problem> {
     if module.entry_points.is_empty() {
         return Err("there is no entry point: mark a function `@vertex`, `@fragment` or `@compute`".to_owned().into());
     }
-    let (module, info) = with_default_overrides(&module, &info)?;
+    let (mut assumed, mut warnings) = (PipelineConstants::default(), Vec::new());
+    for (handle, open) in module.overrides.iter().filter(|(_, constant)| constant.init.is_none()) {
+        let name = open.name.clone().unwrap_or_default();
+        let warning = Problem::from(format!("`{name}` has no default, and is compiled as 1"));
+        warnings.push(warning.at(module.overrides.get_span(handle), source));
+        assumed.insert(open.id.map_or(name, |id| id.to_string()), 1.0);
+    }
+    let (module, info) = settle_overrides(&module, &info, &assumed)?;
     let options = spv::Options {
         lang_version: (1, minor),
         flags: WriterFlags::DEBUG | WriterFlags::LABEL_VARYINGS | WriterFlags::CLAMP_FRAG_DEPTH,
@@ -70,5 +87,5 @@ fn to_spirv(source: &str, minor: u8) -> Result<Vec<u32>, Problem> {
         debug_info: Some(DebugInfo { source_code: source, file_name: "", language: SourceLanguage::WGSL }),
         ..Default::default()
     };
-    Ok(spv::write_vec(&module, &info, &options, None).map_err(reason)?)
+    Ok(Compiled { words: spv::write_vec(&module, &info, &options, None).map_err(reason)?, warnings })
 }

@@ -5,17 +5,22 @@ mod translate;
 
 use std::error::Error;
 
+use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{Module, WithSpan};
 
-fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
-    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).map_err(Box::new)
+fn validate(module: &Module, capabilities: Capabilities) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
+    Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(Box::new)
 }
 
-/// Only WGSL can be written with its overrides left open.
-fn with_default_overrides(module: &Module, info: &ModuleInfo) -> Result<(Module, ModuleInfo), String> {
-    let (module, info) = process_overrides(module, info, None, &Default::default()).map_err(reason)?;
+/// Only WGSL can be written with its overrides left open. One that is not `given` takes its default.
+fn settle_overrides(
+    module: &Module,
+    info: &ModuleInfo,
+    given: &PipelineConstants,
+) -> Result<(Module, ModuleInfo), String> {
+    let (module, info) = process_overrides(module, info, None, given).map_err(reason)?;
     Ok((module.into_owned(), info.into_owned()))
 }
 

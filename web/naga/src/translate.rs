@@ -2,18 +2,18 @@
 
 use naga::back::{glsl, hlsl, msl, wgsl};
 use naga::front::spv;
-use naga::valid::ModuleInfo;
+use naga::valid::{Capabilities, ModuleInfo};
 use naga::{EntryPoint, Module};
 use wasm_bindgen::prelude::*;
 
-use crate::{reason, validate, with_default_overrides};
+use crate::{reason, settle_overrides, validate};
 
 /// Throws naga's reason, as a string.
 #[wasm_bindgen]
 pub fn translate(binary: &[u8], language: &str) -> Result<String, String> {
     let options = spv::Options { adjust_coordinate_space: false, ..Default::default() };
     let module = spv::parse_u8_slice(binary, &options).map_err(reason)?;
-    let info = validate(&module).map_err(|error| reason(error.as_inner()))?;
+    let info = validate(&module, Capabilities::all()).map_err(|error| reason(error.as_inner()))?;
     let write = match language {
         "wgsl" => return wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(reason),
         "glsl" => to_glsl,
@@ -21,7 +21,7 @@ pub fn translate(binary: &[u8], language: &str) -> Result<String, String> {
         "hlsl" => to_hlsl,
         _ => return Err(format!("naga does not write {language}")),
     };
-    let (module, info) = with_default_overrides(&module, &info)?;
+    let (module, info) = settle_overrides(&module, &info, &Default::default())?;
     write(&module, &info)
 }
 

@@ -21,7 +21,12 @@ function attempt<T>(work: () => T): Outcome<T> {
 
 const api = {
   start: async () => void (await start({ module_or_path: WASM })),
-  compile: (source: string, minor: MinorVersion) => attempt(() => compile(source, minor)),
+  compile(source: string, minor: MinorVersion): Outcome<Uint32Array> {
+    const { value, diagnostics } = attempt(() => compile(source, minor));
+    if (!value) return { diagnostics };
+    const warnings = value.warnings.map((warning): Diagnostic => ({ severity: "warning", code: "naga", ...warning }));
+    return { value: Uint32Array.from(value.words), diagnostics: warnings };
+  },
   translate: (binary: Uint32Array, language: TargetLanguage) => attempt(() => translate(bytesOf(binary), language)),
 };
 
