@@ -21,6 +21,8 @@ const TSC = "typescript/bin/tsc";
 const tasks = {
   package: () => buildPackage(values.quick ?? false),
 
+  naga: async () => buildNaga(),
+
   async build() {
     await tasks.package();
     buildNaga();
