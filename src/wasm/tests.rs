@@ -47,11 +47,11 @@ fn optimize_takes_the_commands_flags() {
 
 #[wasm_bindgen_test]
 fn a_trace_comes_back_in_to_be_viewed() {
-    let traced =
-        recording::trace(&input(LIBRARY), vec!["--dead-code".into()], &Function::new_no_args("return true")).unwrap();
-    let snapshots = Array::of2(&at(&traced, "input"), &at(&traced, "passes.1.snapshot"));
+    let (snapshots, proceed) = (Array::new(), Function::new_no_args("return true"));
+    let receive = Function::new_with_args("pass, snapshot", "if (snapshot) this.push(snapshot)").bind0(&snapshots);
+    let traced = recording::trace(&input(LIBRARY), vec!["--dead-code".into()], &proceed, &receive).unwrap();
     let selection = object(&[("names", at(&traced, "names")), ("snapshots", snapshots.into())]);
-    let diff = views::diff(selection.unchecked_ref(), Some(0)).unwrap();
+    let diff = views::diff(selection.unchecked_ref(), Some(0), false).unwrap();
     assert_eq!(at(&diff, "rows.1.before.text"), "%unused = OpIMul %int %x %x");
 }
 
@@ -65,6 +65,6 @@ fn marks_count_utf16_units() {
         object(&[("binary", binary.unwrap()), ("identities", Uint32Array::from(&[1][..]).into())])
     };
     let selection = object(&[("names", "".into()), ("snapshots", Array::of2(&snapshot("2"), &snapshot("3")).into())]);
-    let diff = views::diff(selection.unchecked_ref(), None).unwrap();
+    let diff = views::diff(selection.unchecked_ref(), None, false).unwrap();
     assert_eq!(JSON::stringify(&at(&diff, "rows.0.after.marks")).unwrap(), "[[28,30]]");
 }

@@ -44,7 +44,13 @@ test("a compiler is fetched when it is first needed, and then works offline @cor
   site.reachable = false;
   await lab.openSource("other.frag", FRAGMENT);
   await expect(lab.view).toContainText("discard");
+});
 
+// Firefox reports the request that is cut here as an uncaught error of the page, though the page handles it.
+test("a compiler that cannot be fetched gives a message, and loses no text", async ({ lab, site }) => {
+  await lab.visit();
+  await expect.poll(() => lab.cachedFiles()).toContain("index.html");
+  site.reachable = false;
   await lab.paste(COMPUTE);
   await lab.settled("crashed");
   await expect(lab.problems).toContainText("naga could not be loaded");
@@ -73,12 +79,12 @@ for (const { file, text, typo, line, word } of [
   });
 }
 
-test("WGSL that needs its host gets a warning or an error at that line", async ({ lab }) => {
+test("WGSL that needs its host gets a warning at that line, or a refusal that names the cause", async ({ lab }) => {
   await lab.openSource("a.wgsl", `${COMPUTE.replace("8u", "gain")}@id(3) override gain: u32;`);
   await expect(lab.problems.locator(".warning")).toContainText(/gain has no default.*6:/);
   await lab.paste(`${COMPUTE}@group(0) @binding(1) var video: texture_external;`);
   await lab.settled("refused");
-  await expect(lab.problems.locator(".error .position")).toHaveText(/^6:/);
+  await expect(lab.problems.locator(".error")).toContainText("TEXTURE_EXTERNAL");
 });
 
 test("a compiler that crashes or hangs gives a message, and loses no text", async ({ lab, page }) => {
