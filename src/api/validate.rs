@@ -26,7 +26,7 @@ pub struct Validation {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Checks a module as `spirv-val` does, and reports every independent error. An input that cannot be read is
+/// Checks a module as `spirv-val` does, but goes on after the first error. An input that cannot be read is
 /// invalid.
 ///
 /// ```

@@ -7,11 +7,11 @@ use super::{PASSES, PIPELINE, Step, UNSUPPORTED};
 const INTRODUCTION: &str = "\
 # Passes
 
-Generated from `src/passes/table.rs`.
+Generated from `src/passes/table.rs` and `reference.rs`.
 
 Each pass has a flag of its own name. `-O` and `-Os` run the same pipeline, and differ
 in what they will pay for. `-O` adds instructions where that [saves work on a GPU](gpu.md): it inlines small functions
-and those marked `Inline`, and unrolls a loop marked `Unroll` if that folds something or frees an array. `-Os` does
+and those marked `Inline`, and unrolls a loop marked `Unroll` if [that pays](gpu.md). `-Os` does
 either only if the module gets no larger. `--unroll` by name unrolls every marked loop. Both levels honour `DontInline`,
 `DontUnroll`, `Flatten` and `DontFlatten`. Inlining and unrolling together may add eight times the instructions
 in the module's functions, or 100,000 if that is more; past that, a remark says so and the rest stays as it is.

@@ -41,7 +41,7 @@ mod prelude {
     pub type Checker = fn(&Context, Instruction) -> Check;
 }
 
-/// Everything that is wrong with the module. `names` gives an id's name, without its `%`; it is called only
+/// What is found wrong with the module. `names` gives an id's name, without its `%`; it is called only
 /// when there is something to report.
 pub fn validate(module: &Module, options: &Options, names: &dyn Fn(u32) -> String) -> Vec<Diagnostic> {
     if let Some(unknown) = module.first_unknown() {
