@@ -245,22 +245,25 @@ impl Observer for Recorder<'_> {
             remarks,
             check: None,
         };
-        let unnamed = Names::default();
-        if self.has_source_lines && !traced.remarks.is_empty() {
-            let (before, after) =
-                (stage_of(latest, &unnamed)?, stage_of(snapshot.as_ref().unwrap_or(latest), &unnamed)?);
-            let places = Places::new(&before, &after);
-            traced.remarks.iter_mut().for_each(|remark| places.give_source_line(remark));
+        let places_remarks = self.has_source_lines && !traced.remarks.is_empty();
+        if traced.changed || places_remarks {
+            let unnamed = Names::default();
+            let before = stage_of(latest, &unnamed)?;
+            let after = snapshot.as_ref().map(|snapshot| stage_of(snapshot, &unnamed)).transpose()?;
+            if places_remarks {
+                let places = Places::new(&before, after.as_ref().unwrap_or(&before));
+                traced.remarks.iter_mut().for_each(|remark| places.give_source_line(remark));
+            }
+            if let Some(after) = after {
+                self.names.extend(&after.module);
+                trace::learn_variables(&mut self.hints, &before, &after);
+                traced.counts = trace::counts(&before, &after);
+                let checks = self.checks.filter(|_| !pass.changes_results());
+                traced.check =
+                    checks.map(|options| options.compare_stages(&latest.words, after.module.words())).transpose()?;
+            }
         }
-        if let Some(snapshot) = snapshot {
-            let (before, after) = (stage_of(latest, &unnamed)?, stage_of(&snapshot, &unnamed)?);
-            self.names.extend(&after.module);
-            trace::learn_variables(&mut self.hints, &before, &after);
-            traced.counts = trace::counts(&before, &after);
-            let checks = self.checks.filter(|_| !pass.changes_results());
-            traced.check = checks.map(|options| options.compare_stages(&latest.words, &snapshot.words)).transpose()?;
-            self.snapshots.push((self.passes.len() + 1, snapshot));
-        }
+        self.snapshots.extend(snapshot.map(|snapshot| (self.passes.len() + 1, snapshot)));
         if let Some(receive) = self.receiver {
             self.snapshots.drain(..self.snapshots.len() - 1);
             receive(&traced, traced.changed.then_some(&self.snapshots[0].1));

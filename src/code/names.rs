@@ -73,11 +73,10 @@ impl View<'_> {
         let code = module.instructions().skip(code_start);
         let is_assignment = |inst: &Instruction<'_>| {
             inst.op() == Op::Store
-                && module
-                    .definition_index(inst.arg(0))
-                    .is_some_and(|at| at > code_start && module.instruction(at).op() == Op::Variable)
+                && self.defined_by(inst.pointer(), Op::Variable).is_some_and(|local| local.index() > code_start)
         };
-        let still_assigned: FxHashSet<u32> = code.clone().filter(is_assignment).map(|store| store.arg(1)).collect();
+        let still_assigned: FxHashSet<u32> =
+            code.clone().filter(is_assignment).map(|store| store.stored_value()).collect();
         let hint = |id: u32| {
             let hint = hints.get(&id).filter(|hint| module.definition(hint.predecessor).is_none())?;
             (module.definition_index(id)? > code_start).then_some(&hint.name)

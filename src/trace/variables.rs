@@ -15,8 +15,10 @@ const TEMPORARY: &str = "param";
 pub fn learn_variables(hints: &mut Hints, before: &Stage, after: &Stage) {
     let locals = named_locals(&before.module);
     for store in before.module.instructions().filter(|inst| !locals.is_empty() && inst.op() == Op::Store) {
-        if let Some(name) = locals.get(&store.arg(0)) {
-            hints.entry(store.arg(1)).or_insert_with(|| Hint { name: name.clone(), predecessor: store.arg(0) });
+        if let Some(name) = locals.get(&store.pointer()) {
+            hints
+                .entry(store.stored_value())
+                .or_insert_with(|| Hint { name: name.clone(), predecessor: store.pointer() });
         }
     }
     if hints.is_empty() || after.successors.is_empty() {
@@ -33,7 +35,9 @@ pub fn learn_variables(hints: &mut Hints, before: &Stage, after: &Stage) {
 
 fn named_locals(module: &Module) -> FxHashMap<u32, String> {
     let is_local = |id| {
-        module.definition(id).is_some_and(|def| def.op() == Op::Variable && def.arg(0) == StorageClass::Function.0)
+        module
+            .definition(id)
+            .is_some_and(|def| def.op() == Op::Variable && def.declared_class() == StorageClass::Function)
     };
     let names = module.instructions().filter(|inst| inst.op() == Op::Name && is_local(inst.arg(0)));
     names.map(|inst| (inst.arg(0), inst.string(1))).filter(|(_, name)| !name.is_empty() && name != TEMPORARY).collect()

@@ -11,7 +11,7 @@ import { Prose } from "../ui/Prose.tsx";
 import { useQuery } from "../ui/useQuery.ts";
 import { VirtualList } from "../ui/VirtualList.tsx";
 import type { OtherModule } from "../workspace/format.ts";
-import { Counts, layoutOf } from "./DiffView.tsx";
+import { ColumnTitles, layoutOf } from "./DiffView.tsx";
 import { ROW_HEIGHT, RowView, widthOf } from "./Rows.tsx";
 import { ViewBar } from "./ViewBar.tsx";
 
@@ -38,13 +38,12 @@ function Comparison({ shown, second }: { shown: Result; second: OtherModule }) {
     );
   return (
     <>
-      <div class={`column-titles ${layout}`}>
-        <span>{stageTitle(to)}</span>
-        <span>
-          {second.name}
-          <Counts counts={outcome.value} same="The same, but for ids and order" />
-        </span>
-      </div>
+      <ColumnTitles
+        layout={layout}
+        titles={[stageTitle(to), second.name]}
+        counts={outcome.value}
+        same="The same, but for ids and order"
+      />
       <div class="sheet" style={{ "--digits": String(shown.stats.before.instructions).length + 1 }}>
         <VirtualList
           label="Comparison"

@@ -1,4 +1,5 @@
-import type { Counts as Changes } from "spvlab";
+import type { Counts } from "spvlab";
+import type { Layout } from "../engine/stages.ts";
 import { isPhoneWidth } from "../state/preferences.ts";
 import type { Result } from "../state/run.ts";
 import { notation, range, stageTitle } from "../state/selection.ts";
@@ -10,17 +11,31 @@ import type { Notation } from "../workspace/format.ts";
 import { Sheet } from "./Sheet.tsx";
 import { ViewBar } from "./ViewBar.tsx";
 
-export function Counts({ counts, same }: { counts: Changes | undefined; same: string }) {
+interface TitlesProps {
+  layout: Layout;
+  titles: [before: string, after: string];
+  counts: Counts | undefined;
+  /** What to say if all the counts are zero. */
+  same: string;
+}
+
+export function ColumnTitles({ layout, titles: [before, after], counts, same }: TitlesProps) {
   const parts = counts && Object.entries(counts).filter(([, count]) => count > 0);
   return (
-    <span class="counts">
-      {parts?.length === 0 && same}
-      {parts?.map(([kind, count]) => (
-        <span key={kind} class={`count-${kind}`}>
-          {number(count)} {kind}
+    <div class={`column-titles ${layout}`}>
+      <span>{before}</span>
+      <span>
+        {after}
+        <span class="counts">
+          {parts?.length === 0 && same}
+          {parts?.map(([kind, count]) => (
+            <span key={kind} class={`count-${kind}`}>
+              {number(count)} {kind}
+            </span>
+          ))}
         </span>
-      ))}
-    </span>
+      </span>
+    </div>
   );
 }
 
@@ -66,13 +81,12 @@ export function DiffView({ shown }: { shown: Result }) {
           />
         )}
       </ViewBar>
-      <div class={`column-titles ${layout}`}>
-        <span>{stageTitle(from)}</span>
-        <span>
-          {stageTitle(to)}
-          <Counts counts={counts} same={chosen === "code" ? "The code reads the same" : "Nothing changed"} />
-        </span>
-      </div>
+      <ColumnTitles
+        layout={layout}
+        titles={[stageTitle(from), stageTitle(to)]}
+        counts={counts}
+        same={chosen === "code" ? "The code reads the same" : "Nothing changed"}
+      />
       <Sheet shown={shown} label="Diff" layout={layout} notation={chosen} unfolded={unfolded} />
     </>
   );

@@ -4,11 +4,12 @@ import type { Tally } from "../engine/pictures.ts";
 import { ask, ignoreInterruption } from "../engine/pool.ts";
 import type { Result } from "../state/run.ts";
 import { range, stageTitle } from "../state/selection.ts";
-import { execution, setExecution, setView, view } from "../state/workspace.ts";
-import { Empty, Menu } from "../ui/controls.tsx";
+import { execution, setExecution, view } from "../state/workspace.ts";
+import { Empty } from "../ui/controls.tsx";
 import { plural, withNotes } from "../ui/format.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { useQuery } from "../ui/useQuery.ts";
+import { EntryMenu } from "./EntryMenu.tsx";
 import { ViewBar } from "./ViewBar.tsx";
 
 const SIZE = 96;
@@ -40,6 +41,12 @@ interface Progress extends Tally {
 
 const NOT_BEGUN: Progress = { rows: 0, slight: 0, visible: 0, free: 0, most: 0, faults: [], isOver: false };
 
+/** One number fills a whole vector. */
+function valueOf(typed: string): string | string[] {
+  const numbers = typed.split(/[\s,()[\]]+/).filter(Boolean);
+  return numbers.length === 1 ? numbers[0] : numbers;
+}
+
 /** Paints over the last picture, band by band, so an edit does not make it flicker. */
 async function paint(
   { binaries, options, uniforms }: Scene,
@@ -50,26 +57,26 @@ async function paint(
 ) {
   // The workspace may hold values for uniforms that the shader no longer has.
   const known = Object.entries(given).filter(([path]) => uniforms.some(({ name }) => name === path));
-  const numbers = (text: string) => text.split(/[\s,()[\]]+/).filter(Boolean);
-  const values = known.map(([path, text]) => [path, numbers(text).length === 1 ? numbers(text)[0] : numbers(text)]);
+  const inputs = Object.fromEntries(known.map(([path, text]) => [path, valueOf(text)]));
+  const contexts = canvases.map((canvas) => canvas.getContext("2d"));
   let progress = NOT_BEGUN;
-  for (let start = 0; !progress.isOver; start += ROWS_AT_ONCE) {
-    const rows = start + ROWS_AT_ONCE;
-    const band = { ...options, inputs: Object.fromEntries(values), start, end: rows };
-    const { value, diagnostics } = await ask((api) => api.draw(binaries, band), signal);
-    const isStuck = !value || diagnostics.some(({ code }) => code === "run.budget");
-    for (const [index, canvas] of canvases.entries()) {
-      if (value) canvas.getContext("2d")?.putImageData(new ImageData(value.pixels[index], SIZE), 0, start);
-      if (isStuck) canvas.getContext("2d")?.clearRect(0, start, SIZE, SIZE);
+  while (!progress.isOver) {
+    const [start, end] = [progress.rows, progress.rows + ROWS_AT_ONCE];
+    const { value, diagnostics } = await ask((api) => api.draw(binaries, { ...options, inputs, start, end }), signal);
+    const faults = diagnostics.slice(0, 1);
+    if (!value || diagnostics.some(({ code }) => code === "run.budget")) {
+      for (const context of contexts) context?.clearRect(0, start, SIZE, SIZE);
+      return report({ ...progress, faults, isOver: true });
     }
+    contexts.forEach((context, index) => context?.putImageData(new ImageData(value.pixels[index], SIZE), 0, start));
     progress = {
-      rows: isStuck ? start : rows,
-      slight: progress.slight + (isStuck ? 0 : value.slight),
-      visible: progress.visible + (isStuck ? 0 : value.visible),
-      free: progress.free + (isStuck ? 0 : value.free),
-      most: Math.max(progress.most, isStuck ? 0 : value.most),
-      faults: isStuck || progress.faults.length === 0 ? diagnostics.slice(0, 1) : progress.faults,
-      isOver: isStuck || rows === SIZE,
+      rows: end,
+      slight: progress.slight + value.slight,
+      visible: progress.visible + value.visible,
+      free: progress.free + value.free,
+      most: Math.max(progress.most, value.most),
+      faults: progress.faults.length === 0 ? faults : progress.faults,
+      isOver: end === SIZE,
     };
     report(progress);
   }
@@ -172,13 +179,10 @@ export function PictureView({ shown }: { shown: Result }) {
     [shown, from, to, wanted, seed],
   );
   const { entries = [], entry = "", scene } = value ?? {};
-  const choices = Object.fromEntries(entries.map((name) => [name, name]));
   return (
     <>
       <ViewBar shown={shown}>
-        {entries.length > 1 && (
-          <Menu label="Entry point" value={entry} choices={choices} onChange={(name) => setView({ entry: name })} />
-        )}
+        <EntryMenu entries={entries} entry={entry} />
       </ViewBar>
       {!scene ? (
         <Empty title={value ? "Only a fragment shader has a picture" : "Working…"} />

@@ -5,11 +5,11 @@ import type { StageRange } from "../engine/stages.ts";
 import { showProgress } from "../state/notices.ts";
 import type { Result } from "../state/run.ts";
 import { range, stageTitle } from "../state/selection.ts";
-import { execution, setExecution, setView, view } from "../state/workspace.ts";
-import { Menu } from "../ui/controls.tsx";
+import { execution, setExecution, view } from "../state/workspace.ts";
 import { withNotes } from "../ui/format.ts";
 import { Prose } from "../ui/Prose.tsx";
 import { useQuery } from "../ui/useQuery.ts";
+import { EntryMenu } from "./EntryMenu.tsx";
 
 async function runBoth(shown: Result, { from, to }: StageRange, options: RunOptions, superseded: AbortSignal) {
   const binaryAt = (stage: number) => shown.worker.call((api) => api.binary(stage));
@@ -52,14 +52,7 @@ export function SingleRun({ shown, entries }: { shown: Result; entries: string[]
     <section class="card single-run" aria-label="One run">
       <h4>
         One run
-        {entries.length > 1 && (
-          <Menu
-            label="Entry point"
-            value={entry}
-            choices={Object.fromEntries(entries.map((name) => [name, name]))}
-            onChange={(name) => setView({ entry: name })}
-          />
-        )}
+        <EntryMenu entries={entries} entry={entry} />
       </h4>
       <label class="field stacked">
         Inputs as JSON, by OpName or location. Those that you leave out come from the seed.
