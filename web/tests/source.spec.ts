@@ -167,6 +167,8 @@ test("a source line marks what it became, and the reverse; remarks stand at thei
   await lab.showTab("Assembly");
   await lab.editor.getByText("gl_Position").click();
   await expect(lab.view.locator(".linked", { hasText: "OpMatrixTimesVector" })).toHaveCount(3);
+  await page.keyboard.press("Shift+ArrowDown");
+  await expect(lab.view.locator(".linked").first()).toContainText(/OpLine \S+ 7 /);
   await lab.showTab("Remarks");
   await expect(lab.rows.filter({ hasText: "matrix-chain" }).first()).toContainText("line 6: gl_Position = projection");
 });

@@ -29,7 +29,7 @@ import { applyChange, type Change } from "../state/editing.ts";
 import { findings, result } from "../state/run.ts";
 import { editorLines, followCursor, jump, range } from "../state/selection.ts";
 import { grammar } from "../state/vocabulary.ts";
-import { dialect, doc, generation } from "../state/workspace.ts";
+import { dialect, doc, generation, isSource } from "../state/workspace.ts";
 import { complete } from "./completion.ts";
 import { hover } from "./hover.tsx";
 import { sourceLanguage, spirvLanguage } from "./language.ts";
@@ -51,7 +51,8 @@ function publish(update: ViewUpdate): void {
   const { docChanged, selectionSet, state } = update;
   const { empty, head } = state.selection.main;
   if (docChanged) applyChange(changeOf(update));
-  if (docChanged || (selectionSet && empty))
+  // In assembly, selecting text to copy should open no history. Source has none to open.
+  if (docChanged || (selectionSet && (empty || isSource.peek())))
     followCursor(state.doc.lineAt(head).number, docChanged ? "typing" : "move");
 }
 
